@@ -1,0 +1,105 @@
+package io.tailrace.simulator.syntax;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A statement that defines or drops an object. */
+public sealed interface Ddl extends Statement {
+  /** An expression that the catalog keeps, with its text. */
+  record Stored(Expression expression, String text) {}
+
+  record Identity(long seed, long increment) {}
+
+  /** A column has a type or is computed. {@code nullable} is null when the text does not say. */
+  record ColumnDefinition(
+      String name,
+      @Nullable TypeName type,
+      @Nullable Stored computed,
+      boolean persisted,
+      @Nullable String collation,
+      @Nullable Boolean nullable,
+      @Nullable Identity identity,
+      boolean sparse,
+      boolean columnSet) {}
+
+  record KeyPart(String column, boolean descending) {}
+
+  /** A constraint or an index. One that is written on a column names that column. */
+  sealed interface Constraint {}
+
+  enum IndexKind {
+    PRIMARY_KEY,
+    UNIQUE_CONSTRAINT,
+    UNIQUE_INDEX,
+    INDEX,
+    COLUMNSTORE
+  }
+
+  /** {@code clustered} is null when the text does not say. */
+  record IndexDefinition(
+      @Nullable String name,
+      IndexKind kind,
+      @Nullable Boolean clustered,
+      List<KeyPart> key,
+      List<String> included,
+      @Nullable Stored filter)
+      implements Constraint {}
+
+  record CheckDefinition(@Nullable String name, Stored condition) implements Constraint {}
+
+  record DefaultDefinition(@Nullable String name, String column, Stored value, boolean withValues)
+      implements Constraint {}
+
+  /** The actions are NO ACTION, CASCADE, SET NULL or SET DEFAULT. */
+  record ForeignKeyDefinition(
+      @Nullable String name,
+      List<String> columns,
+      Name parent,
+      List<String> parentColumns,
+      String onDelete,
+      String onUpdate)
+      implements Constraint {}
+
+  record TableElements(List<ColumnDefinition> columns, List<Constraint> constraints) {}
+
+  record CreateDatabase(String name, @Nullable String collation) implements Ddl {}
+
+  /** Settings in upper case; one without a value has the empty text. No name means CURRENT. */
+  record AlterDatabase(@Nullable String name, Map<String, String> settings) implements Ddl {}
+
+  record CreateSchema(String name) implements Ddl {}
+
+  record TransferObject(String schema, Name object) implements Ddl {}
+
+  record CreateType(Name name, TypeName base, boolean nullable) implements Ddl {}
+
+  record CreateTable(Name name, TableElements elements) implements Ddl {}
+
+  record CreateIndex(Name table, IndexDefinition index) implements Ddl {}
+
+  record DropIndex(Name table, String index, boolean ifExists) implements Ddl {}
+
+  record AlterIndex(Name table, String index, boolean disable) implements Ddl {}
+
+  record AddToTable(Name table, TableElements elements, boolean validate) implements Ddl {}
+
+  record AlterColumn(Name table, ColumnDefinition column) implements Ddl {}
+
+  record Dropped(String name, boolean column, boolean ifExists) {}
+
+  record DropFromTable(Name table, List<Dropped> dropped) implements Ddl {}
+
+  record SwitchTable(Name table, Name target) implements Ddl {}
+
+  record Truncate(Name table) implements Ddl {}
+
+  enum ObjectKind {
+    DATABASE,
+    SCHEMA,
+    TABLE,
+    TYPE
+  }
+
+  record Drop(ObjectKind kind, List<Name> names, boolean ifExists) implements Ddl {}
+}
