@@ -21,7 +21,16 @@ public sealed interface Ddl extends Statement {
       @Nullable Boolean nullable,
       @Nullable Identity identity,
       boolean sparse,
-      boolean columnSet) {}
+      boolean columnSet,
+      Period period,
+      boolean hidden) {}
+
+  /** The part that a column plays in PERIOD FOR SYSTEM_TIME. */
+  enum Period {
+    NONE,
+    ROW_START,
+    ROW_END
+  }
 
   record KeyPart(String column, boolean descending) {}
 
