@@ -18,6 +18,9 @@
 
   <modules>
     <module>core</module>
+    <module>sqlserver</module>
+    <module>delta</module>
+    <module>pipeline</module>
     <module>simulator</module>
   </modules>
 

@@ -1,0 +1,63 @@
+package io.tailrace.core.error;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A failure with a code, a cause and a next step. It never holds a secret or a row's values. */
+public final class TailraceException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final ErrorCode code;
+  private final String problem;
+  private final String nextStep;
+
+  public TailraceException(ErrorCode code, String problem, String nextStep) {
+    this(code, problem, nextStep, null);
+  }
+
+  public TailraceException(
+      ErrorCode code, String problem, String nextStep, @Nullable Throwable cause) {
+    super(problem + " " + nextStep, cause);
+    this.code = code;
+    this.problem = problem;
+    this.nextStep = nextStep;
+  }
+
+  /** Gives any failure a code, so that callers have one kind to report. */
+  public static TailraceException of(Throwable failure) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof TailraceException known) {
+        return known;
+      }
+    }
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof IOException) {
+        return new TailraceException(
+            ErrorCode.STORAGE_FAILED,
+            "Reading or writing the storage failed: %s (%s)."
+                .formatted(cause.getMessage(), cause.getClass().getSimpleName()),
+            "Check its free space and permissions, then run again.",
+            failure);
+      }
+    }
+    return new TailraceException(
+        ErrorCode.INTERNAL,
+        "Unexpected failure: " + failure + ".",
+        failure instanceof OutOfMemoryError
+            ? "Give Java more heap, or lower engine.parallelism."
+            : "Run again with --verbose and report the stack trace.",
+        failure);
+  }
+
+  public ErrorCode code() {
+    return code;
+  }
+
+  public String problem() {
+    return problem;
+  }
+
+  public String nextStep() {
+    return nextStep;
+  }
+}

@@ -1,0 +1,2 @@
+/** The entries of the event log. */
+package io.tailrace.core.event;

@@ -1,0 +1,36 @@
+package io.tailrace.core.model;
+
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach the source database.
+ *
+ * @param url a JDBC URL, which may hold a password
+ * @param timeZone of the server's clock; asked of the server when null
+ * @param properties further properties for the driver, such as an access token
+ */
+public record ConnectionSpec(
+    String url,
+    @Nullable String user,
+    @Nullable String password,
+    @Nullable ZoneId timeZone,
+    int maxConnections,
+    Map<String, String> properties)
+    implements Serializable {
+  public static final int DEFAULT_MAX_CONNECTIONS = 8;
+
+  /** The host and port: the one part of the URL that is safe to show. */
+  public String address() {
+    return url.replaceFirst("^jdbc:sqlserver://", "")
+        .replaceFirst("(?s);.*", "")
+        .replaceFirst(".*@", "");
+  }
+
+  @Override
+  public String toString() {
+    return address();
+  }
+}

@@ -1,0 +1,39 @@
+package io.tailrace.core.model;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * One pipeline.
+ *
+ * @param storage an absolute path, or a URL
+ * @param warnings what the file holds that has no effect here
+ */
+public record PipelineSpec(
+    String name,
+    ConnectionSpec connection,
+    String storage,
+    Map<String, String> storageOptions,
+    List<ObjectSpec> objects,
+    Optional<RefreshWindow> fullRefreshWindow,
+    ClosureSpec smartClosure,
+    ScheduleSpec schedule,
+    EngineSpec engine,
+    List<String> warnings) {
+
+  /** The folder, under the storage, of the pipeline's event log, state, lock and staged work. */
+  public String stateFolder() {
+    return "_tailrace/" + Names.folder(name);
+  }
+
+  public String eventLogFolder() {
+    return stateFolder() + "/event_log";
+  }
+
+  /** Leaves out the settings that can hold secrets. */
+  @Override
+  public String toString() {
+    return "pipeline " + name;
+  }
+}

@@ -1,0 +1,34 @@
+package io.tailrace.core.model;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * How one table is kept. An empty list means that the setting was not given.
+ *
+ * @param autoRefreshInterval the least time between automatic full refreshes; empty if they are off
+ */
+public record TableConfiguration(
+    ScdType scdType,
+    List<String> primaryKeys,
+    List<String> includeColumns,
+    List<String> excludeColumns,
+    Optional<Duration> autoRefreshInterval,
+    boolean portableColumnNames,
+    Map<String, String> tableProperties,
+    boolean allowTableLock,
+    boolean manageCaptureInstances) {
+  public static final TableConfiguration DEFAULTS =
+      new TableConfiguration(
+          ScdType.SCD_TYPE_1,
+          List.of(),
+          List.of(),
+          List.of(),
+          Optional.empty(),
+          false,
+          Map.of(),
+          false,
+          false);
+}

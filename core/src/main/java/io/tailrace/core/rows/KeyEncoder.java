@@ -1,0 +1,119 @@
+package io.tailrace.core.rows;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Encodes key columns as bytes whose unsigned order is that of the values, column by column, with
+ * null first. Two keys are equal only if all their values are, bit for bit: the server's collation
+ * plays no part, because a before image always spells a key as the stored row does.
+ */
+public final class KeyEncoder {
+  /** Enough of a whole row to keep rows with like leading columns in the same file. */
+  private static final int ROW_PREFIX_BYTES = 24;
+
+  private static final int ROW_DIGEST_BYTES = 20;
+
+  private byte[] buffer = new byte[64];
+  private int length;
+
+  private KeyEncoder() {}
+
+  public static Vector encode(List<Vector> columns) {
+    KeyEncoder encoder = new KeyEncoder();
+    int rowCount = columns.get(0).size();
+    Vector keys = new Vector(DataType.BINARY, rowCount);
+    for (int row = 0; row < rowCount; row++) {
+      encoder.encodeRow(columns, row);
+      keys.addBytes(encoder.buffer, 0, encoder.length);
+    }
+    return keys;
+  }
+
+  /** Keys of a bounded length for a table that has none, where all columns identify a row. */
+  public static Vector digest(List<Vector> columns) {
+    KeyEncoder encoder = new KeyEncoder();
+    MessageDigest sha256 = sha256();
+    int rowCount = columns.get(0).size();
+    Vector keys = new Vector(DataType.BINARY, rowCount);
+    for (int row = 0; row < rowCount; row++) {
+      encoder.encodeRow(columns, row);
+      if (encoder.length > ROW_PREFIX_BYTES + ROW_DIGEST_BYTES) {
+        sha256.update(encoder.buffer, 0, encoder.length);
+        System.arraycopy(sha256.digest(), 0, encoder.buffer, ROW_PREFIX_BYTES, ROW_DIGEST_BYTES);
+        encoder.length = ROW_PREFIX_BYTES + ROW_DIGEST_BYTES;
+      }
+      keys.addBytes(encoder.buffer, 0, encoder.length);
+    }
+    return keys;
+  }
+
+  private void encodeRow(List<Vector> columns, int row) {
+    length = 0;
+    for (Vector column : columns) {
+      if (column.isNull(row)) {
+        put(0);
+        continue;
+      }
+      put(1);
+      switch (column.type().kind()) {
+        case STRING, BINARY -> putTerminated(column, row);
+        case FLOAT, DOUBLE -> {
+          long bits = column.getLong(row);
+          putLong(bits < 0 ? ~bits : bits ^ Long.MIN_VALUE);
+        }
+        default -> {
+          if (column.type().heldAsBytes()) {
+            putWideDecimal(column, row);
+          } else {
+            putLong(column.getLong(row) ^ Long.MIN_VALUE);
+          }
+        }
+      }
+    }
+  }
+
+  /** A zero byte is escaped, so that the two zeros at the end sort below any longer value. */
+  private void putTerminated(Vector column, int row) {
+    byte[] bytes = column.bytes();
+    for (int i = column.start(row); i < column.end(row); i++) {
+      put(bytes[i]);
+      if (bytes[i] == 0) {
+        put(1);
+      }
+    }
+    put(0);
+    put(0);
+  }
+
+  private void putWideDecimal(Vector column, int row) {
+    int start = column.start(row);
+    put(column.bytes()[start] ^ 0x80);
+    for (int i = start + 1; i < column.end(row); i++) {
+      put(column.bytes()[i]);
+    }
+  }
+
+  private void putLong(long value) {
+    for (int shift = Long.SIZE - Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
+      put((int) (value >>> shift));
+    }
+  }
+
+  private void put(int value) {
+    if (length == buffer.length) {
+      buffer = Arrays.copyOf(buffer, 2 * length);
+    }
+    buffer[length++] = (byte) value;
+  }
+
+  private static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JDK has SHA-256", e);
+    }
+  }
+}

@@ -1,0 +1,15 @@
+package io.tailrace.pipeline.update;
+
+import io.tailrace.core.event.Event;
+import java.util.List;
+
+/** Watches an update. It is called on the update's own thread, so it must be quick. */
+public interface UpdateListener {
+  UpdateListener NONE = new UpdateListener() {};
+
+  /** An event, before it is in the event log. */
+  default void onEvent(Event event) {}
+
+  /** Where every table stands; called after each step of work. */
+  default void onProgress(List<TableReport> tables) {}
+}
