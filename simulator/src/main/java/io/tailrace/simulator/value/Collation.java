@@ -230,6 +230,12 @@ public final class Collation {
     return new String(characters);
   }
 
+  /** The text in the code page. */
+  public byte[] encode(String text) {
+    // The JDK copies ASCII in bulk, but maps a Windows code page character by character.
+    return text.getBytes(isAscii(text) ? StandardCharsets.ISO_8859_1 : charset);
+  }
+
   /** The bytes that the text takes as varchar. */
   public int byteLength(String text) {
     return isMultibyte() && !isAscii(text) ? text.getBytes(charset).length : text.length();
