@@ -1,0 +1,172 @@
+package io.tailrace.simulator.storage;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One statement's writes to a table. Values must already be of their columns' types. The arrays are
+ * kept, so the caller must not change them afterwards.
+ */
+public final class TableWriter {
+  /** A version that shared its key with another when it was added. */
+  private record Suspect(RowTree tree, Row row) {}
+
+  private final Transaction transaction;
+  private final TableReader reader;
+  private final Table table;
+  private final Contents contents;
+  private final boolean logged;
+  private final List<Suspect> suspects = new ArrayList<>();
+
+  TableWriter(Transaction transaction, TableReader reader) {
+    this.transaction = transaction;
+    this.reader = reader;
+    table = reader.table;
+    contents = reader.contents;
+    logged = !table.capturedColumnIds().isEmpty();
+  }
+
+  /** Finds the rows to update or delete. */
+  public TableReader reader() {
+    return reader;
+  }
+
+  /**
+   * Keeps other writers from a row until the transaction ends. False means that another transaction
+   * changed the row after it was read, so it must be read again.
+   */
+  public boolean claim(Row row) {
+    return reader.claim(row);
+  }
+
+  public void insert(@Nullable Object[] values) {
+    change(null, values);
+    log(reserveLsn(), null, values);
+  }
+
+  /** Deletes a row that is claimed, or that no other transaction can be writing. */
+  public void delete(Row row) {
+    change(row, null);
+    log(reserveLsn(), row.values, null);
+  }
+
+  /**
+   * Gives each row its new values. Where a unique or clustered key changes, the log shows a delete
+   * and an insert, and all such deletes come first.
+   */
+  public void update(List<Row> rows, List<@Nullable Object[]> newValues) {
+    List<@Nullable Object[]> moved = new ArrayList<>();
+    Deque<Long> deleteLsns = new ArrayDeque<>();
+    for (int number = 0; number < rows.size(); number++) {
+      Row row = rows.get(number);
+      @Nullable Object[] values = newValues.get(number);
+      long lsn = reserveLsn();
+      if (changesKey(row.values, values)) {
+        change(row, null);
+        log(lsn, row.values, null);
+        moved.add(values);
+        deleteLsns.push(lsn);
+      } else {
+        change(row, values);
+        log(lsn, row.values, values);
+      }
+    }
+    // The halves of one row share an LSN. Those of many rows need not, nor follow its order.
+    for (@Nullable Object[] values : moved) {
+      change(null, values);
+      log(deleteLsns.pop(), null, values);
+    }
+  }
+
+  /** Ends the statement by checking unique keys, on a table with no filtered index. */
+  public void finish() {
+    finish(index -> row -> true);
+  }
+
+  /** Ends the statement by checking unique keys; {@code filters} gives the rows an index covers. */
+  public void finish(Function<Index, Predicate<@Nullable Object[]>> filters) {
+    for (Suspect suspect : suspects) {
+      Uniqueness.check(reader, suspect.tree(), suspect.row(), filters);
+    }
+    suspects.clear();
+  }
+
+  private boolean changesKey(@Nullable Object[] before, @Nullable Object[] after) {
+    for (RowTree tree : contents.trees()) {
+      if (tree.index != null
+          && (tree.index.unique() || tree.index.clustered())
+          && tree.keys.compare(before, after) != 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Ends a version, adds one, or does both at once. */
+  private void change(@Nullable Row old, @Nullable Object @Nullable [] values) {
+    transaction.client().checkCancelled();
+    while (true) {
+      synchronized (contents) {
+        if (rangeHolders(old, values).isEmpty()) {
+          if (old != null) {
+            end(old);
+          }
+          if (values != null) {
+            add(old, values);
+          }
+          return;
+        }
+      }
+      reader.await(() -> rangeHolders(old, values));
+    }
+  }
+
+  private List<Transaction> rangeHolders(@Nullable Row old, @Nullable Object @Nullable [] values) {
+    List<Transaction> holders =
+        old == null ? List.of() : contents.rangeHolders(transaction, old.values, false);
+    return holders.isEmpty() && values != null
+        ? contents.rangeHolders(transaction, values, true)
+        : holders;
+  }
+
+  private void end(Row row) {
+    if (row.deleter != null) {
+      throw new IllegalStateException("A row of " + table.name() + " was not claimed.");
+    }
+    row.deleter = transaction;
+    contents.countRows(-1);
+    transaction.record(new Undo.Deleted(contents, row));
+  }
+
+  private void add(@Nullable Row old, @Nullable Object[] values) {
+    Row row = new Row(values, old == null ? contents.nextRowId() : old.id, transaction);
+    for (RowTree tree : contents.trees()) {
+      boolean shared = tree.add(row);
+      Index index = tree.index;
+      // An update in place keeps its unique keys, but it can bring the row under a filter.
+      if (shared && index != null && index.unique() && (old == null || index.filter() != null)) {
+        suspects.add(new Suspect(tree, row));
+      }
+    }
+    contents.countRows(1);
+    transaction.record(new Undo.Inserted(contents, row));
+  }
+
+  private long reserveLsn() {
+    return logged ? transaction.nextLsn(table.database()) : 0;
+  }
+
+  private void log(
+      long lsn, @Nullable Object @Nullable [] before, @Nullable Object @Nullable [] after) {
+    if (logged) {
+      transaction.logChange(
+          table.database(),
+          new LogRecord.RowChange(lsn, table.objectId(), contents.definition(), before, after));
+    }
+  }
+}

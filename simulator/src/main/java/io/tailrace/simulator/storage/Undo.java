@@ -1,0 +1,38 @@
+package io.tailrace.simulator.storage;
+
+/** One step of a transaction. */
+interface Undo {
+  void rollBack();
+
+  /** Called when the step is committed and no snapshot is older. */
+  default void forget() {}
+
+  record Inserted(Contents contents, Row row) implements Undo {
+    @Override
+    public void rollBack() {
+      contents.remove(row);
+      contents.countRows(-1);
+      row.creator = null;
+    }
+
+    @Override
+    public void forget() {
+      row.creator = null;
+    }
+  }
+
+  record Deleted(Contents contents, Row row) implements Undo {
+    @Override
+    public void rollBack() {
+      synchronized (contents) {
+        row.deleter = null;
+        contents.countRows(1);
+      }
+    }
+
+    @Override
+    public void forget() {
+      contents.remove(row);
+    }
+  }
+}
