@@ -10,4 +10,12 @@
 
   <artifactId>tailrace-core</artifactId>
   <description>The rules, with no I/O.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.ibm.icu</groupId>
+      <artifactId>icu4j</artifactId>
+      <version>78.3</version>
+    </dependency>
+  </dependencies>
 </project>

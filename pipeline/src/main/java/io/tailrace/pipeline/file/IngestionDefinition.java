@@ -1,0 +1,173 @@
+package io.tailrace.pipeline.file;
+
+import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.ObjectSpec;
+import io.tailrace.core.model.RefreshWindow;
+import io.tailrace.core.model.TableConfiguration;
+import java.time.DayOfWeek;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** Reads {@code ingestion_definition}: what to replicate, and where to. */
+record IngestionDefinition(List<ObjectSpec> objects, Optional<RefreshWindow> refreshWindow) {
+  private static final List<String> KEYS =
+      List.of(
+          "objects",
+          "table_configuration",
+          "full_refresh_window",
+          "connector_type",
+          "allow_table_lock",
+          "manage_capture_instances");
+  private static final List<String> PLATFORM_KEYS =
+      List.of(
+          "connection_name",
+          "ingestion_gateway_id",
+          "data_staging_options",
+          "source_type",
+          "source_configurations");
+  private static final List<String> SCHEMA_KEYS =
+      List.of(
+          "source_catalog",
+          "source_schema",
+          "exclude_tables",
+          "destination_catalog",
+          "destination_schema",
+          "table_configuration");
+  private static final List<String> TABLE_KEYS =
+      List.of(
+          "source_catalog",
+          "source_schema",
+          "source_table",
+          "destination_catalog",
+          "destination_schema",
+          "destination_table",
+          "table_configuration");
+
+  static IngestionDefinition read(Setting setting, TableConfiguration pipelineDefaults) {
+    Section definition = setting.section().allowing(KEYS, PLATFORM_KEYS);
+    definition.find("connector_type").ifPresent(IngestionDefinition::requireCdc);
+    TableConfiguration defaults =
+        TableConfigurations.under(
+            definition, TableConfigurations.over(definition, pipelineDefaults));
+    Setting listed = definition.require("objects");
+    List<ObjectSpec> objects = new ArrayList<>();
+    Map<String, Setting> folders = new HashMap<>();
+    for (Setting item : listed.items()) {
+      ObjectSpec object = object(item, defaults);
+      claimFolder(object, item, folders);
+      objects.add(object);
+    }
+    if (objects.isEmpty()) {
+      throw listed.error("is empty.", "List at least one schema or table.");
+    }
+    return new IngestionDefinition(
+        List.copyOf(objects),
+        definition.find("full_refresh_window").map(IngestionDefinition::window));
+  }
+
+  private static void requireCdc(Setting type) {
+    if (!type.oneOf(List.of("CDC", "QUERY_BASED")).equals("CDC")) {
+      throw type.error(
+          "QUERY_BASED is not supported.", "Enable CDC on the tables and write CDC here.");
+    }
+  }
+
+  private static ObjectSpec object(Setting item, TableConfiguration defaults) {
+    Section kinds = item.section().allowing(List.of("table", "schema"));
+    if (kinds.entries().size() != 1) {
+      throw item.error(
+          "has an item that is not exactly one table or one schema.",
+          "Start each with '- table:' or '- schema:'.");
+    }
+    Setting kind = kinds.all().get(0);
+    boolean table = kind.key().equals("table");
+    Section object = kind.section().allowing(table ? TABLE_KEYS : SCHEMA_KEYS);
+    List<String> qualified = table ? sourceTableParts(object) : List.of();
+    String schema =
+        qualifier(object, "source_schema", qualified, 2)
+            .orElseGet(() -> object.require("source_schema").name());
+    return new ObjectSpec(
+        qualifier(object, "source_catalog", qualified, 3).orElse(null),
+        schema,
+        table ? qualified.get(qualified.size() - 1) : null,
+        object.find("exclude_tables").stream()
+            .flatMap(patterns -> patterns.items().stream())
+            .map(pattern -> excludedTable(pattern, schema))
+            .toList(),
+        object.find("destination_catalog").map(Setting::name).orElse(null),
+        object.find("destination_schema").map(Setting::name).orElse(null),
+        object.find("destination_table").map(Setting::name).orElse(null),
+        TableConfigurations.under(object, defaults));
+  }
+
+  /** Beside a {@code source_schema}, a dot with no brackets is part of the table's own name. */
+  private static List<String> sourceTableParts(Section object) {
+    String written = object.require("source_table").writtenName();
+    List<String> parts = BracketedNames.parts(written);
+    boolean literal = object.find("source_schema").isPresent() && !written.contains("[");
+    return literal || parts.size() > 3 ? List.of(written) : parts;
+  }
+
+  private static Optional<String> qualifier(
+      Section object, String key, List<String> qualified, int placeFromEnd) {
+    Optional<String> given = object.find(key).map(Setting::name);
+    if (qualified.size() < placeFromEnd) {
+      return given;
+    }
+    String implied = qualified.get(qualified.size() - placeFromEnd);
+    if (!given.orElse(implied).equalsIgnoreCase(implied)) {
+      throw object.require("source_table").invalid("disagrees with " + key, "Correct one of them.");
+    }
+    return Optional.of(given.orElse(implied));
+  }
+
+  private static String excludedTable(Setting pattern, String schema) {
+    String written = pattern.writtenName();
+    List<String> parts = BracketedNames.parts(written);
+    boolean qualified =
+        written.contains("[") && parts.size() == 2 && parts.get(0).equalsIgnoreCase(schema);
+    return qualified ? parts.get(1) : pattern.name();
+  }
+
+  private static void claimFolder(ObjectSpec object, Setting item, Map<String, Setting> folders) {
+    if (object.sourceTable() == null) {
+      return;
+    }
+    String folder =
+        new Destination(
+                object.destinationCatalog(),
+                Objects.requireNonNullElse(object.destinationSchema(), object.sourceSchema()),
+                Objects.requireNonNullElse(object.destinationTable(), object.sourceTable()))
+            .folder();
+    Setting first = folders.put(folder.toLowerCase(Locale.ROOT), item);
+    if (first != null) {
+      throw item.place()
+          .error(
+              "%s.%s has the same destination, %s, as the table on line %d."
+                  .formatted(
+                      object.sourceSchema(), object.sourceTable(), folder, first.place().line()),
+              "Give one of them its own destination_table.");
+    }
+  }
+
+  private static RefreshWindow window(Setting setting) {
+    Section window =
+        setting.section().allowing(List.of("start_hour", "days_of_week", "time_zone_id"));
+    Set<DayOfWeek> days = EnumSet.noneOf(DayOfWeek.class);
+    window
+        .find("days_of_week")
+        .ifPresent(listed -> listed.items().forEach(day -> days.add(day.oneOf(DayOfWeek.class))));
+    return new RefreshWindow(
+        (int) window.require("start_hour").number(0, 23),
+        days.isEmpty() ? EnumSet.allOf(DayOfWeek.class) : days,
+        window.find("time_zone_id").map(Setting::zone).orElse(ZoneOffset.UTC));
+  }
+}

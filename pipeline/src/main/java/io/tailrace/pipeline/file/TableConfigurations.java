@@ -1,0 +1,107 @@
+package io.tailrace.pipeline.file;
+
+import io.tailrace.core.model.ScdType;
+import io.tailrace.core.model.TableConfiguration;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads {@code table_configuration}, each level over the one around it. */
+final class TableConfigurations {
+  static final List<String> KEYS =
+      List.of(
+          "scd_type",
+          "primary_keys",
+          "include_columns",
+          "exclude_columns",
+          "auto_full_refresh_policy",
+          "column_names",
+          "table_properties",
+          "allow_table_lock",
+          "manage_capture_instances");
+
+  private static final List<String> LAYOUT =
+      List.of("clustering_columns", "enable_auto_clustering");
+
+  /** Ignoring these would give other rows than the definition asks for. */
+  private static final Map<String, String> NOT_BUILT =
+      Map.of(
+          "sequence_by", "Remove it: changes are always applied in the order of the source's log.",
+          "row_filter", "Remove it, and filter the rows where the table is read.",
+          "source_metadata_column",
+              "Remove it; an APPEND_ONLY table holds each row's LSN and time.",
+          "query_based_connector_config", "Remove it: Tailrace reads changes through CDC only.");
+
+  private static final long DEFAULT_REFRESH_HOURS = 24;
+  private static final long MAX_REFRESH_HOURS = 876_000;
+
+  private TableConfigurations() {}
+
+  /** The configuration under that section's {@code table_configuration}, over the outer one. */
+  static TableConfiguration under(Section parent, TableConfiguration outer) {
+    Section section = parent.section("table_configuration");
+    for (Setting setting : section.all()) {
+      String cure = NOT_BUILT.get(setting.key());
+      if (cure != null && !isUnset(setting)) {
+        throw setting.error("is not supported, and ignoring it would change the rows.", cure);
+      }
+    }
+    section.allowing(
+        Stream.concat(KEYS.stream(), NOT_BUILT.keySet().stream().sorted()).toList(), LAYOUT);
+    return over(section, outer);
+  }
+
+  /** The settings that stand directly in that section, over the outer ones. */
+  static TableConfiguration over(Section section, TableConfiguration outer) {
+    Optional<List<String>> include = section.find("include_columns").map(Setting::names);
+    Optional<List<String>> exclude = section.find("exclude_columns").map(Setting::names);
+    if (!include.orElse(List.of()).isEmpty() && !exclude.orElse(List.of()).isEmpty()) {
+      throw section
+          .require("exclude_columns")
+          .error("cannot be used together with include_columns.", "Keep one of the two.");
+    }
+    // The two lists are one choice, so a level that selects columns replaces both.
+    boolean includes = !include.orElse(List.of()).isEmpty();
+    boolean excludes = !exclude.orElse(List.of()).isEmpty();
+    Map<String, String> properties = new LinkedHashMap<>(outer.tableProperties());
+    properties.putAll(section.properties("table_properties"));
+    return new TableConfiguration(
+        section.find("scd_type").map(type -> type.oneOf(ScdType.class)).orElse(outer.scdType()),
+        section.find("primary_keys").map(Setting::names).orElse(outer.primaryKeys()),
+        include.orElse(excludes ? List.of() : outer.includeColumns()),
+        exclude.orElse(includes ? List.of() : outer.excludeColumns()),
+        section
+            .find("auto_full_refresh_policy")
+            .map(TableConfigurations::refreshInterval)
+            .orElse(outer.autoRefreshInterval()),
+        section
+            .find("column_names")
+            .map(names -> names.oneOf(List.of("source", "portable")).equals("portable"))
+            .orElse(outer.portableColumnNames()),
+        properties,
+        section.find("allow_table_lock").map(Setting::flag).orElse(outer.allowTableLock()),
+        section
+            .find("manage_capture_instances")
+            .map(Setting::flag)
+            .orElse(outer.manageCaptureInstances()));
+  }
+
+  private static boolean isUnset(Setting setting) {
+    return setting.isAbsent() || setting.items().isEmpty();
+  }
+
+  private static Optional<Duration> refreshInterval(Setting setting) {
+    Section policy = setting.section().allowing(List.of("enabled", "min_interval_hours"));
+    long hours =
+        policy
+            .find("min_interval_hours")
+            .map(interval -> interval.number(0, MAX_REFRESH_HOURS))
+            .orElse(DEFAULT_REFRESH_HOURS);
+    return policy.require("enabled").flag()
+        ? Optional.of(Duration.ofHours(hours))
+        : Optional.empty();
+  }
+}

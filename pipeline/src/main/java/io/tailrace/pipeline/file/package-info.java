@@ -1,0 +1,2 @@
+/** Reads a pipeline file, or a Lakeflow definition, into a checked pipeline. */
+package io.tailrace.pipeline.file;
