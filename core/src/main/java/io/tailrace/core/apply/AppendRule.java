@@ -1,0 +1,61 @@
+package io.tailrace.core.apply;
+
+import io.tailrace.core.log.Commit;
+import io.tailrace.core.rows.Values;
+
+/** {@code APPEND_ONLY}: every row once, with its place in the log. */
+final class AppendRule implements Rule {
+  private static final int CAPTURE_INSTANCE = 0;
+  private static final int START_LSN = 1;
+  private static final int SEQUENCE = 2;
+  private static final int OPERATION = 3;
+  private static final int COMMAND_ID = 4;
+  private static final int COMMIT_TIME = 5;
+
+  private final ApplyPlan plan;
+  private final Output output;
+
+  AppendRule(ApplyPlan plan, Output output) {
+    this.plan = plan;
+    this.output = output;
+  }
+
+  @Override
+  public void stored(Row row) {
+    output.keep(row);
+  }
+
+  @Override
+  public void snapshot(Row row) {
+    Commit start = plan.snapshotStart();
+    output.addText(START_LSN, start.lsn().toString());
+    output.extra(SEQUENCE).addNull();
+    output.extra(OPERATION).addLong(Changes.SNAPSHOT);
+    output.extra(COMMAND_ID).addNull();
+    output.extra(COMMIT_TIME).addLong(Values.micros(start.time()));
+    add(row);
+  }
+
+  @Override
+  public void change(Row row) {
+    // With no key a reader could not tell a repeat from a second, identical row.
+    if (plan.snapshotHolds(row)) {
+      return;
+    }
+    output.addText(START_LSN, row.lsn(Changes.COMMIT_LSN).toString());
+    output.addText(SEQUENCE, row.lsn(Changes.SEQUENCE).toString());
+    output.extra(OPERATION).add(row.extra(Changes.OPERATION), row.index());
+    output.extra(COMMAND_ID).add(row.extra(Changes.COMMAND_ID), row.index());
+    output.extra(COMMIT_TIME).addLong(row.commitMicros());
+    add(row);
+  }
+
+  @Override
+  public void endKey() {}
+
+  private void add(Row row) {
+    output.addText(CAPTURE_INSTANCE, plan.captureInstance());
+    output.add(row);
+    output.count(1, 0);
+  }
+}

@@ -1,0 +1,37 @@
+package io.tailrace.core.apply;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.TableName;
+import java.util.List;
+
+/** The rows that apply refuses, because no result would be sure to be right. */
+public final class ApplyErrors {
+  private ApplyErrors() {}
+
+  public static TailraceException keyNotUnique(TableName table, List<String> key) {
+    return new TailraceException(
+        ErrorCode.KEY_NOT_UNIQUE,
+        "The key %s is not unique in %s: two rows have the same values in it."
+            .formatted(key, table),
+        "Name a unique key in primary_keys, or remove the duplicates. A table that is stored"
+            + " already then needs --full-refresh=%s.".formatted(table));
+  }
+
+  static TailraceException changedDuringScan(TableName table) {
+    return new TailraceException(
+        ErrorCode.SNAPSHOT_NOT_EXACT,
+        "%s has no key and changed while its snapshot was read, so that change cannot be placed."
+            .formatted(table),
+        "Turn on ALLOW_SNAPSHOT_ISOLATION for the database, or set allow_table_lock: true; then run"
+            + " with --full-refresh=%s.".formatted(table));
+  }
+
+  static TailraceException rowMissing(TableName table) {
+    return new TailraceException(
+        ErrorCode.TABLE_DIVERGED,
+        "A change to %s removes a row that the Delta table does not hold.".formatted(table),
+        "Rows reached one side without CDC, as by a partition switch. Run with --full-refresh=%s."
+            .formatted(table));
+  }
+}

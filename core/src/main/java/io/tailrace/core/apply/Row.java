@@ -1,0 +1,42 @@
+package io.tailrace.core.apply;
+
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.Vector;
+
+/**
+ * One row of a batch.
+ *
+ * @param width how many of the batch's columns come from the source
+ */
+record Row(ColumnBatch batch, int index, int width) {
+  Vector extra(int column) {
+    return batch.column(width + column);
+  }
+
+  long extraLong(int column) {
+    return extra(column).getLong(index);
+  }
+
+  boolean sameValue(int column, Row other) {
+    return batch.column(column).sameValue(index, other.batch.column(column), other.index);
+  }
+
+  boolean isNull(int column) {
+    return batch.column(column).isNull(index);
+  }
+
+  /** Whether this change row is an insert or an after image. */
+  boolean adds() {
+    long operation = extraLong(Changes.OPERATION);
+    return operation == Changes.INSERT || operation == Changes.AFTER;
+  }
+
+  long commitMicros() {
+    return extraLong(Changes.COMMIT_TIME);
+  }
+
+  Lsn lsn(int column) {
+    return Lsn.of(extra(column).copyBytes(index));
+  }
+}

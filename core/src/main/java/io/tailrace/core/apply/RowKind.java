@@ -1,0 +1,29 @@
+package io.tailrace.core.apply;
+
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.schema.TableLayout;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The rows that apply merges, in the order in which it sees them for one key. All start with the
+ * layout's columns and end with the key.
+ */
+public enum RowKind {
+  /** From the Delta table, with the mode's own columns. */
+  STORED,
+  SNAPSHOT,
+  /** With the columns of {@link Changes}. */
+  CHANGE;
+
+  public List<DataType> types(TableLayout layout) {
+    List<DataType> types = new ArrayList<>();
+    switch (this) {
+      case STORED -> layout.fields().forEach(field -> types.add(field.type()));
+      case SNAPSHOT -> types.addAll(layout.columnTypes());
+      case CHANGE -> types.addAll(Changes.types(layout.columnTypes()));
+    }
+    types.add(DataType.BINARY);
+    return types;
+  }
+}

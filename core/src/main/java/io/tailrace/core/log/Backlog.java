@@ -1,0 +1,45 @@
+package io.tailrace.core.log;
+
+import java.util.Collection;
+import java.util.Optional;
+
+/**
+ * What waits for one table.
+ *
+ * @param rowCount the pending change rows, counted no further than one past the batch limit
+ * @param oldest the commit of the first of them
+ * @param limit the furthest that one batch may take the table, if that is short of the head
+ */
+public record Backlog(
+    Commit position, long rowCount, Optional<Commit> oldest, Optional<Commit> limit) {
+
+  /** The same backlog for a batch that must also stop at a commit, such as that of a DDL. */
+  public Backlog endingAt(Commit boundary) {
+    return new Backlog(
+        position, rowCount, oldest, Optional.of(limit.map(boundary::earlier).orElse(boundary)));
+  }
+
+  /** Where the table's part of a batch ends; empty if the table is there already, or past it. */
+  public Optional<Commit> through(Commit cut) {
+    return Optional.of(limit.map(cut::earlier).orElse(cut)).filter(end -> end.isAfter(position));
+  }
+
+  public boolean hasChangesThrough(Commit end) {
+    return oldest.isPresent() && !oldest.get().isAfter(end);
+  }
+
+  /**
+   * The commit at which a batch ends for all tables. One that is behind the last cut has no say,
+   * since cuts never move back: it catches up at its own limit and then rejoins.
+   */
+  public static Commit cut(Commit head, Optional<Lsn> lastCut, Collection<Backlog> backlogs) {
+    Commit cut = head;
+    for (Backlog backlog : backlogs) {
+      if (backlog.limit.isPresent()
+          && lastCut.map(last -> !backlog.position.lsn().isBefore(last)).orElse(true)) {
+        cut = cut.earlier(backlog.limit.get());
+      }
+    }
+    return cut;
+  }
+}

@@ -1,0 +1,4 @@
+package io.tailrace.core.log;
+
+/** One of the equal parts into which the server deals a batch's change rows. */
+public record Tile(Lsn largestLsn, long rowCount) {}

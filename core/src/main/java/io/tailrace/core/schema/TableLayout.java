@@ -1,0 +1,107 @@
+package io.tailrace.core.schema;
+
+import io.tailrace.core.model.ScdType;
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.Field;
+import io.tailrace.core.rows.KeyEncoder;
+import io.tailrace.core.rows.Values;
+import io.tailrace.core.rows.Vector;
+import java.io.Serializable;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * The columns and key of a Delta table. Every batch starts with these columns, in this order.
+ *
+ * @param key indexes into the columns; empty for a table with no key
+ * @param keyIsUnique whether an index of the source guarantees it
+ */
+public record TableLayout(
+    ScdType scdType, List<StoredColumn> columns, List<Integer> key, boolean keyIsUnique)
+    implements Serializable {
+
+  private static final List<Field> HISTORY_FIELDS =
+      List.of(
+          new Field("__START_AT", DataType.TIMESTAMP),
+          new Field("__END_AT", DataType.TIMESTAMP),
+          new Field("__START_LSN", DataType.STRING),
+          new Field("__END_LSN", DataType.STRING));
+
+  private static final List<Field> APPEND_FIELDS =
+      List.of(
+          new Field("_capture_instance", DataType.STRING),
+          new Field("_start_lsn", DataType.STRING),
+          new Field("_seqval", DataType.STRING),
+          new Field("_operation", DataType.INTEGER),
+          new Field("_command_id", DataType.INTEGER),
+          new Field("_commit_ts", DataType.TIMESTAMP));
+
+  /** All columns of the Delta table: the source's, then those of the mode. */
+  public List<Field> fields() {
+    List<Field> fields = new ArrayList<>();
+    columns.forEach(column -> fields.add(new Field(column.name(), column.type())));
+    fields.addAll(
+        switch (scdType) {
+          case SCD_TYPE_1 -> List.of();
+          case SCD_TYPE_2 -> HISTORY_FIELDS;
+          case APPEND_ONLY -> APPEND_FIELDS;
+        });
+    return fields;
+  }
+
+  public List<DataType> columnTypes() {
+    return columns.stream().map(StoredColumn::type).toList();
+  }
+
+  public boolean hasKey() {
+    return !key.isEmpty();
+  }
+
+  public List<String> keyNames() {
+    return key.stream().map(index -> columns.get(index).name()).toList();
+  }
+
+  /** The columns by which a change finds its row: the key, else all that a delete carries. */
+  public List<Integer> identity() {
+    if (scdType == ScdType.APPEND_ONLY) {
+      return List.of();
+    }
+    return hasKey()
+        ? key
+        : IntStream.range(0, columns.size()).filter(i -> columns.get(i).isLive()).boxed().toList();
+  }
+
+  /**
+   * The keys of some rows. Append-only rows are never matched, so theirs are all empty, and sorting
+   * leaves them in log order.
+   *
+   * @param identityColumns the rows' values in the columns of {@link #identity}
+   */
+  public Vector keys(List<Vector> identityColumns, int rowCount) {
+    if (identityColumns.isEmpty()) {
+      return Values.nulls(DataType.BINARY, rowCount);
+    }
+    return hasKey() ? KeyEncoder.encode(identityColumns) : KeyEncoder.digest(identityColumns);
+  }
+
+  /** The batch with its keys as a last column. */
+  public ColumnBatch withKeys(ColumnBatch rows) {
+    return rows.with(keys(identity().stream().map(rows::column).toList(), rows.rowCount()));
+  }
+
+  /** Tells whether key bounds that were stored with a file still mean the same. */
+  public String keyFingerprint() {
+    String described =
+        identity().stream()
+            .map(index -> columns.get(index).name() + " " + columns.get(index).type())
+            .collect(Collectors.joining(",", hasKey() ? "key " : "row ", ""));
+    return UUID.nameUUIDFromBytes(described.getBytes(StandardCharsets.UTF_8))
+        .toString()
+        .substring(0, 13);
+  }
+}

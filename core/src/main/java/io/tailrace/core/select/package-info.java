@@ -1,0 +1,2 @@
+/** Which source tables a pipeline's objects stand for, and where each goes. */
+package io.tailrace.core.select;
