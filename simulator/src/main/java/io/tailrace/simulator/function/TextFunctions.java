@@ -36,6 +36,7 @@ final class TextFunctions {
 
   static void register(Registry registry) {
     registry.add("LEN", 1, TextFunctions::length);
+    registry.add("FORMAT", 2, 3, FormatFunction::bind);
     registry.add("UPPER", 1, call -> mapped(call, text -> eachCharacter(text, true)));
     registry.add("LOWER", 1, call -> mapped(call, text -> eachCharacter(text, false)));
     registry.add(

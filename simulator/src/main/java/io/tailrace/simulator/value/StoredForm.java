@@ -64,7 +64,7 @@ public final class StoredForm {
   public static LocalDateTime legacyDateTime(long bits, SqlType type) {
     if (type.kind() == TypeKind.DATETIME) {
       return LocalDate.ofEpochDay(DAY_OF_1900 + (bits >> 32))
-          .atTime(LocalTime.ofNanoOfDay(Temporals.nanosOfTicks((int) bits)));
+          .atTime(LocalTime.ofNanoOfDay(Temporals.nanosOfTicks(bits & 0xFFFFFFFFL)));
     }
     return LocalDate.ofEpochDay(DAY_OF_1900 + ((bits >> 16) & 0xFFFF))
         .atTime(LocalTime.ofSecondOfDay((bits & 0xFFFF) * 60));

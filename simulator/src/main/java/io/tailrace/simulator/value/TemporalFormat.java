@@ -3,6 +3,7 @@ package io.tailrace.simulator.value;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -106,11 +107,13 @@ final class TemporalFormat {
     String fraction =
         digits == 0
             ? ""
-            : point + Integer.toString(1_000_000_000 + moment.getNano()).substring(1, 1 + digits);
+            : point
+                + Integer.toString(1_000_000_000 + moment.get(ChronoField.NANO_OF_SECOND))
+                    .substring(1, 1 + digits);
     return TIMES
         .computeIfAbsent(style.time(), pattern -> DateTimeFormatter.ofPattern(pattern, Locale.US))
         .format(moment)
         .replace("#", fraction)
-        .replace("?", moment.getNano() == 0 ? "" : fraction);
+        .replace("?", moment.get(ChronoField.NANO_OF_SECOND) == 0 ? "" : fraction);
   }
 }

@@ -8,6 +8,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -104,7 +105,7 @@ public final class Temporals {
   public static LocalDateTime shown(Object value, SqlType type) {
     LocalDateTime moment = local(value);
     return type.kind() == TypeKind.DATETIME
-        ? moment.withNano((int) round(moment.getNano(), 1_000_000))
+        ? moment.withNano((int) round(moment.get(ChronoField.NANO_OF_SECOND), 1_000_000))
         : moment;
   }
 
