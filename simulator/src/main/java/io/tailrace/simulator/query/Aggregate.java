@@ -90,7 +90,7 @@ record Aggregate(
 
   /** The argument for the current row. That of {@code COUNT(*)} is never NULL. */
   @Nullable Object input() {
-    return operands.isEmpty() ? Boolean.TRUE : operands.get(0).evaluate();
+    return operands.isEmpty() ? "*" : operands.get(0).evaluate();
   }
 
   private static SqlType resultType(String name, SqlType input) {

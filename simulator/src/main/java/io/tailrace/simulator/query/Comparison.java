@@ -23,7 +23,9 @@ record Comparison(Expression.ComparisonOperator operator, SqlType type) {
         () -> {
           Object one = first.evaluate();
           Object other = second.evaluate();
-          return one == null || other == null ? null : comparison.holds(order.compare(one, other));
+          return (one == null || other == null)
+              ? null
+              : comparison.holds(order.compare(one, other));
         });
   }
 

@@ -84,7 +84,7 @@ final class Conditions {
     if (value != null && keys.contains(Values.hashKey(subject.type(), value))) {
       return true;
     }
-    return value == null || keys.contains(null) ? null : Boolean.FALSE;
+    return (value == null || keys.contains(null)) ? null : Boolean.FALSE;
   }
 
   private static Bound connect(Connective connective, Bound left, Bound right) {
@@ -99,7 +99,7 @@ final class Conditions {
             return first;
           }
           Object second = right.evaluate();
-          return first != null || deciding.equals(second) ? second : null;
+          return (first != null || deciding.equals(second)) ? second : null;
         });
   }
 

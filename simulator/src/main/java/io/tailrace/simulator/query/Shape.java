@@ -19,6 +19,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -103,7 +104,7 @@ final class Shape {
             ? END_OF_TIME
             : LocalDateTime.ofInstant(context.transaction(table).beginTime(), ZoneOffset.UTC);
     int unit = BigInteger.TEN.pow(9 - column.type().scale()).intValue();
-    return time.withNano(time.getNano() / unit * unit);
+    return time.withNano(time.get(ChronoField.NANO_OF_SECOND) / unit * unit);
   }
 
   void compute(@Nullable Object[] values) {

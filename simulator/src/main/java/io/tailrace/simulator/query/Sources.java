@@ -16,7 +16,6 @@ import java.util.EnumSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,7 @@ final class Sources {
   private final Scope scope;
 
   /** Lets UPDATE, DELETE and MERGE put their target in the place of one name. */
-  private final Map<From, Node> replacements = new IdentityHashMap<>();
+  private final IdentityHashMap<From, Node> replacements = new IdentityHashMap<>();
 
   Sources(Scope scope) {
     this.scope = scope;

@@ -95,7 +95,7 @@ final class TargetedFrom {
     for (From.Named named : tables(from)) {
       String alias = named.alias();
       String schema = named.name().schema();
-      if (named == target
+      if (named.equals(target)
           || (alias != null && name.schema() == null && context.sameName(alias, name.object()))) {
         return named;
       }
