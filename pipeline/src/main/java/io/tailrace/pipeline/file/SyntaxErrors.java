@@ -1,6 +1,7 @@
 package io.tailrace.pipeline.file;
 
 import io.tailrace.core.error.TailraceException;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,6 +16,8 @@ final class SyntaxErrors {
   private static final Pattern TAB_INDENT = Pattern.compile("^[ -]*\t");
   private static final Pattern NO_SPACE = Pattern.compile("^[ -]*\\w+:[^\\s/]");
   private static final Pattern BARE_PLACEHOLDER = Pattern.compile("[{\\[,].*[ \\[]\\$\\{");
+
+  private static final Pattern OPEN_QUOTE = Pattern.compile("[ -]*+\\w++: ++(\"[^\"]*+|'[^']*+)");
 
   private SyntaxErrors() {}
 
@@ -45,7 +48,8 @@ final class SyntaxErrors {
     String context = Objects.toString(marked.getContext(), "");
     int found = marked.getProblemMark().map(mark -> mark.getLine() + 1).orElse(0);
     int begun = marked.getContextMark().map(mark -> mark.getLine() + 1).orElse(found);
-    String line = line(text, found);
+    List<String> lines = text.lines().toList();
+    String line = line(lines, found);
     Place place = file.atLine(found);
     if (TAB_INDENT.matcher(line).find()) {
       return place.error(
@@ -60,12 +64,12 @@ final class SyntaxErrors {
           "Use single quotes, or double the backslash.");
     }
     if (context.contains("quoted scalar")) {
-      return file.atLine(begun).error("a quote opens here and is never closed.", "Close it.");
+      return unclosedQuote(file.atLine(begun));
     }
     if (problem.contains("expected ':'")) {
       return noKey(file.atLine(begun));
     }
-    if (problem.contains("mapping values") && NO_SPACE.matcher(line(text, found - 1)).find()) {
+    if (problem.contains("mapping values") && NO_SPACE.matcher(line(lines, found - 1)).find()) {
       return noKey(file.atLine(found - 1));
     }
     if (context.contains("flow") && BARE_PLACEHOLDER.matcher(line).find()) {
@@ -79,10 +83,20 @@ final class SyntaxErrors {
               .formatted(begun),
           "Check them, and put quotes around a value that holds one.");
     }
+    // A quote that is left open ends at the next one, and only what follows that is wrong.
+    for (int number = Math.max(1, begun); number < found; number++) {
+      if (OPEN_QUOTE.matcher(line(lines, number)).matches()) {
+        return unclosedQuote(file.atLine(number));
+      }
+    }
     return place.error(
         "this is not valid YAML.",
         "Check the indentation, and put single quotes around a value that starts with a symbol or"
             + " holds ': '.");
+  }
+
+  private static TailraceException unclosedQuote(Place place) {
+    return place.error("a quote opens here and is not closed.", "Close it.");
   }
 
   private static TailraceException noKey(Place place) {
@@ -90,7 +104,7 @@ final class SyntaxErrors {
         "this line is not of the form 'key: value'.", "Put a colon and a space after the key.");
   }
 
-  private static String line(String text, int number) {
-    return text.lines().skip(Math.max(0, number - 1)).findFirst().orElse("");
+  private static String line(List<String> lines, int number) {
+    return number >= 1 && number <= lines.size() ? lines.get(number - 1) : "";
   }
 }
