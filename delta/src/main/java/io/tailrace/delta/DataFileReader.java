@@ -1,0 +1,98 @@
+package io.tailrace.delta;
+
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.seam.Storage;
+import io.tailrace.delta.parquet.Leaf;
+import io.tailrace.delta.parquet.ParquetReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.SeekableByteChannel;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads the live rows of one data file, whichever program wrote it. */
+public final class DataFileReader implements AutoCloseable {
+  private final String location;
+  private final SeekableByteChannel channel;
+  private final ParquetReader parquet;
+
+  private DataFileReader(String location, SeekableByteChannel channel, ParquetReader parquet) {
+    this.location = location;
+    this.channel = channel;
+    this.parquet = parquet;
+  }
+
+  /**
+   * @param columns places in the format's fields
+   */
+  public static DataFileReader open(
+      Storage storage, String folder, TableFormat format, DataFile file, List<Integer> columns) {
+    RowSet all = new RowSet();
+    all.bitmap().add(0L, file.rowCount());
+    return open(storage, folder, format, file, columns, all);
+  }
+
+  /** Reads only those of the given rows that are live, and decodes no page without one. */
+  public static DataFileReader open(
+      Storage storage,
+      String folder,
+      TableFormat format,
+      DataFile file,
+      List<Integer> columns,
+      RowSet only) {
+    RoaringBitmap rows =
+        RoaringBitmap.andNot(only.bitmap(), DeletionVectors.read(storage, folder, file).bitmap());
+    List<Leaf> leaves = columns.stream().map(format.leaves()::get).toList();
+    String path = folder + "/" + file.path();
+    String location = storage.location(path);
+    SeekableByteChannel channel;
+    try {
+      channel = storage.open(path);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    try {
+      ParquetReader parquet = new ParquetReader(channel, leaves, format.mapsColumnsById(), rows);
+      if (parquet.rowCount() != file.rowCount()) {
+        throw new IOException(
+            "It has %d rows, and the log says %d".formatted(parquet.rowCount(), file.rowCount()));
+      }
+      return new DataFileReader(location, channel, parquet);
+    } catch (IOException | RuntimeException e) {
+      try {
+        channel.close();
+      } catch (IOException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
+      throw unreadable(location, e);
+    }
+  }
+
+  /**
+   * A batch of bounded rows and bytes: the wanted columns, then the physical row indexes. Null at
+   * the end.
+   */
+  public @Nullable ColumnBatch next() {
+    try {
+      return parquet.next();
+    } catch (IOException | RuntimeException e) {
+      throw unreadable(location, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A damaged page can fail in any way, and what the user needs is the name of the file. */
+  private static UncheckedIOException unreadable(String location, Exception cause) {
+    return new UncheckedIOException(
+        new IOException("Cannot read " + location + ": " + cause.getMessage(), cause));
+  }
+}

@@ -1,0 +1,173 @@
+package io.tailrace.delta;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.event.Event;
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.Field;
+import io.tailrace.core.rows.Key;
+import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.seam.Storage;
+import io.tailrace.delta.log.Json;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The event log, a Delta table to which several processes may append. */
+public final class EventTable {
+  private static final Logger LOG = LoggerFactory.getLogger(EventTable.class);
+  private static final int FORMAT_VERSION = 1;
+  private static final String STATE = "{\"format\":" + FORMAT_VERSION + ",\"kind\":\"event_log\"}";
+  private static final int MAX_ATTEMPTS = 200;
+  private static final int FOLD_EVERY_VERSIONS = 16;
+  private static final long ALWAYS_FOLDED_ROWS = 256;
+  private static final long MAX_FOLDED_ROWS = 100_000;
+
+  private final Storage storage;
+  private final String folder;
+  private Optional<DeltaTable> known = Optional.empty();
+
+  public EventTable(Storage storage, String folder) {
+    this.storage = storage;
+    this.folder = folder;
+  }
+
+  public boolean exists() {
+    return latest().isPresent();
+  }
+
+  /** Adds the events in one commit. The first call creates the table. */
+  public synchronized void append(List<Event> events) {
+    if (events.isEmpty()) {
+      return;
+    }
+    TableFormat format = formatOf(latest());
+    DataFile file;
+    try (DataFileWriter writer = DataFileWriter.create(storage, folder, format)) {
+      writer.write(EventRows.toBatch(events, format.fields()));
+      file = writer.finish();
+    }
+    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      Optional<DeltaTable> base = attempt == 0 ? known : latest();
+      TableChange change =
+          new TableChange(formatOf(base), List.of(file), List.of(), Map.of(), STATE, true, "WRITE");
+      Optional<DeltaTable> committed = DeltaTable.commit(storage, folder, base, change);
+      if (committed.isPresent()) {
+        known = committed;
+        foldIfDue(committed.get());
+        return;
+      }
+    }
+    throw new TailraceException(
+        ErrorCode.STORAGE_FAILED,
+        "Other writers kept the event log at %s busy.".formatted(storage.location(folder)),
+        "Stop whatever else writes to it, then run again.");
+  }
+
+  /** Oldest first, except that the appends of processes that ran together may interleave. */
+  public void read(Consumer<Event> each) {
+    Optional<DeltaTable> table = latest();
+    if (table.isPresent()) {
+      List<Field> fields = table.get().format().fields();
+      scan(table.get(), oldestFirst(table.get()), batch -> EventRows.read(batch, fields, each));
+    }
+  }
+
+  private synchronized Optional<DeltaTable> latest() {
+    Optional<DeltaTable> table =
+        known
+            .filter(last -> last.log().isLatest(last.head()))
+            .or(() -> DeltaTable.open(storage, folder));
+    table.ifPresent(this::requireOurs);
+    known = table;
+    return table;
+  }
+
+  private void requireOurs(DeltaTable table) {
+    var state = Json.parse(table.state().orElse("{}"));
+    if (state.path("format").asInt() > FORMAT_VERSION) {
+      throw new TailraceException(
+          ErrorCode.FORMAT_TOO_NEW,
+          "A newer Tailrace wrote the event log at %s.".formatted(storage.location(folder)),
+          "Upgrade Tailrace.");
+    }
+    if (!state.path("kind").asText().equals("event_log")) {
+      throw new TailraceException(
+          ErrorCode.FOREIGN_TABLE,
+          "The Delta table at %s is not an event log.".formatted(storage.location(folder)),
+          "Move it away, or give the pipeline another name or storage.");
+    }
+  }
+
+  private static TableFormat formatOf(Optional<DeltaTable> table) {
+    return table.map(DeltaTable::format).orElseGet(EventRows::format);
+  }
+
+  /**
+   * Joins the newest files into one. An older file joins only once the newer ones are as large, so
+   * that an event is rewritten a few times in all.
+   */
+  private void foldIfDue(DeltaTable table) {
+    if ((table.version() + 1) % FOLD_EVERY_VERSIONS != 0) {
+      return;
+    }
+    try {
+      List<DataFile> files = oldestFirst(table);
+      int first = files.size();
+      for (long rows = 0; first > 0; first--) {
+        long more = files.get(first - 1).liveRowCount();
+        boolean recent = files.size() - first < FOLD_EVERY_VERSIONS - 1;
+        if (rows + more > MAX_FOLDED_ROWS
+            || (!recent && more > Math.max(rows, ALWAYS_FOLDED_ROWS))) {
+          break;
+        }
+        rows += more;
+      }
+      if (files.size() - first > 1) {
+        fold(table, files.subList(first, files.size()));
+      }
+    } catch (UncheckedIOException e) {
+      // The events are stored, and a caller that saw a failure would append them again.
+      LOG.warn("The event log's files were not joined: {}", e.toString());
+    }
+  }
+
+  private void fold(DeltaTable table, List<DataFile> files) {
+    try (DataFileWriter writer = DataFileWriter.create(storage, folder, table.format())) {
+      scan(table, files, writer::write);
+      TableChange change =
+          new TableChange(
+              table.format(), List.of(writer.finish()), files, Map.of(), STATE, false, "OPTIMIZE");
+      known = DeltaTable.commit(storage, folder, Optional.of(table), change);
+    }
+  }
+
+  private static List<DataFile> oldestFirst(DeltaTable table) {
+    Map<DataFile, Key> starts = new HashMap<>();
+    for (DataFile file : table.files()) {
+      starts.put(file, table.keyRange(file, "", List.of("sequence")).orElse(KeyRange.ALL).first());
+    }
+    return starts.entrySet().stream()
+        .sorted(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  private void scan(DeltaTable table, List<DataFile> files, Consumer<ColumnBatch> each) {
+    List<Integer> all = IntStream.range(0, table.format().fields().size()).boxed().toList();
+    for (DataFile file : files) {
+      try (DataFileReader reader =
+          DataFileReader.open(storage, folder, table.format(), file, all)) {
+        for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
+          each.accept(batch);
+        }
+      }
+    }
+  }
+}

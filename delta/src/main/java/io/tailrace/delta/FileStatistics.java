@@ -1,0 +1,65 @@
+package io.tailrace.delta;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.delta.log.Json;
+import io.tailrace.delta.parquet.Leaf;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the statistics of one data file. */
+final class FileStatistics {
+  private final List<Leaf> leaves;
+  private final Map<Integer, ColumnBounds> columns = new LinkedHashMap<>();
+  private long rowCount;
+
+  FileStatistics(TableFormat format) {
+    leaves = format.leaves();
+    for (int column : TableProperties.indexedColumns(format)) {
+      columns.put(column, new ColumnBounds(leaves.get(column).type()));
+    }
+  }
+
+  /** The statistics of a file that has lost rows: still bounds, but maybe no longer values. */
+  static String loosened(@Nullable String statistics, long rowCount) {
+    ObjectNode root =
+        statistics != null && Json.parse(statistics) instanceof ObjectNode parsed
+            ? parsed
+            : Json.object();
+    return Json.text(root.put("numRecords", rowCount).put("tightBounds", false));
+  }
+
+  long rowCount() {
+    return rowCount;
+  }
+
+  void include(ColumnBatch batch) {
+    rowCount += batch.rowCount();
+    columns.forEach((column, bounds) -> bounds.include(batch.column(column)));
+  }
+
+  String toJson() {
+    ObjectNode root = Json.object().put("numRecords", rowCount);
+    ObjectNode least = root.putObject("minValues");
+    ObjectNode greatest = root.putObject("maxValues");
+    ObjectNode nulls = root.putObject("nullCount");
+    columns.forEach(
+        (column, found) -> {
+          Leaf leaf = leaves.get(column);
+          parentOf(leaf, nulls).put(leaf.name(), found.nullCount());
+          List<JsonNode> bounds = found.bounds();
+          if (!bounds.isEmpty()) {
+            parentOf(leaf, least).set(leaf.name(), bounds.get(0));
+            parentOf(leaf, greatest).set(leaf.name(), bounds.get(1));
+          }
+        });
+    return Json.text(root);
+  }
+
+  private static ObjectNode parentOf(Leaf leaf, ObjectNode root) {
+    return leaf.path().size() == 1 ? root : root.withObjectProperty(leaf.path().get(0));
+  }
+}

@@ -1,0 +1,92 @@
+package io.tailrace.delta;
+
+import io.tailrace.core.rows.Field;
+import io.tailrace.delta.log.Features;
+import io.tailrace.delta.parquet.Codec;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** The table properties that Tailrace acts on, and which of a user's it accepts. */
+final class TableProperties {
+  static final String MAPPING_MODE = "delta.columnMapping.mode";
+  static final String MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
+  static final String DELETION_VECTORS = "delta.enableDeletionVectors";
+  static final String CHANGE_DATA_FEED = "delta.enableChangeDataFeed";
+  static final String APPEND_ONLY = "delta.appendOnly";
+  private static final String CODEC = "delta.parquet.compression.codec";
+  private static final String CHECKPOINT_INTERVAL = "delta.checkpointInterval";
+  private static final String INDEXED_COUNT = "delta.dataSkippingNumIndexedCols";
+  private static final String INDEXED_NAMES = "delta.dataSkippingStatsColumns";
+
+  /** A checkpoint lists a week of removed files, so a busy table gets them less often. */
+  private static final long BUSY_FROM_VERSION = 1000;
+
+  private TableProperties() {}
+
+  static Map<String, String> overlay(Map<String, String> current, Map<String, String> wanted) {
+    Map<String, String> merged = new TreeMap<>(current);
+    wanted.forEach(
+        (key, value) -> {
+          if (!value.equals(current.get(key))) {
+            merged.put(Features.acceptedKey(key, value), value);
+          }
+        });
+    String mode = mappingMode(merged);
+    boolean turnedOn = mappingMode(current).equals("none") && mode.equals("name");
+    if (!mode.equals(mappingMode(current)) && !turnedOn) {
+      throw Features.refused(MAPPING_MODE, mode, "it can only go from none to name");
+    }
+    String maxColumnId = merged.get(MAX_COLUMN_ID);
+    if (maxColumnId != null && !maxColumnId.equals(current.get(MAX_COLUMN_ID))) {
+      throw Features.refused(MAX_COLUMN_ID, maxColumnId, "Delta sets it");
+    }
+    String codec = merged.get(CODEC);
+    if (codec != null && !codec.equals(current.get(CODEC)) && Codec.named(codec).isEmpty()) {
+      throw Features.refused(CODEC, codec, "the codecs are " + Arrays.toString(Codec.values()));
+    }
+    return merged;
+  }
+
+  static String mappingMode(Map<String, String> properties) {
+    return properties.getOrDefault(MAPPING_MODE, "none").toLowerCase(Locale.ROOT);
+  }
+
+  static boolean enabled(Map<String, String> properties, String key) {
+    return Boolean.parseBoolean(properties.get(key));
+  }
+
+  static Codec codec(Map<String, String> properties) {
+    return Codec.named(properties.getOrDefault(CODEC, "snappy")).orElse(Codec.SNAPPY);
+  }
+
+  static boolean checkpointDue(Map<String, String> properties, long version) {
+    String interval =
+        properties.getOrDefault(CHECKPOINT_INTERVAL, version < BUSY_FROM_VERSION ? "10" : "50");
+    return version > 0 && version % Long.parseLong(interval) == 0;
+  }
+
+  /** The places of the fields that get statistics. */
+  static List<Integer> indexedColumns(TableFormat format) {
+    List<Field> fields = format.fields();
+    IntStream all = IntStream.range(0, fields.size());
+    String listed = format.properties().get(INDEXED_NAMES);
+    if (listed == null) {
+      int count = Integer.parseInt(format.properties().getOrDefault(INDEXED_COUNT, "32"));
+      return all.filter(column -> count < 0 || column < count).boxed().toList();
+    }
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    Matcher name = Pattern.compile("`([^`]+)`|([^,\\s]+)").matcher(listed);
+    while (name.find()) {
+      names.add(name.group(1) == null ? name.group(2) : name.group(1));
+    }
+    return all.filter(column -> names.contains(fields.get(column).name())).boxed().toList();
+  }
+}

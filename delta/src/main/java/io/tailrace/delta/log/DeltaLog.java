@@ -1,0 +1,358 @@
+package io.tailrace.delta.log;
+
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.delta.kernel.Snapshot;
+import io.delta.kernel.TableManager;
+import io.delta.kernel.data.FilteredColumnarBatch;
+import io.delta.kernel.data.Row;
+import io.delta.kernel.defaults.engine.DefaultEngine;
+import io.delta.kernel.defaults.internal.json.JsonUtils;
+import io.delta.kernel.engine.Engine;
+import io.delta.kernel.exceptions.UnsupportedProtocolVersionException;
+import io.delta.kernel.exceptions.UnsupportedTableFeatureException;
+import io.delta.kernel.internal.InternalScanFileUtils;
+import io.delta.kernel.internal.ScanImpl;
+import io.delta.kernel.internal.SnapshotImpl;
+import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
+import io.delta.kernel.internal.deletionvectors.Base85Codec;
+import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
+import io.delta.kernel.internal.util.VectorUtils;
+import io.delta.kernel.utils.CloseableIterator;
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.seam.Storage;
+import io.tailrace.delta.DataFile;
+import io.tailrace.delta.parquet.ChannelInput;
+import io.tailrace.delta.parquet.ParquetReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+
+/** Reads and extends the log of one table. */
+public final class DeltaLog {
+  private static final int STAMP_BYTES = 128;
+  private static final Pattern VERSIONED = Pattern.compile(".*/\\d{20}\\.[^/]*(json|parquet)");
+
+  private final Storage storage;
+  private final String folder;
+
+  public DeltaLog(Storage storage, String folder) {
+    this.storage = storage;
+    this.folder = folder;
+  }
+
+  /** Describes a vector in the file {@code deletion_vector_<id>.bin}. */
+  public static DataFile.DeletionVector vectorIn(UUID id, int offset, int length, long rowCount) {
+    return new DataFile.DeletionVector(
+        DeletionVectorDescriptor.UUID_DV_MARKER,
+        Base85Codec.encodeUUID(id),
+        offset,
+        length,
+        rowCount);
+  }
+
+  public String location() {
+    return storage.location(folder);
+  }
+
+  public Optional<LogVersion> latest() {
+    return guarded(
+        () ->
+            exists()
+                ? Optional.of(
+                    describe(TableManager.loadSnapshot(StorageFileIO.ROOT).build(engine())))
+                : Optional.empty());
+  }
+
+  public LogVersion at(long version) {
+    return guarded(() -> describe(snapshot(version)));
+  }
+
+  public boolean isLatest(LogVersion version) {
+    return guarded(
+        () -> storage.find(commitPath(version.number() + 1)).isEmpty() && stands(version));
+  }
+
+  /** Writes the version after the base, or the first. Empty if another writer has done so. */
+  public Optional<LogVersion> append(
+      Optional<LogVersion> base, byte[] commit, Definition definition, String state) {
+    long number = base.map(version -> version.number() + 1).orElse(0L);
+    return guarded(
+        () -> {
+          // The next name is free too where the log was cleaned up past it, or deleted.
+          boolean current = base.isPresent() ? stands(base.get()) : !exists();
+          return current && create(commitPath(number), commit)
+              ? Optional.of(
+                  new LogVersion(
+                      number, stamp(commit), definition, Optional.of(state), Optional.empty()))
+              : Optional.empty();
+        });
+  }
+
+  public List<DataFile> files(LogVersion version) {
+    return guarded(
+        () -> {
+          List<DataFile> files = new ArrayList<>();
+          ScanImpl scan = (ScanImpl) snapshot(version).getScanBuilder().build();
+          forEachRow(
+              scan.getScanFiles(engine(), true),
+              row -> files.add(dataFile(row.getStruct(InternalScanFileUtils.ADD_FILE_ORDINAL))));
+          return List.copyOf(files);
+        });
+  }
+
+  public long[] deletedRows(DataFile.DeletionVector vector) {
+    return guarded(
+        () ->
+            DeletionVectorUtils.loadNewDvAndBitmap(engine(), StorageFileIO.ROOT, descriptor(vector))
+                ._2
+                .toArray());
+  }
+
+  public void checkpoint(long version) {
+    guarded(
+        () -> {
+          StorageFileIO collector = new StorageFileIO(storage, folder);
+          snapshot(version).writeCheckpoint(DefaultEngine.create(collector));
+          for (var file : collector.written().entrySet()) {
+            storage.replace(file.getKey(), file.getValue().toByteArray());
+          }
+          return version;
+        });
+  }
+
+  /**
+   * The paths in the storage of the data files and vectors that must stay: the live ones, those
+   * removed within the table's retention, and those of every version from {@code keptVersion} on.
+   */
+  public Set<String> neededPaths(LogVersion latest, long keptVersion) {
+    return guarded(
+        () -> {
+          Set<String> paths = new HashSet<>();
+          // A checkpoint's rows are the live files and the removals that have not expired.
+          forEachRow(
+              snapshot(latest).getCreateCheckpointIterator(engine()),
+              row -> {
+                for (String kind : List.of("add", "remove")) {
+                  int place = row.getSchema().indexOf(kind);
+                  if (!row.isNullAt(place)) {
+                    addPaths(Json.parse(JsonUtils.rowToJson(row.getStruct(place))), paths);
+                  }
+                }
+              });
+          for (long number = latest.number(); number > keptVersion; number--) {
+            Optional<byte[]> commit = storage.read(commitPath(number));
+            if (commit.isEmpty()) {
+              break;
+            }
+            new String(commit.get(), StandardCharsets.UTF_8)
+                .lines()
+                .map(line -> Json.parse(line).path("remove"))
+                .filter(JsonNode::isObject)
+                .forEach(removal -> addPaths(removal, paths));
+          }
+          return paths;
+        });
+  }
+
+  private void addPaths(JsonNode action, Set<String> paths) {
+    paths.add(folder + "/" + relativePath(action.path("path").asText()));
+    JsonNode vector = action.path("deletionVector");
+    if (vector.isObject()) {
+      DeletionVectorDescriptor descriptor =
+          new DeletionVectorDescriptor(
+              vector.path("storageType").asText(),
+              vector.path("pathOrInlineDv").asText(),
+              Optional.empty(),
+              0,
+              0);
+      if (descriptor.isOnDisk()) {
+        paths.add(
+            new StorageFileIO(storage, folder)
+                .inStorage(descriptor.getAbsolutePath(StorageFileIO.ROOT)));
+      }
+    }
+  }
+
+  private boolean exists() throws IOException {
+    return storage.find(commitPath(0)).isPresent()
+        || storage.list(folder + "/_delta_log").stream()
+            .anyMatch(entry -> VERSIONED.matcher(entry.path()).matches());
+  }
+
+  private boolean stands(LogVersion version) throws IOException {
+    return readStamp(version.number()).equals(version.stamp());
+  }
+
+  private boolean create(String path, byte[] commit) throws IOException {
+    try {
+      storage.createExclusively(path, commit);
+      return true;
+    } catch (IOException failure) {
+      // The failure may have come after the file got its name, so only the file can tell.
+      if (!Arrays.equals(storage.read(path).orElseThrow(() -> failure), commit)) {
+        return false;
+      }
+      storage.sync(List.of(path));
+      return true;
+    }
+  }
+
+  private LogVersion describe(Snapshot snapshot) throws IOException {
+    SnapshotImpl loaded = (SnapshotImpl) snapshot;
+    Definition definition = new Definition(loaded.getProtocol(), loaded.getMetadata());
+    return new LogVersion(
+        snapshot.getVersion(),
+        readStamp(snapshot.getVersion()),
+        definition,
+        snapshot.getDomainMetadata(CommitText.DOMAIN),
+        Optional.of(snapshot));
+  }
+
+  private String readStamp(long version) throws IOException {
+    try (SeekableByteChannel channel = storage.open(commitPath(version))) {
+      return stamp(new ChannelInput(channel, 0).readNBytes(STAMP_BYTES));
+    } catch (NoSuchFileException e) {
+      return "";
+    }
+  }
+
+  private static String stamp(byte[] commit) {
+    return new String(commit, 0, Math.min(commit.length, STAMP_BYTES), StandardCharsets.ISO_8859_1);
+  }
+
+  private String commitPath(long version) {
+    return String.format(Locale.ROOT, "%s/_delta_log/%020d.json", folder, version);
+  }
+
+  private SnapshotImpl snapshot(LogVersion version) {
+    return (SnapshotImpl) version.snapshot().orElseGet(() -> snapshot(version.number()));
+  }
+
+  private Snapshot snapshot(long version) {
+    return TableManager.loadSnapshot(StorageFileIO.ROOT).atVersion(version).build(engine());
+  }
+
+  private Engine engine() {
+    return DefaultEngine.create(new StorageFileIO(storage, folder));
+  }
+
+  private DataFile dataFile(Row row) {
+    AddFile add = new AddFile(row);
+    String path = relativePath(add.getPath());
+    Map<String, String> tags = new HashMap<>();
+    add.getTags().ifPresent(found -> tags.putAll(VectorUtils.toJavaMap(found)));
+    tags.values().removeIf(Objects::isNull);
+    long rowCount =
+        add.getStatsJson().map(text -> Json.parse(text).path("numRecords").asLong(-1)).orElse(-1L);
+    return new DataFile(
+        add.getPath(),
+        add.getSize(),
+        add.getModificationTime(),
+        rowCount >= 0 ? rowCount : countRows(path),
+        add.getStatsJson().orElse(null),
+        tags,
+        add.getDeletionVector().map(DeltaLog::vector).orElse(null));
+  }
+
+  private String relativePath(String logged) {
+    URI uri = URI.create(logged);
+    if (uri.isAbsolute() || logged.startsWith("/") || ("/" + uri.getPath()).contains("/../")) {
+      throw Definition.unsupported(location(), "files outside its folder");
+    }
+    return uri.normalize().getPath();
+  }
+
+  private long countRows(String path) {
+    try (SeekableByteChannel channel = storage.open(folder + "/" + path)) {
+      return ParquetReader.countRows(channel);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static DataFile.DeletionVector vector(DeletionVectorDescriptor descriptor) {
+    return new DataFile.DeletionVector(
+        descriptor.getStorageType(),
+        descriptor.getPathOrInlineDv(),
+        descriptor.getOffset().orElse(null),
+        descriptor.getSizeInBytes(),
+        descriptor.getCardinality());
+  }
+
+  private static DeletionVectorDescriptor descriptor(DataFile.DeletionVector vector) {
+    // Kernel compares the storage type by identity in places.
+    return new DeletionVectorDescriptor(
+        vector.storageType().intern(),
+        vector.pathOrInlineDv(),
+        Optional.ofNullable(vector.offset()),
+        vector.sizeInBytes(),
+        vector.cardinality());
+  }
+
+  private static void forEachRow(
+      CloseableIterator<FilteredColumnarBatch> batches, Consumer<Row> each) throws IOException {
+    try (batches) {
+      while (batches.hasNext()) {
+        try (CloseableIterator<Row> rows = batches.next().getRows()) {
+          rows.forEachRemaining(each);
+        }
+      }
+    }
+  }
+
+  private interface Work<T> {
+    T run() throws IOException;
+  }
+
+  /** Sorts Kernel's many failures into those of the storage and those of the table. */
+  private <T> T guarded(Work<T> work) {
+    try {
+      return work.run();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (RuntimeException e) {
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof TailraceException known) {
+          throw known;
+        }
+        if (cause instanceof IOException failure && !(cause instanceof JacksonException)) {
+          throw new UncheckedIOException(failure);
+        }
+      }
+      boolean unsupported =
+          e instanceof UnsupportedTableFeatureException
+              || e instanceof UnsupportedProtocolVersionException;
+      // Kernel quotes a line that it cannot parse, and statistics hold values of rows.
+      String reason =
+          String.valueOf(e.getMessage())
+              .replace(StorageFileIO.ROOT, location())
+              .replaceFirst("(?s)(Could not parse JSON).*|\\.\\s*$", "$1");
+      throw new TailraceException(
+          unsupported ? ErrorCode.TABLE_UNSUPPORTED : ErrorCode.STATE_DAMAGED,
+          "The Delta table at %s cannot be read: %s.".formatted(location(), reason),
+          unsupported
+              ? "Take that feature off the table, or give it another destination_table."
+              : "Restore the folder from a backup, or delete it to load the table anew.",
+          e);
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package io.tailrace.delta.log;
+
+import io.delta.kernel.Snapshot;
+import java.util.Optional;
+
+/**
+ * What the log says at one version, but for its files.
+ *
+ * @param stamp the start of its commit, which tells it from the same number of a table made anew
+ * @param snapshot Kernel's view, if this was read from the log
+ */
+public record LogVersion(
+    long number,
+    String stamp,
+    Definition definition,
+    Optional<String> state,
+    Optional<Snapshot> snapshot) {}

@@ -1,0 +1,158 @@
+package io.tailrace.delta.parquet;
+
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.Vector;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.PeekableIntIterator;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Reads chosen rows and columns of a Parquet file. A column that the file lacks is null. */
+public final class ParquetReader {
+  private static final int TAIL_BYTES = 8;
+  private static final int BATCH_ROWS = 8192;
+
+  private final SeekableByteChannel channel;
+  private final List<Leaf> leaves;
+  private final List<ParquetSchema.Stored> stored;
+
+  /** For each leaf its place among the file's columns, or -1. */
+  private final int[] places;
+
+  private final long rowCount;
+  private final Iterator<RowGroup> groups;
+  private final PeekableIntIterator wanted;
+  private final @Nullable ChunkReader[] chunks;
+  private int groupEnd;
+  private int expectedBatchRows;
+
+  /**
+   * The caller closes the channel.
+   *
+   * @param byId whether columns are found by their ids, and not by their names
+   */
+  public ParquetReader(
+      SeekableByteChannel channel, List<Leaf> leaves, boolean byId, RoaringBitmap rows)
+      throws IOException {
+    FileMetaData footer = readFooter(channel);
+    this.channel = channel;
+    this.leaves = leaves;
+    this.stored = ParquetSchema.columns(footer.getSchema());
+    this.rowCount = footer.getNum_rows();
+    this.groups = footer.getRow_groups().iterator();
+    this.wanted = rows.getIntIterator();
+    this.chunks = new ChunkReader[leaves.size()];
+    this.expectedBatchRows = Math.min(BATCH_ROWS, rows.getCardinality());
+    this.places = new int[leaves.size()];
+    for (int i = 0; i < places.length; i++) {
+      places[i] = placeOf(leaves.get(i), byId);
+    }
+  }
+
+  public static long countRows(SeekableByteChannel channel) throws IOException {
+    return readFooter(channel).getNum_rows();
+  }
+
+  public long rowCount() {
+    return rowCount;
+  }
+
+  /** The leaves and then the row indexes; null at the end. */
+  public @Nullable ColumnBatch next() throws IOException {
+    if (!wanted.hasNext()) {
+      return null;
+    }
+    Vector indexes = new Vector(DataType.LONG, expectedBatchRows);
+    List<Vector> columns = new ArrayList<>();
+    leaves.forEach(leaf -> columns.add(new Vector(leaf.type(), expectedBatchRows)));
+    columns.add(indexes);
+    ColumnBatch batch = new ColumnBatch(columns);
+    while (wanted.hasNext() && !batch.isFull()) {
+      int from = wanted.peekNext();
+      int limit = Math.min(seek(from), from + BATCH_ROWS - indexes.size());
+      int to = from;
+      for (; to < limit && wanted.hasNext() && wanted.peekNext() == to; to++) {
+        indexes.addLong(wanted.next());
+      }
+      for (int i = 0; i < chunks.length; i++) {
+        ChunkReader chunk = chunks[i];
+        if (chunk == null) {
+          for (int row = from; row < to; row++) {
+            batch.column(i).addNull();
+          }
+        } else {
+          chunk.copy(from, to, batch.column(i));
+        }
+      }
+    }
+    expectedBatchRows = indexes.size();
+    return batch;
+  }
+
+  /** Returns the row before which a run from this one must end to keep the batch small. */
+  private int seek(int row) throws IOException {
+    while (row >= groupEnd) {
+      RowGroup group = groups.next();
+      int groupStart = groupEnd;
+      groupEnd = Math.toIntExact(groupStart + group.getNum_rows());
+      for (int i = 0; row < groupEnd && i < chunks.length; i++) {
+        if (places[i] >= 0) {
+          chunks[i] =
+              new ChunkReader(
+                  channel,
+                  group.getColumns().get(places[i]).getMeta_data(),
+                  stored.get(places[i]),
+                  leaves.get(i).type(),
+                  groupStart);
+        }
+      }
+    }
+    int limit = groupEnd;
+    for (ChunkReader chunk : chunks) {
+      if (chunk != null) {
+        limit = Math.min(limit, chunk.seek(row));
+      }
+    }
+    return limit;
+  }
+
+  private int placeOf(Leaf leaf, boolean byId) throws IOException {
+    for (int place = 0; place < stored.size(); place++) {
+      ParquetSchema.Stored column = stored.get(place);
+      // Delta's names are case-insensitive, so another writer may spell one its own way.
+      if (byId
+          ? column.element().getField_id() == leaf.id()
+          : String.join("\0", column.path()).equalsIgnoreCase(String.join("\0", leaf.path()))) {
+        if (column.repeated()) {
+          throw new IOException("The column " + leaf.name() + " is stored as a list");
+        }
+        return place;
+      }
+    }
+    return -1;
+  }
+
+  private static FileMetaData readFooter(SeekableByteChannel channel) throws IOException {
+    long tailAt = channel.size() - TAIL_BYTES;
+    byte[] tail = new ChannelInput(channel, Math.max(0, tailAt)).readExactly(TAIL_BYTES);
+    int length = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN).getInt();
+    String magic = new String(tail, Integer.BYTES, Integer.BYTES, StandardCharsets.US_ASCII);
+    if (!magic.equals(ParquetWriter.MAGIC) || length < 0 || length > tailAt) {
+      throw new IOException("It does not end as a Parquet file does");
+    }
+    return Util.readFileMetaData(
+        new ByteArrayInputStream(new ChannelInput(channel, tailAt - length).readExactly(length)));
+  }
+}
