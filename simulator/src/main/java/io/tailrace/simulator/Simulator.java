@@ -3,6 +3,7 @@ package io.tailrace.simulator;
 import io.tailrace.simulator.endpoint.Engine;
 import io.tailrace.simulator.endpoint.EngineOptions;
 import io.tailrace.simulator.endpoint.Session;
+import io.tailrace.simulator.engine.Engines;
 import io.tailrace.simulator.wire.TdsServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -144,7 +145,7 @@ public final class Simulator implements AutoCloseable {
           new EngineOptions(password, scanInterval, serverVersion, clock, timeZone);
       int majorVersion = options.majorVersion();
       RequestMonitor monitor = new RequestMonitor(logFile);
-      Engine engine = startEngine(options);
+      Engine engine = Engines.start(options);
       try {
         return new Simulator(
             engine,
@@ -160,17 +161,6 @@ public final class Simulator implements AutoCloseable {
                 + e.getMessage()
                 + "). Choose another port, or 0 for a free one.",
             e);
-      }
-    }
-
-    private static Engine startEngine(EngineOptions options) {
-      try {
-        return (Engine)
-            Class.forName("io.tailrace.simulator.engine.Engines")
-                .getMethod("start", EngineOptions.class)
-                .invoke(null, options);
-      } catch (ReflectiveOperationException e) {
-        throw new IllegalStateException("The simulator's engine did not start.", e);
       }
     }
 

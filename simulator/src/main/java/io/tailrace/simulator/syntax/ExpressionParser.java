@@ -20,6 +20,7 @@ import io.tailrace.simulator.syntax.Expression.Or;
 import io.tailrace.simulator.syntax.Expression.Unary;
 import io.tailrace.simulator.syntax.Expression.UnaryOperator;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Parses operators, from OR down to the postfix ones. */
@@ -51,10 +52,10 @@ final class ExpressionParser {
   private final SelectParser selects;
   private final OperandParser operands;
 
-  ExpressionParser(Tokens tokens) {
+  ExpressionParser(Tokens tokens, Set<String> missingFunctions) {
     this.tokens = tokens;
     this.selects = new SelectParser(tokens, this);
-    this.operands = new OperandParser(tokens, this, selects);
+    this.operands = new OperandParser(tokens, this, selects, missingFunctions);
   }
 
   SelectParser selects() {

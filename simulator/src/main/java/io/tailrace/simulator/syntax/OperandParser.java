@@ -34,8 +34,14 @@ final class OperandParser {
   private final Tokens tokens;
   private final ExpressionParser expressions;
   private final SelectParser selects;
+  private final Set<String> missingFunctions;
 
-  OperandParser(Tokens tokens, ExpressionParser expressions, SelectParser selects) {
+  OperandParser(
+      Tokens tokens,
+      ExpressionParser expressions,
+      SelectParser selects,
+      Set<String> missingFunctions) {
+    this.missingFunctions = missingFunctions;
     this.tokens = tokens;
     this.expressions = expressions;
     this.selects = selects;
@@ -147,6 +153,9 @@ final class OperandParser {
 
   private Expression call(Name name) {
     String function = name.schema() == null ? name.object().toUpperCase(Locale.ROOT) : "";
+    if (missingFunctions.contains(function)) {
+      throw tokens.error(195, "'" + name + "' is not a recognized built-in function name.");
+    }
     tokens.expect("(");
     boolean distinct = !tokens.accept("ALL") && tokens.accept("DISTINCT");
     List<Expression> arguments = new ArrayList<>();

@@ -43,9 +43,9 @@ public final class Parser {
   private int loopDepth;
   private int handlerDepth;
 
-  private Parser(Tokens tokens) {
+  private Parser(Tokens tokens, Set<String> missingFunctions) {
     this.tokens = tokens;
-    this.expressions = new ExpressionParser(tokens);
+    this.expressions = new ExpressionParser(tokens, missingFunctions);
     this.rows = new DmlParser(tokens, expressions);
     this.tables = new TableElementParser(tokens, expressions);
     this.principals = new DclParser(tokens);
@@ -54,17 +54,22 @@ public final class Parser {
 
   /** Parses without asking that variables be declared. */
   public static List<Located> parse(String text) {
-    return new Parser(new Tokens(text, null)).batch();
+    return new Parser(new Tokens(text, null), Set.of()).batch();
   }
 
-  /** Parses a batch whose variables are these parameters and those that it declares. */
-  public static List<Located> parse(String text, Collection<String> parameters) {
-    return new Parser(new Tokens(text, parameters)).batch();
+  /**
+   * Parses a batch whose variables are these parameters and those that it declares.
+   *
+   * @param missingFunctions those that the server's version lacks, in upper case
+   */
+  public static List<Located> parse(
+      String text, Collection<String> parameters, Set<String> missingFunctions) {
+    return new Parser(new Tokens(text, parameters), missingFunctions).batch();
   }
 
   /** Parses the parameter list of sp_executesql. */
   public static List<Declaration> parameters(String text) {
-    Parser parser = new Parser(new Tokens(text, List.of()));
+    Parser parser = new Parser(new Tokens(text, List.of()), Set.of());
     List<Declaration> parameters =
         parser.tokens.atEnd() ? List.of() : parser.tokens.commaList(parser::declaration);
     parser.tokens.expectEnd();
@@ -131,7 +136,13 @@ public final class Parser {
               tokens.accept("ELSE") ? located(this::statement) : null);
       case "WHILE" -> loop();
       case "BREAK", "CONTINUE" -> jump(word);
-      case "RETURN" -> new Return(atValue() ? expressions.scalar() : null);
+      case "RETURN" -> {
+        if (atValue()) {
+          throw tokens.error(
+              178, "A RETURN statement with a return value cannot be used in this context.");
+        }
+        yield new Return();
+      }
       case "BEGIN" -> begin();
       case "COMMIT", "ROLLBACK", "SAVE" -> transaction(TransactionVerb.valueOf(word));
       case "THROW" -> throwError();

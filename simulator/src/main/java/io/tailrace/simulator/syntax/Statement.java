@@ -19,7 +19,7 @@ public interface Statement {
 
   record Continue() implements Statement {}
 
-  record Return(@Nullable Expression status) implements Statement {}
+  record Return() implements Statement {}
 
   record TryCatch(List<Located> body, List<Located> handler) implements Statement {}
 

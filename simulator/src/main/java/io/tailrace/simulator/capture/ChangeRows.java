@@ -1,0 +1,160 @@
+package io.tailrace.simulator.capture;
+
+import io.tailrace.simulator.engine.catalog.Shape;
+import io.tailrace.simulator.storage.Column;
+import io.tailrace.simulator.storage.Index;
+import io.tailrace.simulator.storage.LogRecord;
+import io.tailrace.simulator.storage.Lsn;
+import io.tailrace.simulator.storage.TableDefinition;
+import io.tailrace.simulator.value.Collation;
+import io.tailrace.simulator.value.Conversions;
+import io.tailrace.simulator.value.Converter;
+import io.tailrace.simulator.value.SqlType;
+import io.tailrace.simulator.value.TypeKind;
+import io.tailrace.simulator.value.Variant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the logged changes of one table shape into the rows of one change table. */
+final class ChangeRows {
+  static final int START_LSN = 0;
+  static final int SEQUENCE = 2;
+  static final int OPERATION = 3;
+  static final int MASK = 4;
+  static final int FIRST_CAPTURED = 5;
+
+  static final int DELETE = 1;
+  static final int INSERT = 2;
+  static final int BEFORE_UPDATE = 3;
+  static final int AFTER_UPDATE = 4;
+
+  private static final Shape LEADING_COLUMNS =
+      new Shape(
+          """
+          __$start_lsn binary(10) NOT NULL, __$end_lsn binary(10), __$seqval binary(10) NOT NULL,
+          __$operation int NOT NULL, __$update_mask varbinary(128)""");
+
+  /** A captured column that the source still has. */
+  private record Source(
+      Instance.Captured column, int position, SqlType type, Converter converter) {}
+
+  private final TableDefinition shape;
+  private final List<Source> sources = new ArrayList<>();
+  private final int columnCount;
+  private final byte[] allColumns;
+
+  /** A statement's rows mostly have one mask, so they share its bytes. */
+  private byte[] lastMask;
+
+  ChangeRows(List<Instance.Captured> columns, TableDefinition shape, TableDefinition changeTable) {
+    this.shape = shape;
+    columnCount = columns.size();
+    allColumns = UpdateMask.full(columnCount);
+    lastMask = allColumns;
+    for (Instance.Captured column : columns) {
+      int position = shape.position(column.columnId());
+      if (position >= 0) {
+        SqlType from = capturedType(shape.columns().get(position).type());
+        SqlType to = changeTable.columns().get(column.position()).type();
+        Converter converter = from.equals(to) ? value -> value : Conversions.implicit(from, to);
+        sources.add(new Source(column, position, to, converter));
+      }
+    }
+  }
+
+  static SqlType capturedType(SqlType type) {
+    return type.kind() == TypeKind.ROWVERSION ? SqlType.binary(8) : type;
+  }
+
+  static TableDefinition changeTable(String name, List<Column> captured, Collation collation) {
+    List<Column> columns = new ArrayList<>(LEADING_COLUMNS.tableColumns(collation));
+    for (Column column : captured) {
+      columns.add(Column.of(columns.size() + 1, column.name(), capturedType(column.type()), true));
+    }
+    columns.add(Column.of(columns.size() + 1, "__$command_id", SqlType.INT, true));
+    List<Integer> key = List.of(START_LSN + 1, columns.size(), SEQUENCE + 1, OPERATION + 1);
+    return TableDefinition.of(
+        columns, List.of(Index.of(1, 0, name + "_clustered_idx", Index.Kind.UNIQUE_INDEX, key)));
+  }
+
+  boolean fits(LogRecord.RowChange change) {
+    return change.definition() == shape;
+  }
+
+  /** Returns false if the change gives no row, because no captured column differs. */
+  boolean write(
+      LogRecord.RowChange change,
+      byte[] commitLsn,
+      Integer commandId,
+      Consumer<@Nullable Object[]> out) {
+    @Nullable Object[] before = change.before();
+    @Nullable Object[] after = change.after();
+    boolean update = before != null && after != null;
+    byte[] mask = before != null && after != null ? difference(before, after) : allColumns;
+    if (mask == null) {
+      return false;
+    }
+    @Nullable Object[] header = new Object[FIRST_CAPTURED + columnCount + 1];
+    header[START_LSN] = commitLsn;
+    header[SEQUENCE] = Lsn.bytes(change.lsn());
+    header[MASK] = mask;
+    header[header.length - 1] = commandId;
+    if (before != null) {
+      out.accept(row(header, update ? BEFORE_UPDATE : DELETE, before, mask));
+    }
+    if (after != null) {
+      out.accept(row(header, update ? AFTER_UPDATE : INSERT, after, mask));
+    }
+    return true;
+  }
+
+  private @Nullable Object[] row(
+      @Nullable Object[] header, int operation, @Nullable Object[] image, byte[] mask) {
+    @Nullable Object[] row = header.clone();
+    row[OPERATION] = operation;
+    for (Source source : sources) {
+      if (hasValue(source, operation, mask)) {
+        row[source.column().position()] = source.converter().convert(image[source.position()]);
+      }
+    }
+    return row;
+  }
+
+  private static boolean hasValue(Source source, int operation, byte[] mask) {
+    if (source.column().computed()) {
+      return false;
+    }
+    if (source.type().kind().isLegacyLarge()) {
+      return operation == INSERT || operation == AFTER_UPDATE;
+    }
+    return operation != BEFORE_UPDATE
+        || source.type().length() != SqlType.MAX
+        || UpdateMask.isSet(mask, source.column().ordinal());
+  }
+
+  private byte @Nullable [] difference(@Nullable Object[] before, @Nullable Object[] after) {
+    byte[] mask = UpdateMask.empty(columnCount);
+    boolean differs = false;
+    for (Source source : sources) {
+      if (!identical(before[source.position()], after[source.position()])) {
+        UpdateMask.set(mask, source.column().ordinal());
+        differs = true;
+      }
+    }
+    if (!Arrays.equals(mask, lastMask)) {
+      lastMask = mask;
+    }
+    return differs ? lastMask : null;
+  }
+
+  /** By what is stored, so a change of case counts even where the collation ignores it. */
+  private static boolean identical(@Nullable Object left, @Nullable Object right) {
+    return left instanceof Variant one && right instanceof Variant other
+        ? one.type().equals(other.type()) && Objects.deepEquals(one.value(), other.value())
+        : Objects.deepEquals(left, right);
+  }
+}

@@ -1,0 +1,95 @@
+package io.tailrace.simulator.capture;
+
+import io.tailrace.simulator.engine.catalog.Caller;
+import io.tailrace.simulator.storage.Column;
+import io.tailrace.simulator.storage.Index;
+import io.tailrace.simulator.storage.Table;
+import io.tailrace.simulator.value.SqlError;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What capture forbids in DDL on a table, and what it must hear of. */
+public final class TrackedTable {
+  private final Caller caller;
+  private final Table table;
+  private final Enabling enabling;
+
+  TrackedTable(Caller caller, Table table, Enabling enabling) {
+    this.caller = caller;
+    this.table = table;
+    this.enabling = enabling;
+  }
+
+  public void checkTruncate() {
+    if (isTracked()) {
+      throw new SqlError(
+          4711,
+          "Cannot truncate table '%s' because it is published for replication or enabled for Change Data Capture."
+              .formatted(table.qualifiedName()));
+    }
+  }
+
+  public void checkRename(Column column) {
+    if (table.capturedColumnIds().contains(column.id())) {
+      throw new SqlError(
+          4928,
+          "Cannot alter column '%s' because it is 'enabled for Replication or Change Data Capture'."
+              .formatted(column.name()));
+    }
+  }
+
+  public void checkDrop(Index index) {
+    if (instances().anyMatch(instance -> caller.sameName(instance.indexName(), index.name()))) {
+      throw new SqlError(
+          22979,
+          "The unique index '%s' on source table '%s' is used by Change Data Capture and cannot be dropped."
+              .formatted(index.name(), table.qualifiedName()));
+    }
+  }
+
+  public void checkAlter(Column column) {
+    if (instances()
+        .anyMatch(instance -> Metadata.of(caller).keyColumnIds(instance).contains(column.id()))) {
+      throw new SqlError(
+          22983,
+          "Column '%s' is part of the key that Change Data Capture uses for table '%s' and cannot be altered."
+              .formatted(column.name(), table.qualifiedName()));
+    }
+  }
+
+  /** Puts an ALTER TABLE in the log, with the column whose type it changed. */
+  public void altered(String command, @Nullable Column retyped) {
+    if (isTracked()) {
+      requireDdlRole();
+      caller
+          .work()
+          .transaction()
+          .log(table.database(), new Notes.Altered(table.objectId(), command, retyped));
+    }
+  }
+
+  /** Removes the instances of a table that is about to be dropped. */
+  public void dropping() {
+    if (isTracked()) {
+      requireDdlRole();
+      enabling.disable(caller, table, instance -> true);
+    }
+  }
+
+  private void requireDdlRole() {
+    if (!caller.rights().isOwner() && !caller.rights().isMember("db_ddladmin")) {
+      throw new SqlError(
+          22914,
+          "Only members of the sysadmin fixed server role or db_owner or db_ddladmin fixed database"
+              + " roles can perform this operation when Change Data Capture is enabled for a database.");
+    }
+  }
+
+  private boolean isTracked() {
+    return !table.capturedColumnIds().isEmpty();
+  }
+
+  private Stream<Instance> instances() {
+    return isTracked() ? Metadata.of(caller).instancesOf(table).stream() : Stream.empty();
+  }
+}

@@ -1,0 +1,2 @@
+/** Logins, users, roles and permissions, and what they add up to for one session. */
+package io.tailrace.simulator.engine.security;

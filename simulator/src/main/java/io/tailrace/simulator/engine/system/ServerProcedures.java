@@ -1,0 +1,74 @@
+package io.tailrace.simulator.engine.system;
+
+import io.tailrace.simulator.engine.catalog.Arguments;
+import io.tailrace.simulator.engine.catalog.Caller;
+import io.tailrace.simulator.engine.catalog.Procedure;
+import io.tailrace.simulator.engine.catalog.Shape;
+import io.tailrace.simulator.engine.ddl.Authorization;
+import io.tailrace.simulator.storage.Storage;
+import io.tailrace.simulator.syntax.Dcl;
+import io.tailrace.simulator.value.Collation;
+import io.tailrace.simulator.value.SqlError;
+import java.util.Collections;
+import java.util.Map;
+
+/** The system procedures that have nothing to do with capture. */
+final class ServerProcedures {
+  static final String TEXT_LIMIT = "max text repl size (B)";
+
+  private static final String MEMBER = "@rolename sysname, @membername sysname";
+  private static final Shape SETTING =
+      new Shape("name nvarchar(35), minimum int, maximum int, config_value int, run_value int");
+
+  private ServerProcedures() {}
+
+  static Map<String, Procedure> procedures() {
+    return Map.of(
+        "sp_configure",
+            Procedure.of(
+                "@configname varchar(35), @configvalue int = NULL", ServerProcedures::configure),
+        "sp_addrolemember",
+            Procedure.of(MEMBER, (caller, arguments) -> setMember(caller, arguments, true)),
+        "sp_droprolemember",
+            Procedure.of(MEMBER, (caller, arguments) -> setMember(caller, arguments, false)),
+        // The wire keeps the handles of prepared statements, so the engine has nothing to free.
+        "sp_unprepare", Procedure.of("@handle int", (caller, arguments) -> {}));
+  }
+
+  /** A setting takes effect at once, without RECONFIGURE. */
+  private static void configure(Caller caller, Arguments arguments) {
+    String name = ServerFunctions.key(arguments.text("@configname"));
+    Long value = arguments.number("@configvalue");
+    if (value != null && !caller.account().sysadmin()) {
+      throw Caller.notPermitted();
+    }
+    if (name.startsWith("show advanced option")) {
+      return;
+    }
+    if (!name.startsWith("max text repl size")) {
+      throw SqlError.notImplemented("the configuration option '" + name + "'");
+    }
+    Storage storage = caller.server().storage();
+    if (value == null) {
+      int limit = (int) storage.maxTextReplicationBytes();
+      caller
+          .work()
+          .result(
+              SETTING.columns(Collation.DEFAULT),
+              Collections.singletonList(
+                  Shape.row(TEXT_LIMIT, -1, Integer.MAX_VALUE, limit, limit)));
+    } else if (value < -1) {
+      throw new SqlError(
+          15129,
+          "'%d' is not a valid value for configuration option '%s'.".formatted(value, TEXT_LIMIT));
+    } else {
+      storage.setMaxTextReplicationBytes(value);
+    }
+  }
+
+  private static void setMember(Caller caller, Arguments arguments, boolean add) {
+    String role = String.valueOf(arguments.text("@rolename"));
+    new Authorization(caller)
+        .run(new Dcl.AlterRole(false, role, String.valueOf(arguments.text("@membername")), add));
+  }
+}
