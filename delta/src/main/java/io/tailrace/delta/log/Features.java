@@ -34,6 +34,10 @@ public final class Features {
 
   /** Checks a user's property, and returns its key as Delta spells it. */
   public static String acceptedKey(String key, String value) {
+    // Kernel reads any other word as false.
+    if (key.matches("(?i)delta\\.(enable\\w+|appendOnly)") && !value.matches("(?i)true|false")) {
+      throw refused(key, value, "it takes true or false");
+    }
     Map<String, String> normal;
     List<String> unwritable;
     try {

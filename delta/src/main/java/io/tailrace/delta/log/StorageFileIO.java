@@ -72,6 +72,10 @@ final class StorageFileIO implements FileIO {
 
   @Override
   public FileStatus getFileStatus(String path) throws IOException {
+    ByteArrayOutputStream collected = written.get(inStorage(path));
+    if (collected != null) {
+      return FileStatus.of(path, collected.size(), System.currentTimeMillis());
+    }
     return status(
         path, storage.find(inStorage(path)).orElseThrow(() -> new FileNotFoundException(path)));
   }
