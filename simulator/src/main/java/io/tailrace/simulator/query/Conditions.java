@@ -143,7 +143,8 @@ final class Conditions {
         "LIKE",
         List.of(operand, matcher),
         () ->
-            operand.evaluate() instanceof String text && matcher.evaluate() instanceof Like compiled
+            (operand.evaluate() instanceof String text
+                    && matcher.evaluate() instanceof Like compiled)
                 ? Boolean.valueOf(compiled.matches(text))
                 : null);
   }
