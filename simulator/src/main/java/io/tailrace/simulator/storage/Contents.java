@@ -88,6 +88,13 @@ final class Contents {
     }
   }
 
+  synchronized void replace(Row old, Row row) {
+    for (RowTree tree : trees) {
+      tree.remove(old);
+      tree.add(row);
+    }
+  }
+
   synchronized List<@Nullable Object[]> values(Predicate<Row> wanted) {
     List<@Nullable Object[]> values = new ArrayList<>();
     RowTree.Position place = trees.get(0).seek(row -> false);

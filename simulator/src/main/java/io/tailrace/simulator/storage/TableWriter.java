@@ -113,6 +113,10 @@ public final class TableWriter {
     while (true) {
       synchronized (contents) {
         if (rangeHolders(old, values).isEmpty()) {
+          if (old != null && values != null && isPrivate(old)) {
+            overwrite(old, values);
+            return;
+          }
           if (old != null) {
             end(old);
           }
@@ -132,6 +136,19 @@ public final class TableWriter {
     return holders.isEmpty() && values != null
         ? contents.rangeHolders(transaction, values, true)
         : holders;
+  }
+
+  /** Whether no one else can need the version, as a row or as the holder of a filtered key. */
+  private boolean isPrivate(Row row) {
+    return row.creator == transaction
+        && contents.definition().indexes().stream().allMatch(index -> index.filter() == null);
+  }
+
+  /** Drops the old version at once, or a loop that updates one row would slow with each turn. */
+  private void overwrite(Row old, @Nullable Object[] values) {
+    Row row = new Row(values, old.id, transaction);
+    contents.replace(old, row);
+    transaction.record(new Undo.Replaced(contents, old, row));
   }
 
   private void end(Row row) {

@@ -21,6 +21,20 @@ interface Undo {
     }
   }
 
+  /** An update of a version that the same transaction made. */
+  record Replaced(Contents contents, Row old, Row row) implements Undo {
+    @Override
+    public void rollBack() {
+      contents.replace(row, old);
+      row.creator = null;
+    }
+
+    @Override
+    public void forget() {
+      row.creator = null;
+    }
+  }
+
   record Deleted(Contents contents, Row row) implements Undo {
     @Override
     public void rollBack() {

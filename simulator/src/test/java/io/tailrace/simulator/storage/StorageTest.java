@@ -115,6 +115,19 @@ class StorageTest {
   }
 
   @Test
+  void keepsTwoVersionsOfARowThatOneTransactionUpdatesManyTimes() {
+    commit(transaction -> put(transaction, 1, 0));
+    Transaction transaction = client.begin();
+    put(transaction, 1, 1);
+    Transaction.Savepoint savepoint = transaction.savepoint();
+    IntStream.range(2, 100).forEach(value -> put(transaction, 1, value));
+    assertThat(table.contents().values(row -> true)).hasSize(2);
+    transaction.rollBackTo(savepoint);
+    transaction.commit();
+    assertThat(read(client.begin(), BY_VALUE, false)).containsExactly(Map.entry(1, 1));
+  }
+
+  @Test
   void anOpenScanBlocksNeitherWritersNorDdl() {
     commit(transaction -> IntStream.range(0, 3).forEach(id -> put(transaction, id, 0)));
     Scan scan = storage.newClient(52).begin().read(table, Set.of()).scan();
