@@ -97,9 +97,23 @@ record Call(String name, List<Argument> arguments) {
 
   Converter converter(int index, SqlType to) {
     try {
-      return Conversions.implicit(type(index), to);
+      return ahead(Conversions.implicit(type(index), to), arguments.get(index).constant());
     } catch (SqlError e) {
       throw e.number() == 257 ? e : invalidArgument(index);
+    }
+  }
+
+  /** Converts a constant once. Parsing the same date for each row would dominate a large load. */
+  private static Converter ahead(Converter converter, @Nullable Object constant) {
+    if (constant == null) {
+      return converter;
+    }
+    try {
+      Object converted = converter.convert(constant);
+      return value -> constant.equals(value) ? converted : converter.convert(value);
+    } catch (SqlError e) {
+      // The error belongs to the first row that reaches the call, and there may be none.
+      return converter;
     }
   }
 

@@ -39,7 +39,7 @@ final class NumberFunctions {
             exact(
                 call,
                 wideType(call, 18),
-                number -> new BigDecimal(Math.toDegrees(number.doubleValue()))));
+                number -> Numbers.decimal(checked(Math.toDegrees(number.doubleValue())))));
     registry.add(
         "RADIANS",
         1,

@@ -239,9 +239,8 @@ public final class Arithmetic {
 
   private static Binary join(SqlType left, SqlType right) {
     SqlType high = Types.higher(left, right);
-    if (left.kind() != TypeKind.NULL
-        && right.kind() != TypeKind.NULL
-        && left.kind().isText() != right.kind().isText()) {
+    TypeKind low = (left.kind() == high.kind() ? right : left).kind();
+    if (low != TypeKind.NULL && !(high.kind().isText() ? low.isText() : low.isBinary())) {
       throw Types.incompatible(left, right, "add");
     }
     TypeKind kind =

@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 
@@ -34,6 +35,7 @@ public final class TdsServer implements AutoCloseable {
 
   private final Listener listener;
   private final Settings settings;
+  private final CompletableFuture<Void> stoppedAccepting = new CompletableFuture<>();
   private final Set<ClientConnection> connections = ConcurrentHashMap.newKeySet();
 
   private TdsServer(Listener listener, Settings settings) {
@@ -44,7 +46,15 @@ public final class TdsServer implements AutoCloseable {
   /** Port 0 picks a free one. */
   public static TdsServer start(int port, Settings settings) throws IOException {
     TdsServer server = new TdsServer(new Listener(port), settings);
-    startDaemon("simulator-listener", server::acceptAll);
+    startDaemon(
+        "simulator-listener",
+        () -> {
+          try {
+            server.acceptAll();
+          } finally {
+            server.stoppedAccepting.complete(null);
+          }
+        });
     return server;
   }
 
@@ -63,7 +73,7 @@ public final class TdsServer implements AutoCloseable {
         serve(new ClientConnection(number, listener.accept(), settings), number);
       } catch (IOException e) {
         // The listener was closed, or file descriptors ran short and may come back.
-        LockSupport.parkNanos(10_000_000);
+        LockSupport.parkNanos(listener.isClosed() ? 0 : 10_000_000);
       }
     }
   }
@@ -94,6 +104,8 @@ public final class TdsServer implements AutoCloseable {
   public void close() {
     try {
       listener.close();
+      // The port stays taken until the blocked accept has returned.
+      stoppedAccepting.join();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } finally {
