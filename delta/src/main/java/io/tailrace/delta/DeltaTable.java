@@ -73,13 +73,7 @@ public final class DeltaTable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    CommitText text =
-        new CommitText(
-            change.operation(), previous, change.dataChange(), changes.removed().isEmpty());
-    if (!previous.map(LogVersion::definition).equals(Optional.of(definition))) {
-      text.define(definition, previous.map(LogVersion::definition));
-    }
-    text.setState(change.state());
+    CommitText text = new CommitText(previous, definition, change, changes.removed().isEmpty());
     changes.removed().forEach(text::remove);
     changes.added().forEach(text::add);
 

@@ -36,7 +36,8 @@ final class EventRows {
                 origin,
                 text("error"),
                 text("details"))),
-        Map.of());
+        Map.of(
+            TableProperties.CHECKPOINT_INTERVAL, Integer.toString(EventTable.FOLD_EVERY_VERSIONS)));
   }
 
   static ColumnBatch toBatch(List<Event> events, List<Field> fields) {

@@ -21,11 +21,13 @@ import org.slf4j.LoggerFactory;
 
 /** The event log, a Delta table to which several processes may append. */
 public final class EventTable {
+  /** Also the checkpoint interval: both replay the log, and few runs should pay for that. */
+  static final int FOLD_EVERY_VERSIONS = 32;
+
   private static final Logger LOG = LoggerFactory.getLogger(EventTable.class);
   private static final int FORMAT_VERSION = 1;
   private static final String STATE = "{\"format\":" + FORMAT_VERSION + ",\"kind\":\"event_log\"}";
   private static final int MAX_ATTEMPTS = 200;
-  private static final int FOLD_EVERY_VERSIONS = 16;
   private static final long ALWAYS_FOLDED_ROWS = 256;
   private static final long MAX_FOLDED_ROWS = 100_000;
 

@@ -22,7 +22,7 @@ final class TableProperties {
   static final String CHANGE_DATA_FEED = "delta.enableChangeDataFeed";
   static final String APPEND_ONLY = "delta.appendOnly";
   private static final String CODEC = "delta.parquet.compression.codec";
-  private static final String CHECKPOINT_INTERVAL = "delta.checkpointInterval";
+  static final String CHECKPOINT_INTERVAL = "delta.checkpointInterval";
   private static final String INDEXED_COUNT = "delta.dataSkippingNumIndexedCols";
   private static final String INDEXED_NAMES = "delta.dataSkippingStatsColumns";
 

@@ -1,10 +1,14 @@
 package io.tailrace.delta.log;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
+import io.delta.kernel.internal.actions.Metadata;
+import io.delta.kernel.internal.actions.Protocol;
 import io.tailrace.delta.DataFile;
+import io.tailrace.delta.TableChange;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -15,33 +19,69 @@ import java.util.UUID;
  */
 public final class CommitText {
   static final String DOMAIN = "tailrace";
+  private static final int MAX_SUMMARY_CHARACTERS = 32 << 10;
 
   private final StringBuilder lines = new StringBuilder();
   private final long now = System.currentTimeMillis();
   private final boolean dataChange;
 
+  /** Starts with what the table is after the commit. Its files follow. */
   public CommitText(
-      String operation, Optional<LogVersion> base, boolean dataChange, boolean onlyAdds) {
-    this.dataChange = dataChange;
+      Optional<LogVersion> base, Definition definition, TableChange change, boolean onlyAdds) {
+    this.dataChange = change.dataChange();
+    String protocol = JsonUtils.rowToJson(definition.protocol().toRow());
+    String metadata = JsonUtils.rowToJson(definition.metadata().toRow());
     // The id comes first, so that the start of a commit tells it from every other.
     ObjectNode info = Json.object().put("txnId", UUID.randomUUID().toString());
-    info.put("timestamp", now).put("operation", operation).put("engineInfo", "Tailrace");
+    info.put("timestamp", now).put("operation", change.operation()).put("engineInfo", "Tailrace");
     info.put("isolationLevel", "Serializable").put("isBlindAppend", onlyAdds);
     info.putObject("operationParameters");
     base.ifPresent(version -> info.put("readVersion", version.number()));
-    line("commitInfo", Json.text(info));
-  }
-
-  public void define(Definition definition, Optional<Definition> before) {
-    if (!before.map(Definition::protocol).equals(Optional.of(definition.protocol()))) {
-      line("protocol", definition.protocol().toRow());
+    if (metadata.length() <= MAX_SUMMARY_CHARACTERS) {
+      info.putObject(DOMAIN).put("protocol", protocol).put("metaData", metadata);
     }
-    line("metaData", definition.metadata().toRow());
+    line("commitInfo", Json.text(info));
+    ObjectNode state = Json.object().put("domain", DOMAIN).put("configuration", change.state());
+    line("domainMetadata", Json.text(state.put("removed", false)));
+    Optional<Definition> before = base.map(LogVersion::definition);
+    if (!before.map(Definition::protocol).equals(Optional.of(definition.protocol()))) {
+      line("protocol", protocol);
+    }
+    if (!before.map(Definition::metadata).equals(Optional.of(definition.metadata()))) {
+      line("metaData", metadata);
+    }
   }
 
-  public void setState(String state) {
-    ObjectNode action = Json.object().put("domain", DOMAIN).put("configuration", state);
-    line("domainMetadata", Json.text(action.put("removed", false)));
+  /**
+   * The table as of a commit of ours, from that commit alone. This spares a run with nothing to do
+   * the replay of the log, whose code takes about a second to load.
+   */
+  static Optional<LogVersion> summary(long number, byte[] commit) {
+    String text = new String(commit, StandardCharsets.UTF_8);
+    List<String> first = text.lines().limit(2).toList();
+    if (first.size() < 2
+        || !text.startsWith("{\"commitInfo\":{\"txnId\"")
+        || !text.endsWith("}\n")) {
+      return Optional.empty();
+    }
+    JsonNode summary = Json.parse(first.get(0)).path("commitInfo").path(DOMAIN);
+    JsonNode state = Json.parse(first.get(1)).path("domainMetadata");
+    if (!summary.isObject() || !state.path("domain").asText().equals(DOMAIN)) {
+      return Optional.empty();
+    }
+    Definition definition =
+        new Definition(
+            Protocol.fromRow(
+                JsonUtils.rowFromJson(summary.path("protocol").asText(), Protocol.FULL_SCHEMA)),
+            Metadata.fromRow(
+                JsonUtils.rowFromJson(summary.path("metaData").asText(), Metadata.FULL_SCHEMA)));
+    return Optional.of(
+        new LogVersion(
+            number,
+            CommitFiles.stamp(commit),
+            definition,
+            Optional.of(state.path("configuration").asText()),
+            Optional.empty()));
   }
 
   public void add(DataFile file) {
@@ -79,10 +119,6 @@ public final class CommitText {
       described.put("sizeInBytes", vector.sizeInBytes()).put("cardinality", vector.cardinality());
     }
     return action;
-  }
-
-  private void line(String kind, Row action) {
-    line(kind, JsonUtils.rowToJson(action));
   }
 
   private void line(String kind, String action) {

@@ -24,39 +24,35 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.seam.Storage;
 import io.tailrace.delta.DataFile;
-import io.tailrace.delta.parquet.ChannelInput;
 import io.tailrace.delta.parquet.ParquetReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
+import java.util.regex.Matcher;
 
 /** Reads and extends the log of one table. */
 public final class DeltaLog {
-  private static final int STAMP_BYTES = 128;
-  private static final Pattern VERSIONED = Pattern.compile(".*/\\d{20}\\.[^/]*(json|parquet)");
-
   private final Storage storage;
   private final String folder;
+  private final CommitFiles commits;
 
   public DeltaLog(Storage storage, String folder) {
     this.storage = storage;
     this.folder = folder;
+    this.commits = new CommitFiles(storage, folder);
   }
 
   /** Describes a vector in the file {@code deletion_vector_<id>.bin}. */
@@ -75,11 +71,23 @@ public final class DeltaLog {
 
   public Optional<LogVersion> latest() {
     return guarded(
-        () ->
-            exists()
-                ? Optional.of(
-                    describe(TableManager.loadSnapshot(StorageFileIO.ROOT).build(engine())))
-                : Optional.empty());
+        () -> {
+          List<Matcher> listing = commits.list();
+          if (listing.isEmpty()) {
+            return Optional.empty();
+          }
+          OptionalLong newest = CommitFiles.newestIfComplete(listing);
+          if (newest.isPresent()) {
+            long number = newest.getAsLong();
+            Optional<LogVersion> ours =
+                commits.read(number).flatMap(commit -> CommitText.summary(number, commit));
+            if (ours.isPresent()) {
+              return ours;
+            }
+          }
+          return Optional.of(
+              describe(TableManager.loadSnapshot(StorageFileIO.ROOT).build(engine())));
+        });
   }
 
   public LogVersion at(long version) {
@@ -87,8 +95,7 @@ public final class DeltaLog {
   }
 
   public boolean isLatest(LogVersion version) {
-    return guarded(
-        () -> storage.find(commitPath(version.number() + 1)).isEmpty() && stands(version));
+    return guarded(() -> !commits.exists(version.number() + 1) && commits.stands(version));
   }
 
   /** Writes the version after the base, or the first. Empty if another writer has done so. */
@@ -98,11 +105,16 @@ public final class DeltaLog {
     return guarded(
         () -> {
           // The next name is free too where the log was cleaned up past it, or deleted.
-          boolean current = base.isPresent() ? stands(base.get()) : !exists();
-          return current && create(commitPath(number), commit)
+          boolean current =
+              base.isPresent() ? commits.stands(base.get()) : commits.list().isEmpty();
+          return current && commits.create(number, commit)
               ? Optional.of(
                   new LogVersion(
-                      number, stamp(commit), definition, Optional.of(state), Optional.empty()))
+                      number,
+                      CommitFiles.stamp(commit),
+                      definition,
+                      Optional.of(state),
+                      Optional.empty()))
               : Optional.empty();
         });
   }
@@ -159,7 +171,7 @@ public final class DeltaLog {
                 }
               });
           for (long number = latest.number(); number > keptVersion; number--) {
-            Optional<byte[]> commit = storage.read(commitPath(number));
+            Optional<byte[]> commit = commits.read(number);
             if (commit.isEmpty()) {
               break;
             }
@@ -192,55 +204,15 @@ public final class DeltaLog {
     }
   }
 
-  private boolean exists() throws IOException {
-    return storage.find(commitPath(0)).isPresent()
-        || storage.list(folder + "/_delta_log").stream()
-            .anyMatch(entry -> VERSIONED.matcher(entry.path()).matches());
-  }
-
-  private boolean stands(LogVersion version) throws IOException {
-    return readStamp(version.number()).equals(version.stamp());
-  }
-
-  private boolean create(String path, byte[] commit) throws IOException {
-    try {
-      storage.createExclusively(path, commit);
-      return true;
-    } catch (IOException failure) {
-      // The failure may have come after the file got its name, so only the file can tell.
-      if (!Arrays.equals(storage.read(path).orElseThrow(() -> failure), commit)) {
-        return false;
-      }
-      storage.sync(List.of(path));
-      return true;
-    }
-  }
-
   private LogVersion describe(Snapshot snapshot) throws IOException {
     SnapshotImpl loaded = (SnapshotImpl) snapshot;
     Definition definition = new Definition(loaded.getProtocol(), loaded.getMetadata());
     return new LogVersion(
         snapshot.getVersion(),
-        readStamp(snapshot.getVersion()),
+        commits.readStamp(snapshot.getVersion()),
         definition,
         snapshot.getDomainMetadata(CommitText.DOMAIN),
         Optional.of(snapshot));
-  }
-
-  private String readStamp(long version) throws IOException {
-    try (SeekableByteChannel channel = storage.open(commitPath(version))) {
-      return stamp(new ChannelInput(channel, 0).readNBytes(STAMP_BYTES));
-    } catch (NoSuchFileException e) {
-      return "";
-    }
-  }
-
-  private static String stamp(byte[] commit) {
-    return new String(commit, 0, Math.min(commit.length, STAMP_BYTES), StandardCharsets.ISO_8859_1);
-  }
-
-  private String commitPath(long version) {
-    return String.format(Locale.ROOT, "%s/_delta_log/%020d.json", folder, version);
   }
 
   private SnapshotImpl snapshot(LogVersion version) {

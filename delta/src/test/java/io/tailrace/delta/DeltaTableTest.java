@@ -1,0 +1,417 @@
+package io.tailrace.delta;
+
+import static io.tailrace.delta.Tables.FIELDS;
+import static io.tailrace.delta.Tables.FOLDER;
+import static io.tailrace.delta.Tables.PLAIN;
+import static io.tailrace.delta.Tables.adding;
+import static io.tailrace.delta.Tables.append;
+import static io.tailrace.delta.Tables.commit;
+import static io.tailrace.delta.Tables.format;
+import static io.tailrace.delta.Tables.hide;
+import static io.tailrace.delta.Tables.numbered;
+import static io.tailrace.delta.Tables.open;
+import static io.tailrace.delta.Tables.read;
+import static io.tailrace.delta.Tables.replace;
+import static io.tailrace.delta.Tables.row;
+import static io.tailrace.delta.Tables.rowSet;
+import static io.tailrace.delta.Tables.write;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.Field;
+import io.tailrace.core.rows.Key;
+import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.seam.Storage;
+import io.tailrace.delta.storage.LocalStorage;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DeltaTableTest {
+  private static final TableFormat VECTORS = format("delta.enableDeletionVectors", "true");
+
+  @TempDir Path root;
+  private Storage storage;
+
+  @BeforeEach
+  void openStorage() {
+    storage = new LocalStorage(root.resolve("my lake 100% %20"));
+  }
+
+  @Test
+  void commitsRowsAndStateTogether() {
+    assertThat(DeltaTable.open(storage, FOLDER)).isEmpty();
+    DeltaTable first = commit(storage, null, adding(PLAIN, "{\"at\":1}"));
+    DataFile file = write(storage, PLAIN, numbered(0, 3));
+    DeltaTable second = commit(storage, first, adding(PLAIN, "{\"at\":\"é\"}", file));
+
+    DeltaTable opened = open(storage);
+    assertThat(opened.version()).isEqualTo(1);
+    assertThat(opened.state()).contains("{\"at\":\"é\"}");
+    assertThat(opened.format()).isEqualTo(PLAIN);
+    assertThat(opened.files()).isEqualTo(second.files()).containsExactly(file);
+    assertThat(read(storage, opened)).isEqualTo(numbered(0, 3));
+    assertThat(DeltaTable.open(storage, FOLDER, 0).files()).isEmpty();
+    assertThat(second.refresh()).isSameAs(second);
+    assertThat(first.refresh().state()).isEqualTo(second.state());
+    assertThat(opened.head().definition().protocol().getWriterFeatures())
+        .containsExactly("domainMetadata");
+    assertThat(opened.head().definition().protocol().getMinReaderVersion()).isEqualTo(1);
+  }
+
+  @Test
+  void aCommitOnAnOldVersionLosesF35() {
+    DeltaTable base = append(storage, null, PLAIN, numbered(0, 1));
+    append(storage, base, PLAIN, numbered(1, 2));
+    TableChange late = adding(PLAIN, "late", write(storage, PLAIN, numbered(1, 2)));
+
+    assertThat(DeltaTable.commit(storage, FOLDER, Optional.of(base), late)).isEmpty();
+    assertThat(DeltaTable.commit(storage, FOLDER, Optional.empty(), late)).isEmpty();
+    assertThat(read(storage, open(storage))).containsExactlyInAnyOrderElementsOf(numbered(0, 2));
+  }
+
+  @Test
+  void aTableMadeAnewIsNotMistakenForTheOldOne() throws IOException {
+    DeltaTable old = append(storage, null, PLAIN, numbered(0, 1));
+    storage.delete(FOLDER);
+    append(storage, null, PLAIN, numbered(5, 6));
+
+    assertThat(DeltaTable.commit(storage, FOLDER, Optional.of(old), adding(PLAIN, "{}"))).isEmpty();
+    assertThat(read(storage, old.refresh())).isEqualTo(numbered(5, 6));
+  }
+
+  @Test
+  void findsOutWhetherAFailedCommitHappened() {
+    Predicate<String> committing = call -> call.startsWith("createExclusively");
+    Storage early = FaultyStorage.failing(storage, committing, call -> false);
+    Storage late = FaultyStorage.failing(storage, call -> false, committing);
+
+    assertThatThrownBy(() -> append(early, null, PLAIN, numbered(0, 1)))
+        .isInstanceOf(UncheckedIOException.class);
+    assertThat(DeltaTable.open(storage, FOLDER)).isEmpty();
+    assertThat(append(late, null, PLAIN, numbered(0, 1)).version()).isZero();
+    assertThat(read(storage, open(storage))).isEqualTo(numbered(0, 1));
+  }
+
+  @Test
+  void aWarmCommitSyncsItsFilesFirstAndNeverListsTheLog() {
+    List<String> calls = new ArrayList<>();
+    Storage watched = FaultyStorage.failing(storage, call -> !calls.add(call), call -> false);
+    DeltaTable table = append(watched, null, PLAIN, numbered(0, 1));
+    calls.clear();
+
+    replace(watched, table.refresh(), PLAIN, numbered(1, 2)).files();
+
+    assertThat(calls.stream().map(call -> call.split(" ", -1)[0]))
+        .containsSubsequence("create", "sync", "createExclusively")
+        .doesNotContain("list");
+  }
+
+  @Test
+  void aCheckpointAloneHoldsFilesTagsVectorsAndState() throws IOException {
+    KeyRange keys = new KeyRange(Key.parse("0102"), Key.parse("0103"));
+    DataFile tagged = write(storage, VECTORS, numbered(0, 3)).withKeys("layout", keys);
+    DeltaTable table = commit(storage, null, adding(VECTORS, "{}", tagged));
+    table = hide(storage, table, Map.of(tagged, rowSet(0)));
+    for (int id = 3; table.version() < 10; id++) {
+      DataFile file = write(storage, VECTORS, numbered(id, id + 1));
+      table = commit(storage, table, adding(VECTORS, "state " + id, file));
+    }
+    for (int version = 0; version < 10; version++) {
+      storage.delete(commitPath(version));
+    }
+
+    DeltaTable opened = open(storage);
+    assertThat(opened.state()).contains("state 11");
+    assertThat(opened.files()).containsExactlyInAnyOrderElementsOf(table.files());
+    assertThat(opened.files().stream().flatMap(file -> file.keys("layout").stream()))
+        .containsExactly(keys);
+    assertThat(read(storage, opened)).containsExactlyInAnyOrderElementsOf(numbered(1, 12));
+    assertThat(DeltaTable.commit(storage, FOLDER, Optional.empty(), adding(PLAIN, "{}"))).isEmpty();
+  }
+
+  @Test
+  void aFailureAtAnyStepOfACheckpointLosesNothing() throws IOException {
+    TableFormat format = format("delta.checkpointInterval", "2");
+    for (int step = 1; ; step++) {
+      storage.delete(FOLDER);
+      DeltaTable base = append(storage, null, format, numbered(0, 1));
+      base = append(storage, base, format, numbered(1, 2));
+      AtomicBoolean committed = new AtomicBoolean();
+      AtomicInteger left = new AtomicInteger(step);
+      Storage faulty =
+          FaultyStorage.failing(
+              storage,
+              call -> {
+                boolean fails =
+                    committed.get() && !call.startsWith("location") && left.decrementAndGet() == 0;
+                committed.compareAndSet(false, call.startsWith("createExclusively"));
+                return fails;
+              },
+              call -> false);
+
+      append(faulty, base, format, numbered(2, 3));
+
+      assertThat(read(storage, open(storage))).containsExactlyInAnyOrderElementsOf(numbered(0, 3));
+      if (left.get() > 0) {
+        assertThat(step).isGreaterThan(5);
+        assertThat(storage.find(FOLDER + "/_delta_log/_last_checkpoint")).isPresent();
+        return;
+      }
+    }
+  }
+
+  @Test
+  void vectorsAddUpAndAnEmptiedFileIsRemoved() {
+    DataFile small = write(storage, VECTORS, numbered(0, 2));
+    DataFile large = write(storage, VECTORS, numbered(2, 100_000));
+    DeltaTable table = commit(storage, null, adding(VECTORS, "{}", small, large));
+    table = hide(storage, table, Map.of(small, rowSet(0), large, rowSet(0, 99_997)));
+    assertThat(read(storage, open(storage))).hasSize(99_997);
+
+    table =
+        hide(
+            storage,
+            table,
+            table.files().stream().collect(Collectors.toMap(file -> file, file -> rowSet(1))));
+
+    assertThat(open(storage).files()).isEqualTo(table.files()).hasSize(1);
+    assertThat(table.files().get(0).liveRowCount()).isEqualTo(99_995);
+    assertThat(table.files().get(0).statistics()).contains("\"tightBounds\":false");
+    assertThat(read(storage, open(storage))).isEqualTo(numbered(4, 99_999));
+  }
+
+  @Test
+  void refusesAChangeThatDoesNotFitItsBase() {
+    DeltaTable first = append(storage, null, VECTORS, numbered(0, 3));
+    DataFile stale = first.files().get(0);
+    DeltaTable table = hide(storage, first, Map.of(stale, rowSet(0)));
+    TableFormat retyped =
+        TableFormat.of(Optional.of(VECTORS), List.of(new Field("id", DataType.STRING)), Map.of());
+
+    assertThatThrownBy(() -> hide(storage, table, Map.of(stale, rowSet(1))))
+        .hasMessageContaining("not in this version");
+    assertThatThrownBy(() -> hide(storage, table, Map.of(table.files().get(0), rowSet(3))))
+        .hasMessageContaining("no such row");
+    assertThatThrownBy(() -> commit(storage, table, adding(retyped, "{}")))
+        .hasMessageContaining("replace every file");
+    assertThat(open(storage).version()).isEqualTo(1);
+  }
+
+  @Test
+  void addsColumnsAndTheirFeaturesInOneCommitF24() {
+    DeltaTable table = append(storage, null, PLAIN, numbered(0, 1));
+    List<Field> fields =
+        List.of(new Field("Net Weight (kg)", DataType.TIMESTAMP_NTZ), FIELDS.get(1), FIELDS.get(0));
+    TableFormat wider = TableFormat.of(Optional.of(table.format()), fields, Map.of());
+    LocalDateTime time = LocalDateTime.of(1, 1, 1, 0, 0);
+    append(storage, table, wider, List.of(row(time, "b", 1L)));
+
+    DeltaTable opened = open(storage);
+    assertThat(read(storage, opened))
+        .containsExactlyInAnyOrder(row(null, "name 0", 0L), row(time, "b", 1L));
+    assertThat(TableFormat.of(Optional.of(opened.format()), fields, Map.of())).isEqualTo(wider);
+    assertThat(opened.head().definition().protocol().getWriterFeatures())
+        .containsExactlyInAnyOrder("domainMetadata", "columnMapping", "timestampNtz");
+    assertThat(opened.head().definition().metadata().getId())
+        .isEqualTo(table.head().definition().metadata().getId());
+  }
+
+  @Test
+  void aMappedColumnThatIsDroppedAndAddedAgainIsEmpty() {
+    TableFormat mapped = format("delta.columnMapping.mode", "name");
+    DeltaTable table = append(storage, null, mapped, numbered(0, 1));
+    TableFormat narrow = TableFormat.of(Optional.of(mapped), FIELDS.subList(0, 1), Map.of());
+    table = commit(storage, table, adding(narrow, "{}"));
+    commit(storage, table, adding(TableFormat.of(Optional.of(narrow), FIELDS, Map.of()), "{}"));
+
+    assertThat(read(storage, open(storage))).containsExactly(row(0L, null));
+  }
+
+  @Test
+  void widensATypeWithItsFiles() {
+    TableFormat narrow =
+        TableFormat.of(Optional.empty(), List.of(new Field("id", DataType.SHORT)), Map.of());
+    DeltaTable table = append(storage, null, narrow, List.of(row((short) 1)));
+    replace(storage, table, TableFormat.of(Optional.of(narrow), FIELDS, Map.of()), numbered(1, 2));
+
+    assertThat(read(storage, open(storage))).isEqualTo(numbered(1, 2));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"delta.enableChangeDataFeed", "delta.appendOnly"})
+  void somePropertiesAllowOnlyAppends(String key) {
+    TableFormat format = format(key, "true");
+    DeltaTable table = append(storage, null, format, numbered(0, 1));
+
+    assertThatThrownBy(() -> replace(storage, table, format, numbered(1, 2)))
+        .hasFieldOrPropertyWithValue("code", ErrorCode.INVALID_PIPELINE)
+        .hasMessageContaining(key);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "delta.enableRowTracking,true",
+    "delta.enableInCommitTimestamps,true",
+    "delta.enableTypeWidening,true",
+    "delta.checkpointPolicy,v2",
+    "delta.feature.clustering,supported",
+    "delta.feature.nonsense,supported",
+    "delta.checkpointInterval,0",
+    "delta.checkpointInterval,often",
+    "delta.logRetentionDuration,a while",
+    "delta.enableDeletionVectors,yes",
+    "delta.columnMapping.mode,id",
+    "delta.columnMapping.maxColumnId,7",
+    "delta.parquet.compression.codec,lzo",
+    "delta.constraints.positive,id > 0",
+    "delta.nonsense,1"
+  })
+  void refusesAPropertyByName(String key, String value) {
+    assertThatThrownBy(() -> format(key, value))
+        .hasFieldOrPropertyWithValue("code", ErrorCode.INVALID_PIPELINE)
+        .hasMessageContaining(key);
+  }
+
+  @Test
+  void refusesNamesThatDifferOnlyInCaseF24() {
+    List<Field> fields = List.of(new Field("val", DataType.LONG), new Field("Val", DataType.LONG));
+    assertThatThrownBy(() -> TableFormat.of(Optional.empty(), fields, Map.of()))
+        .hasFieldOrPropertyWithValue("code", ErrorCode.NAME_COLLISION)
+        .hasMessageContaining("val and Val");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "\"partitionColumns\":[] | \"partitionColumns\":[\"name\"] | partitions",
+        "[\"domainMetadata\"] | [\"domainMetadata\",\"rowTracking\"] | rowTracking",
+        "\\\"nullable\\\":true | \\\"nullable\\\":false | NOT NULL",
+        "\\\"long\\\" | \\\"byte\\\" | column id"
+      })
+  void opensButDoesNotWriteATableThatItCannotHonour(String from, String to, String named)
+      throws IOException {
+    commit(storage, null, adding(PLAIN, "{}"));
+    editFirstCommit(text -> text.replace(from, to).replace("\"tailrace\"", "\"other\""));
+
+    DeltaTable foreign = open(storage);
+    assertThat(foreign.state()).isEmpty();
+    assertThatThrownBy(() -> commit(storage, foreign, adding(PLAIN, "{}")))
+        .hasFieldOrPropertyWithValue("code", ErrorCode.TABLE_UNSUPPORTED)
+        .hasMessageContaining(named);
+  }
+
+  @Test
+  void readsAndRemovesAFileWithAnEscapedNameAndNoStatistics() throws IOException {
+    DataFile file = write(storage, PLAIN, numbered(0, 3));
+    storage.copy(FOLDER + "/" + file.path(), FOLDER + "/a b%.parquet");
+    DataFile bare = new DataFile("a%20b%25.parquet", file.sizeBytes(), 0, 3, null, Map.of(), null);
+    commit(storage, null, adding(PLAIN, "{}", bare));
+
+    assertThat(read(storage, open(storage))).isEqualTo(numbered(0, 3));
+    replace(storage, open(storage), PLAIN, numbered(7, 8));
+    assertThat(read(storage, open(storage))).isEqualTo(numbered(7, 8));
+  }
+
+  @Test
+  void aDamagedLogIsNamedWithoutItsValues() throws IOException {
+    append(storage, null, PLAIN, numbered(0, 1));
+    editFirstCommit(text -> text.substring(0, text.length() - 10));
+
+    assertThatThrownBy(() -> open(storage).files())
+        .hasFieldOrPropertyWithValue("code", ErrorCode.STATE_DAMAGED)
+        .hasMessageContaining(storage.location(FOLDER))
+        .hasMessageNotContaining("name 0");
+  }
+
+  @Test
+  void ourLatestCommitAloneTellsWhatAReplayOfTheLogWould() {
+    DeltaTable table = append(storage, null, PLAIN, numbered(0, 1));
+    table = commit(storage, table, adding(VECTORS, "{\"at\":1}"));
+    commit(storage, table, adding(VECTORS, "{\"at\":2}"));
+    Storage latestOnly =
+        FaultyStorage.failing(
+            storage, call -> call.matches("(open|read) .*[01]\\.json"), call -> false);
+
+    assertThat(open(latestOnly).state()).contains("{\"at\":2}");
+    assertThat(open(latestOnly).head().definition())
+        .isEqualTo(DeltaTable.open(storage, FOLDER, 2).head().definition());
+  }
+
+  @Test
+  void anotherWritersCommitIsHonoured() throws IOException {
+    DeltaTable table = append(storage, null, PLAIN, numbered(0, 1));
+    String removal =
+        "{\"remove\":{\"path\":\"%s\",\"dataChange\":true}}\n"
+            .formatted(table.files().get(0).uri());
+    storage.createExclusively(commitPath(1), removal.getBytes(StandardCharsets.UTF_8));
+
+    assertThat(table.refresh().state()).contains("{}");
+    assertThat(table.refresh().files()).isEmpty();
+  }
+
+  @Test
+  void aMissingCommitIsNoticedOnOpening() throws IOException {
+    DeltaTable table = null;
+    for (int id = 0; id < 3; id++) {
+      table = append(storage, table, PLAIN, numbered(id, id + 1));
+    }
+    storage.delete(commitPath(1));
+
+    assertThatThrownBy(() -> open(storage))
+        .hasFieldOrPropertyWithValue("code", ErrorCode.STATE_DAMAGED);
+  }
+
+  @Test
+  void whatTasksCarrySurvivesSerialization() throws Exception {
+    DeltaTable table = append(storage, null, VECTORS, numbered(0, 3));
+    DataFile file = hide(storage, table, Map.of(table.files().get(0), rowSet(1))).files().get(0);
+    List<Object> carried = List.of(file, VECTORS, rowSet(1, 70_000));
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+      out.writeObject(carried);
+    }
+    ObjectMapper json = new ObjectMapper();
+
+    assertThat(new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject())
+        .isEqualTo(carried);
+    DataFile parsed = json.readValue(json.writeValueAsString(file), DataFile.class);
+    assertThat(parsed).isEqualTo(file);
+    assertThat(read(storage, VECTORS, parsed)).hasSize(2);
+    assertThat(RowSet.fromBytes(rowSet(1, 70_000).toBytes())).isEqualTo(rowSet(1, 70_000));
+  }
+
+  private void editFirstCommit(UnaryOperator<String> edit) throws IOException {
+    String text = new String(storage.read(commitPath(0)).orElseThrow(), StandardCharsets.UTF_8);
+    storage.replace(commitPath(0), edit.apply(text).getBytes(StandardCharsets.UTF_8));
+  }
+
+  private static String commitPath(int version) {
+    return "%s/_delta_log/%020d.json".formatted(FOLDER, version);
+  }
+}

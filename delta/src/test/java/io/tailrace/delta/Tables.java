@@ -1,0 +1,129 @@
+package io.tailrace.delta;
+
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.Field;
+import io.tailrace.core.rows.Values;
+import io.tailrace.core.rows.Vector;
+import io.tailrace.core.seam.Storage;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** Writes and reads whole tables as lists of objects. */
+final class Tables {
+  static final String FOLDER = "dbo/my orders";
+  static final List<Field> FIELDS =
+      List.of(new Field("id", DataType.LONG), new Field("name", DataType.STRING));
+  static final TableFormat PLAIN = TableFormat.of(Optional.empty(), FIELDS, Map.of());
+
+  private Tables() {}
+
+  static TableFormat format(String key, String value) {
+    return TableFormat.of(Optional.empty(), FIELDS, Map.of(key, value));
+  }
+
+  static List<Object> row(Object... values) {
+    return Arrays.asList(values);
+  }
+
+  static List<List<Object>> numbered(long from, long to) {
+    return LongStream.range(from, to).mapToObj(id -> row(id, "name " + id)).toList();
+  }
+
+  static RowSet rowSet(long... indexes) {
+    RowSet rows = new RowSet();
+    Arrays.stream(indexes).forEach(rows::add);
+    return rows;
+  }
+
+  static ColumnBatch batch(List<Field> fields, List<List<Object>> rows) {
+    ColumnBatch batch = ColumnBatch.empty(fields.stream().map(Field::type).toList());
+    for (List<Object> row : rows) {
+      for (int i = 0; i < row.size(); i++) {
+        Values.add(batch.column(i), row.get(i));
+      }
+    }
+    return batch;
+  }
+
+  static DataFile write(Storage storage, TableFormat format, List<List<Object>> rows) {
+    try (DataFileWriter writer = DataFileWriter.create(storage, FOLDER, format)) {
+      writer.write(batch(format.fields(), rows));
+      return writer.finish();
+    }
+  }
+
+  static TableChange adding(TableFormat format, String state, DataFile... files) {
+    return new TableChange(format, List.of(files), List.of(), Map.of(), state, true, "WRITE");
+  }
+
+  static DeltaTable commit(Storage storage, DeltaTable base, TableChange change) {
+    return DeltaTable.commit(storage, FOLDER, Optional.ofNullable(base), change).orElseThrow();
+  }
+
+  static DeltaTable append(
+      Storage storage, DeltaTable base, TableFormat format, List<List<Object>> rows) {
+    return commit(storage, base, adding(format, "{}", write(storage, format, rows)));
+  }
+
+  static DeltaTable replace(
+      Storage storage, DeltaTable base, TableFormat format, List<List<Object>> rows) {
+    List<DataFile> added = List.of(write(storage, format, rows));
+    return commit(
+        storage, base, new TableChange(format, added, base.files(), Map.of(), "{}", true, "MERGE"));
+  }
+
+  static DeltaTable hide(Storage storage, DeltaTable base, Map<DataFile, RowSet> rows) {
+    return commit(
+        storage,
+        base,
+        new TableChange(base.format(), List.of(), List.of(), rows, "{}", true, "MERGE"));
+  }
+
+  static DeltaTable open(Storage storage) {
+    return DeltaTable.open(storage, FOLDER).orElseThrow();
+  }
+
+  static List<Integer> allColumns(TableFormat format) {
+    return IntStream.range(0, format.fields().size()).boxed().toList();
+  }
+
+  static List<List<Object>> read(Storage storage, DeltaTable table) {
+    return table.files().stream()
+        .flatMap(file -> read(storage, table.format(), file).stream())
+        .toList();
+  }
+
+  static List<List<Object>> read(Storage storage, TableFormat format, DataFile file) {
+    return drain(DataFileReader.open(storage, FOLDER, format, file, allColumns(format))).stream()
+        .map(row -> row.subList(0, row.size() - 1))
+        .toList();
+  }
+
+  /** Rows with their indexes at the end. */
+  static List<List<Object>> drain(DataFileReader reader) {
+    List<List<Object>> rows = new ArrayList<>();
+    try (reader) {
+      for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
+        for (int i = 0; i < batch.rowCount(); i++) {
+          List<Object> row = new ArrayList<>();
+          for (Vector column : batch.columns()) {
+            row.add(Values.get(column, i));
+          }
+          rows.add(row);
+        }
+      }
+    }
+    return rows;
+  }
+
+  /** Rows that are equal exactly if their values are, arrays included. */
+  static List<String> spelled(List<List<Object>> rows) {
+    return rows.stream().map(row -> Arrays.deepToString(row.toArray())).toList();
+  }
+}

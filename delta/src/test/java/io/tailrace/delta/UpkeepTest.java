@@ -1,0 +1,95 @@
+package io.tailrace.delta;
+
+import static io.tailrace.delta.Tables.FIELDS;
+import static io.tailrace.delta.Tables.FOLDER;
+import static io.tailrace.delta.Tables.PLAIN;
+import static io.tailrace.delta.Tables.adding;
+import static io.tailrace.delta.Tables.append;
+import static io.tailrace.delta.Tables.format;
+import static io.tailrace.delta.Tables.hide;
+import static io.tailrace.delta.Tables.numbered;
+import static io.tailrace.delta.Tables.open;
+import static io.tailrace.delta.Tables.read;
+import static io.tailrace.delta.Tables.replace;
+import static io.tailrace.delta.Tables.rowSet;
+import static io.tailrace.delta.Tables.write;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.core.seam.Storage;
+import io.tailrace.delta.storage.LocalStorage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class UpkeepTest {
+  @TempDir Path root;
+  private Storage storage;
+
+  @BeforeEach
+  void openStorage() {
+    storage = new LocalStorage(root);
+  }
+
+  @Test
+  void vacuumKeepsRemovedFilesForTheirRetentionButNotOldOrphans() throws IOException {
+    replace(storage, append(storage, null, PLAIN, numbered(0, 1)), PLAIN, numbered(1, 2));
+    DataFile oldOrphan = write(storage, PLAIN, numbered(2, 3));
+    storage.replace(FOLDER + "/notes.txt", new byte[1]);
+    age(FOLDER);
+    write(storage, PLAIN, numbered(3, 4));
+
+    assertThat(Upkeep.vacuum(storage, FOLDER, 1, () -> true)).isZero();
+    assertThat(Upkeep.vacuum(storage, FOLDER, 1, () -> false)).isEqualTo(1);
+    assertThat(storage.find(FOLDER + "/" + oldOrphan.path())).isEmpty();
+    assertThat(read(storage, DeltaTable.open(storage, FOLDER, 0))).isEqualTo(numbered(0, 1));
+  }
+
+  @Test
+  void vacuumKeepsTheFilesAndVectorsOfKeptVersions() throws IOException {
+    TableFormat format =
+        TableFormat.of(
+            Optional.empty(),
+            FIELDS,
+            Map.of(
+                "delta.enableDeletionVectors", "true",
+                "delta.deletedFileRetentionDuration", "interval 0 seconds"));
+    DeltaTable table = append(storage, null, format, numbered(0, 1));
+    table = replace(storage, table, format, numbered(0, 5));
+    for (int row = 0; row < 3; row++) {
+      table = hide(storage, table, Map.of(table.files().get(0), rowSet(row)));
+    }
+    age(FOLDER);
+
+    assertThat(Upkeep.vacuum(storage, FOLDER, 3, () -> false)).isEqualTo(2);
+    assertThat(read(storage, DeltaTable.open(storage, FOLDER, 3))).isEqualTo(numbered(2, 5));
+    assertThat(read(storage, open(storage))).isEqualTo(numbered(3, 5));
+  }
+
+  @Test
+  void theLogIsCleanedUpToAnExpiredCheckpointAndAStaleWriterLoses() throws IOException {
+    TableFormat format = format("delta.checkpointInterval", "2");
+    DeltaTable first = append(storage, null, format, numbered(0, 1));
+    DeltaTable table = first;
+    for (int id = 1; id < 6; id++) {
+      table = append(storage, table, format, numbered(id, id + 1));
+    }
+    assertThat(Upkeep.cleanLog(storage, FOLDER, 5, () -> false)).isZero();
+    age(FOLDER + "/_delta_log");
+
+    assertThat(Upkeep.cleanLog(storage, FOLDER, 3, () -> false)).isEqualTo(2);
+    assertThat(read(storage, DeltaTable.open(storage, FOLDER, 3))).hasSize(4);
+    assertThat(DeltaTable.commit(storage, FOLDER, Optional.of(first), adding(format, "{}")))
+        .isEmpty();
+    assertThat(first.refresh().version()).isEqualTo(5);
+  }
+
+  private void age(String folder) throws IOException {
+    for (Storage.Entry entry : storage.list(folder)) {
+      Path.of(storage.location(entry.path())).toFile().setLastModified(0);
+    }
+  }
+}
