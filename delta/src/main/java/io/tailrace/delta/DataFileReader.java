@@ -24,6 +24,8 @@ public final class DataFileReader implements AutoCloseable {
   }
 
   /**
+   * Reads all live rows.
+   *
    * @param columns places in the format's fields
    */
   public static DataFileReader open(

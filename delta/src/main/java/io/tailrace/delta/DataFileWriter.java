@@ -40,6 +40,8 @@ public final class DataFileWriter implements AutoCloseable {
   }
 
   /**
+   * Starts a file under a new name.
+   *
    * @param directory the table's folder, or one from which the file is copied there before its
    *     commit
    */

@@ -1,13 +1,12 @@
 package io.tailrace.delta;
 
-import io.tailrace.core.event.Event;
-import static io.tailrace.delta.Tables.open;
 import static io.tailrace.delta.Tables.FIELDS;
 import static io.tailrace.delta.Tables.FOLDER;
 import static io.tailrace.delta.Tables.append;
 import static io.tailrace.delta.Tables.format;
 import static io.tailrace.delta.Tables.hide;
 import static io.tailrace.delta.Tables.numbered;
+import static io.tailrace.delta.Tables.open;
 import static io.tailrace.delta.Tables.read;
 import static io.tailrace.delta.Tables.replace;
 import static io.tailrace.delta.Tables.row;
@@ -15,6 +14,7 @@ import static io.tailrace.delta.Tables.rowSet;
 import static io.tailrace.delta.Tables.spelled;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.event.Event;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.KeyRange;
@@ -89,7 +89,7 @@ class DeltaRsTest {
   void aFilterOnAnyValueFindsItsRowF37() throws Exception {
     DeltaTable table = null;
     for (int seed = 0; seed < 4; seed++) {
-      table = append(storage, table, ALL_TYPES, randomRows(seed, 3 * seed, 3));
+      table = append(storage, table, ALL_TYPES, randomRows(seed, 3L * seed, 3));
     }
     List<Object> last = new ArrayList<>(Collections.nCopies(ALL_TYPES.fields().size(), null));
     List<String> names = ALL_TYPES.fields().stream().map(Field::name).toList();
@@ -223,8 +223,10 @@ class DeltaRsTest {
             # delta-rs commits to no table with domain metadata, so it gets one of its own.
             rows = table.to_pyarrow_table()
             shutil.rmtree(path)
+            # It cannot parse the rounded statistics that it writes for long decimals.
+            options = {"delta.dataSkippingNumIndexedCols": "1"}
             for part in (rows[:1], rows[1:]):
-                deltalake.write_deltalake(path, part, mode="append")
+                deltalake.write_deltalake(path, part, mode="append", configuration=options)
             remade = deltalake.DeltaTable(path)
             remade.optimize.compact()
             return remade

@@ -71,8 +71,9 @@ final class Dictionary {
     }
     byte[] bytes = values.bytes();
     int start = values.start(row);
-    long hash = values.end(row) - start;
-    int end = start + (int) Math.min(hash, HASHED_BYTES);
+    int length = values.end(row) - start;
+    long hash = length;
+    int end = start + Math.min(length, HASHED_BYTES);
     for (int i = start; i < end; i++) {
       hash = 31 * hash + bytes[i];
     }

@@ -132,7 +132,10 @@ final class PlainDecoder {
     return switch (stored.getType()) {
       case INT32 -> type.heldAsBytes() ? Form.DECIMAL_INT : Form.INT;
       case INT64 -> type.heldAsBytes() ? Form.DECIMAL_LONG : Form.LONG;
-      case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> Form.DECIMAL_BYTES;
+      case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY ->
+          type.heldAsBytes() && stored.getType_length() == DataType.WIDE_DECIMAL_BYTES
+              ? Form.ARRAY
+              : Form.DECIMAL_BYTES;
       default -> null;
     };
   }

@@ -17,6 +17,8 @@ public final class Storages {
   private Storages() {}
 
   /**
+   * Opens a storage, which need not exist yet.
+   *
    * @param location a path or a {@code file:} URL
    * @param options the pipeline's {@code storage_options}, of which a local folder needs none
    */
