@@ -58,7 +58,7 @@ public final class Capture implements AutoCloseable {
   }
 
   public TrackedTable tracked(Caller caller, Table table) {
-    return new TrackedTable(caller, table, enabling);
+    return new TrackedTable(caller, table, agent);
   }
 
   /** Keeps the log and the change tables in step until the caller's transaction ends. */

@@ -82,7 +82,7 @@ final class ChangeRows {
   }
 
   boolean fits(LogRecord.RowChange change) {
-    return change.definition() == shape;
+    return shape.equals(change.definition());
   }
 
   /** Returns false if the change gives no row, because no captured column differs. */
@@ -153,8 +153,9 @@ final class ChangeRows {
 
   /** By what is stored, so a change of case counts even where the collation ignores it. */
   private static boolean identical(@Nullable Object left, @Nullable Object right) {
-    return left instanceof Variant one && right instanceof Variant other
-        ? one.type().equals(other.type()) && Objects.deepEquals(one.value(), other.value())
-        : Objects.deepEquals(left, right);
+    if (left instanceof Variant one && right instanceof Variant other) {
+      return one.type().equals(other.type()) && Objects.deepEquals(one.value(), other.value());
+    }
+    return Objects.deepEquals(left, right);
   }
 }

@@ -26,6 +26,7 @@ final class LogReader {
 
   private final Server server;
   private final ScanHistory history;
+  private final UnwrittenDefaults unwritten = new UnwrittenDefaults();
 
   /** An empty table. Its lock keeps scans apart, and waits for it can be cancelled like any. */
   private final Table gate;
@@ -47,6 +48,10 @@ final class LogReader {
                 "#scan",
                 TableDefinition.of(List.of(), List.of()));
     transaction.commit();
+  }
+
+  UnwrittenDefaults unwrittenDefaults() {
+    return unwritten;
   }
 
   ScanHistory history() {
@@ -88,7 +93,7 @@ final class LogReader {
     List<CommittedTransaction> taken = beforeLaterDdl(pending);
     Optional<ScanCycle.Outcome> outcome = Optional.empty();
     if (!taken.isEmpty()) {
-      outcome = new ScanCycle(server, metadata).capture(taken);
+      outcome = new ScanCycle(server, metadata, unwritten).capture(taken);
       log.discardThrough(taken.get(taken.size() - 1).commitLsn());
     }
     if (outcome.isPresent()) {

@@ -50,7 +50,7 @@ final class LsnFunctions {
             "@instance sysname, @column sysname, @mask varbinary(128)",
             (caller, values) -> {
               Integer ordinal = ordinal(caller, values);
-              return ordinal == null || values[2] == null
+              return (ordinal == null || values[2] == null)
                   ? null
                   : UpdateMask.isSet((byte[]) values[2], ordinal);
             }));

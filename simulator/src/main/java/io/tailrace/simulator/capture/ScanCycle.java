@@ -52,7 +52,7 @@ final class ScanCycle {
         writer = metadata.transaction().write(table, Set.of());
         rows = new ChangeRows(metadata.columns(instance), change.definition(), table.definition());
       }
-      return rows.write(change, commitLsn, commandId, writer::insert);
+      return rows.write(asLogged(change), commitLsn, commandId, writer::insert);
     }
 
     void finish() {
@@ -65,11 +65,13 @@ final class ScanCycle {
 
   private final Server server;
   private final Metadata metadata;
+  private final UnwrittenDefaults unwritten;
   private final Map<Integer, List<Target>> targetsBySource = new HashMap<>();
   private long changeCount;
   private int ddlCount;
 
-  ScanCycle(Server server, Metadata metadata) {
+  ScanCycle(Server server, Metadata metadata, UnwrittenDefaults unwritten) {
+    this.unwritten = unwritten;
     this.server = server;
     this.metadata = metadata;
     for (Instance instance : metadata.instances()) {
@@ -138,6 +140,19 @@ final class ScanCycle {
     }
     changeCount += commandId;
     return noted || commandId > 0;
+  }
+
+  private LogRecord.RowChange asLogged(LogRecord.RowChange change) {
+    @Nullable Object[] before = change.before();
+    if (before == null) {
+      return change;
+    }
+    return new LogRecord.RowChange(
+        change.lsn(),
+        change.objectId(),
+        change.definition(),
+        unwritten.logged(before, change.definition()),
+        change.after());
   }
 
   private List<Target> targets(int sourceId) {

@@ -2,9 +2,16 @@ package io.tailrace.simulator.capture;
 
 import io.tailrace.simulator.engine.catalog.Caller;
 import io.tailrace.simulator.storage.Column;
+import io.tailrace.simulator.storage.Hint;
 import io.tailrace.simulator.storage.Index;
+import io.tailrace.simulator.storage.Row;
+import io.tailrace.simulator.storage.Scan;
 import io.tailrace.simulator.storage.Table;
 import io.tailrace.simulator.value.SqlError;
+import io.tailrace.simulator.value.SqlType;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 public final class TrackedTable {
   private final Caller caller;
   private final Table table;
-  private final Enabling enabling;
+  private final Agent agent;
 
-  TrackedTable(Caller caller, Table table, Enabling enabling) {
+  TrackedTable(Caller caller, Table table, Agent agent) {
     this.caller = caller;
     this.table = table;
-    this.enabling = enabling;
+    this.agent = agent;
   }
 
   public void checkTruncate() {
@@ -68,11 +75,31 @@ public final class TrackedTable {
     }
   }
 
+  /** Remembers the rows that have just got new columns without being written. */
+  public void columnsAdded(List<Column> added) {
+    Set<Integer> ids =
+        added.stream()
+            .filter(
+                column ->
+                    !column.nullable()
+                        && column.defaultValue() != null
+                        && column.type().length() != SqlType.MAX)
+            .map(Column::id)
+            .collect(Collectors.toSet());
+    if (!ids.isEmpty() && caller.catalog().cdcEnabled() && table.kind() == Table.Kind.PERMANENT) {
+      UnwrittenDefaults unwritten = agent.jobs(caller.catalog()).reader().unwrittenDefaults();
+      Scan scan = caller.work().transaction().read(table, Set.of(Hint.NOLOCK)).scan();
+      for (Row row = scan.next(); row != null; row = scan.next()) {
+        unwritten.add(row.values(), ids);
+      }
+    }
+  }
+
   /** Removes the instances of a table that is about to be dropped. */
   public void dropping() {
     if (isTracked()) {
       requireDdlRole();
-      enabling.disable(caller, table, instance -> true);
+      new Enabling(agent).disable(caller, table, instance -> true);
     }
   }
 

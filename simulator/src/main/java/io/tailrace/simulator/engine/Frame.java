@@ -39,7 +39,7 @@ final class Frame implements Work {
   int tryDepth;
 
   int line = 1;
-  @Nullable Long lastIdentity;
+  private @Nullable Long lastIdentity;
 
   Frame(SessionState session, Output output) {
     this.session = session;
@@ -64,6 +64,20 @@ final class Frame implements Work {
 
   Caller caller() {
     return Caller.enter(session.engine().server(), session.catalog(), session.account(), this);
+  }
+
+  /** The batches of a session are one scope, as far as SCOPE_IDENTITY goes. */
+  @Nullable Long lastIdentity() {
+    return outer == null ? session.lastBatchIdentity : lastIdentity;
+  }
+
+  void identityInserted(long value) {
+    session.lastIdentity = value;
+    if (outer == null) {
+      session.lastBatchIdentity = value;
+    } else {
+      lastIdentity = value;
+    }
   }
 
   Collection<String> variableNames() {

@@ -168,8 +168,7 @@ final class Scope implements Surroundings {
 
   @Override
   public void identityInserted(long value) {
-    session.lastIdentity = value;
-    frame.lastIdentity = value;
+    frame.identityInserted(value);
   }
 
   @Override

@@ -21,6 +21,7 @@ final class SessionState {
   long rowCount;
   int lastErrorNumber;
   @Nullable Long lastIdentity;
+  @Nullable Long lastBatchIdentity;
 
   /** The error that the innermost running CATCH block is handling. */
   Unwind.@Nullable Caught handled;

@@ -74,7 +74,7 @@ record SessionValues(Frame frame) {
                           ? -1
                           : Math.min(1, session.transactions().count()));
           case "ROWCOUNT_BIG" -> of(SqlType.BIGINT, () -> session.rowCount);
-          case "SCOPE_IDENTITY" -> of(IDENTITY, () -> identity(frame.lastIdentity));
+          case "SCOPE_IDENTITY" -> of(IDENTITY, () -> identity(frame.lastIdentity()));
           case "APP_NAME" -> of(SqlType.SYSNAME, () -> session.login().program());
           case "HOST_NAME" -> of(SqlType.SYSNAME, () -> session.login().host());
           case "OBJECT_ID" ->

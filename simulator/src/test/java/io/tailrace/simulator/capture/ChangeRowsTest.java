@@ -1,10 +1,11 @@
 package io.tailrace.simulator.capture;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tailrace.simulator.engine.ServerFixture;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ChangeRowsTest extends ServerFixture {
   @Test
@@ -12,7 +13,8 @@ class ChangeRowsTest extends ServerFixture {
     track("id int PRIMARY KEY, v int");
     capture("BEGIN TRAN; INSERT t VALUES (1, 5); UPDATE t SET v = 6; DELETE t; COMMIT");
 
-    assertThat(changes("__$command_id, __$operation, id, v")).containsExactly("1|2|1|5", "2|3|1|5", "2|4|1|6", "3|1|1|6");
+    assertThat(changes("__$command_id, __$operation, id, v"))
+        .containsExactly("1|2|1|5", "2|3|1|5", "2|4|1|6", "3|1|1|6");
     assertThat(Set.copyOf(changes("__$start_lsn, __$command_id, __$seqval"))).hasSize(3);
   }
 
@@ -36,9 +38,14 @@ class ChangeRowsTest extends ServerFixture {
                 SELECT name, TYPE_NAME(user_type_id), max_length, is_nullable, is_identity
                 FROM sys.columns WHERE object_id = OBJECT_ID('cdc.dbo_t_CT') ORDER BY column_id"""))
         .containsExactly(
-            "__$start_lsn|binary|10|0|0", "__$end_lsn|binary|10|1|0", "__$seqval|binary|10|0|0",
-            "__$operation|int|4|0|0", "__$update_mask|varbinary|128|1|0", "id|int|4|1|0",
-            "stamp|binary|8|1|0", "__$command_id|int|4|1|0");
+            "__$start_lsn|binary|10|0|0",
+            "__$end_lsn|binary|10|1|0",
+            "__$seqval|binary|10|0|0",
+            "__$operation|int|4|0|0",
+            "__$update_mask|varbinary|128|1|0",
+            "id|int|4|1|0",
+            "stamp|binary|8|1|0",
+            "__$command_id|int|4|1|0");
     assertThat(
             sa.run(
                 """
@@ -64,7 +71,10 @@ class ChangeRowsTest extends ServerFixture {
   @Test
   void s26s27AKeyUpdateIsADeleteAndAnInsert() {
     track("id int PRIMARY KEY, code int UNIQUE");
-    capture("INSERT t VALUES (1, 10), (2, 20)", "UPDATE t SET code = 11 WHERE id = 1", "UPDATE t SET id = id + 1");
+    capture(
+        "INSERT t VALUES (1, 10), (2, 20)",
+        "UPDATE t SET code = 11 WHERE id = 1",
+        "UPDATE t SET id = id + 1");
 
     assertThat(changes("__$operation, id, code").subList(2, 8))
         .containsExactly("1|1|10", "2|1|11", "1|1|11", "1|2|20", "2|2|11", "2|3|20");
@@ -80,17 +90,21 @@ class ChangeRowsTest extends ServerFixture {
     capture("INSERT t VALUES (1)", "UPDATE t SET id = 2", "ALTER TABLE t ADD PRIMARY KEY (id)");
 
     assertThat(changes("__$operation, id")).containsExactly("2|1", "3|1", "4|2");
-    assertThat(sa.value("index_name, supports_net_changes FROM cdc.change_tables")).isEqualTo("NULL|0");
+    assertThat(sa.value("index_name, supports_net_changes FROM cdc.change_tables"))
+        .isEqualTo("NULL|0");
   }
 
   @Test
   void s33s34TheMaskCountsOrdinalsFromItsLastByte() {
-    sa.run("EXEC sys.sp_cdc_enable_db; CREATE TABLE t (skipped int, a int, b int, c int, d int, e int, f int, g int, h int, i int)");
+    sa.run(
+        "EXEC sys.sp_cdc_enable_db; CREATE TABLE t (skipped int, a int, b int, c int, d int, e int, f int, g int, h int, i int)");
     sa.run(enable("t", ", @captured_column_list = N'a, [b],\"c\", d, e, f, g, h, i'"));
     capture("INSERT t (a) VALUES (1)", "UPDATE t SET b = 1, i = 1", "DELETE t");
 
     assertThat(changes("__$update_mask")).containsExactly("01FF", "0102", "0102", "01FF");
-    assertThat(sa.value("sys.fn_cdc_is_bit_set(9, 0x0102), sys.fn_cdc_is_bit_set(1, 0x0102), sys.fn_cdc_has_column_changed('dbo_t', 'b', 0x0102)"))
+    assertThat(
+            sa.value(
+                "sys.fn_cdc_is_bit_set(9, 0x0102), sys.fn_cdc_is_bit_set(1, 0x0102), sys.fn_cdc_has_column_changed('dbo_t', 'b', 0x0102)"))
         .isEqualTo("1|0|1");
   }
 
@@ -117,7 +131,11 @@ class ChangeRowsTest extends ServerFixture {
   @Test
   void s37s38s39LargeValuesAreLeftOutOfBeforeImages() {
     track("v int, body nvarchar(max), old text");
-    capture("INSERT t VALUES (0, 'a', 'x')", "UPDATE t SET v = 1", "UPDATE t SET body = 'b', old = 'y'", "DELETE t");
+    capture(
+        "INSERT t VALUES (0, 'a', 'x')",
+        "UPDATE t SET v = 1",
+        "UPDATE t SET body = 'b', old = 'y'",
+        "DELETE t");
 
     assertThat(changes("__$operation, body, old"))
         .containsExactly("2|a|x", "3|NULL|NULL", "4|a|x", "3|a|NULL", "4|b|y", "1|b|NULL");
@@ -146,7 +164,8 @@ class ChangeRowsTest extends ServerFixture {
     assertThat(changes("extra, document")).containsExactly("9|<a b=\"1\"/>");
 
     sa.run("CREATE TABLE wide (a int SPARSE, everything xml COLUMN_SET FOR ALL_SPARSE_COLUMNS)");
-    sa.run("CREATE TABLE facts (a int); CREATE CLUSTERED COLUMNSTORE INDEX c ON facts; INSERT facts VALUES (1), (1)");
+    sa.run(
+        "CREATE TABLE facts (a int); CREATE CLUSTERED COLUMNSTORE INDEX c ON facts; INSERT facts VALUES (1), (1)");
     assertThat(sa.value("COUNT(*) FROM facts WHERE a = 1")).isEqualTo("2");
     assertThat(sa.error(enable("wide", ""))).isEqualTo(22854);
     assertThat(sa.error(enable("facts", ""))).isEqualTo(22832);
@@ -168,10 +187,12 @@ class ChangeRowsTest extends ServerFixture {
   void s47TheFunctionLeavesOutTheCommandId() {
     track("id int PRIMARY KEY, v int");
     capture("INSERT t VALUES (1, 5)", "UPDATE t SET v = 6");
-    String from = " FROM cdc.fn_cdc_get_all_changes_dbo_t(sys.fn_cdc_get_min_lsn('dbo_t'), sys.fn_cdc_get_max_lsn(), N'all";
+    String from =
+        " FROM cdc.fn_cdc_get_all_changes_dbo_t(sys.fn_cdc_get_min_lsn('dbo_t'), sys.fn_cdc_get_max_lsn(), N'all";
 
     assertThat(sa.run("SELECT __$operation, v" + from + "')")).containsExactly("2|5", "4|6");
-    assertThat(sa.run("SELECT __$operation, v" + from + " update old')")).containsExactly("2|5", "3|5", "4|6");
+    assertThat(sa.run("SELECT __$operation, v" + from + " update old')"))
+        .containsExactly("2|5", "3|5", "4|6");
     assertThat(sa.error("SELECT __$command_id" + from + "')")).isEqualTo(207);
   }
 
@@ -189,7 +210,9 @@ class ChangeRowsTest extends ServerFixture {
       assertThat(
               sa.error(
                   "DECLARE @min binary(10) = sys.fn_cdc_get_min_lsn('dbo_t'), @max binary(10) = sys.fn_cdc_get_max_lsn();"
-                      + "SELECT * FROM cdc.fn_cdc_get_all_changes_dbo_t(" + arguments + ")"))
+                      + "SELECT * FROM cdc.fn_cdc_get_all_changes_dbo_t("
+                      + arguments
+                      + ")"))
           .as(arguments)
           .isEqualTo(313);
     }
@@ -197,7 +220,9 @@ class ChangeRowsTest extends ServerFixture {
 
   @Test
   void netChangesGiveOneRowForEachKey() {
-    sa.run("EXEC sys.sp_cdc_enable_db; CREATE TABLE t (id int PRIMARY KEY, v int); INSERT t VALUES (1, 0), (2, 0);" + enable("t", ""));
+    sa.run(
+        "EXEC sys.sp_cdc_enable_db; CREATE TABLE t (id int PRIMARY KEY, v int); INSERT t VALUES (1, 0), (2, 0);"
+            + enable("t", ""));
     capture("INSERT t VALUES (3, 0), (4, 0)", "UPDATE t SET v = 1", "DELETE t WHERE id IN (2, 4)");
 
     assertThat(

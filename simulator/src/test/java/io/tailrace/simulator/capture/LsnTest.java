@@ -1,5 +1,7 @@
 package io.tailrace.simulator.capture;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tailrace.simulator.engine.ServerFixture;
 import io.tailrace.simulator.engine.SqlClient;
 import java.sql.SQLException;
@@ -10,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LsnTest extends ServerFixture {
   private static final String ZERO = "00000000000000000000";
@@ -33,8 +34,10 @@ class LsnTest extends ServerFixture {
 
   @Test
   void s3IncrementAndDecrementCarry() {
-    assertThat(sa.value("sys.fn_cdc_increment_lsn(0x000000270000007FFFFF)")).isEqualTo("00000027000000800000");
-    assertThat(sa.value("sys.fn_cdc_decrement_lsn(0x00000027000000800000)")).isEqualTo("000000270000007FFFFF");
+    assertThat(sa.value("sys.fn_cdc_increment_lsn(0x000000270000007FFFFF)"))
+        .isEqualTo("00000027000000800000");
+    assertThat(sa.value("sys.fn_cdc_decrement_lsn(0x00000027000000800000)"))
+        .isEqualTo("000000270000007FFFFF");
   }
 
   @Test
@@ -45,7 +48,9 @@ class LsnTest extends ServerFixture {
     sa.run("INSERT t VALUES (2)");
 
     assertThat(changes("id")).containsExactly("1");
-    assertThat(maxLsn()).isEqualTo(before).isEqualTo(sa.value("MAX(start_lsn) FROM cdc.lsn_time_mapping"));
+    assertThat(maxLsn())
+        .isEqualTo(before)
+        .isEqualTo(sa.value("MAX(start_lsn) FROM cdc.lsn_time_mapping"));
     capture();
     assertThat(maxLsn()).isGreaterThan(before).isEqualTo(changes("__$start_lsn").get(1));
   }
@@ -121,7 +126,10 @@ class LsnTest extends ServerFixture {
     clock.advance(Duration.ofSeconds(1));
     capture();
     capture();
-    assertThat(sa.run("SELECT tran_id, tran_end_time FROM cdc.lsn_time_mapping WHERE start_lsn > 0x" + quiet))
+    assertThat(
+            sa.run(
+                "SELECT tran_id, tran_end_time FROM cdc.lsn_time_mapping WHERE start_lsn > 0x"
+                    + quiet))
         .containsExactly("00|2025-06-02 10:05:05.0");
     String idle = maxLsn();
     capture("INSERT t VALUES (1)");
@@ -146,25 +154,38 @@ class LsnTest extends ServerFixture {
   void s63s64OnlyANewServerNamesItsZone() throws SQLException {
     restart(builder -> builder.timeZone(ZoneId.of("Europe/Berlin")));
     assertThat(sa.value("CURRENT_TIMEZONE_ID()")).isEqualTo("W. Europe Standard Time");
-    assertThat(sa.value("current_utc_offset, is_currently_dst FROM sys.time_zone_info WHERE name = CURRENT_TIMEZONE_ID()"))
+    assertThat(
+            sa.value(
+                "current_utc_offset, is_currently_dst FROM sys.time_zone_info WHERE name = CURRENT_TIMEZONE_ID()"))
         .isEqualTo("+02:00|1");
 
     restart(builder -> builder.timeZone(ZoneId.of("Europe/Berlin")).serverVersion(2016));
-    assertThat(sa.trace("SELECT 1; IF 1 = 0 SELECT CURRENT_TIMEZONE_ID()")).containsExactly("error 195");
-    assertThat(sa.value("DATEPART(TZOFFSET, SYSDATETIMEOFFSET()), SERVERPROPERTY('ProductMajorVersion')")).isEqualTo("120|13");
+    assertThat(sa.trace("SELECT 1; IF 1 = 0 SELECT CURRENT_TIMEZONE_ID()"))
+        .containsExactly("error 195");
+    assertThat(
+            sa.value(
+                "DATEPART(TZOFFSET, SYSDATETIMEOFFSET()), SERVERPROPERTY('ProductMajorVersion')"))
+        .isEqualTo("120|13");
   }
 
   @Test
   void mapsATimeToTheOuterLsnOfEqualTimes() {
     track("id int");
-    capture("INSERT t VALUES (1)", "INSERT t VALUES (2); INSERT t VALUES (3)", "INSERT t VALUES (4)");
+    capture(
+        "INSERT t VALUES (1)", "INSERT t VALUES (2); INSERT t VALUES (3)", "INSERT t VALUES (4)");
     Function<String, String> find =
         relation ->
             sa.value(
                 "id FROM cdc.dbo_t_CT WHERE __$start_lsn = sys.fn_cdc_map_time_to_lsn('%s', '2025-06-02 10:00:02')"
                     .formatted(relation));
 
-    assertThat(Stream.of("largest less than", "smallest greater than or equal", "largest less than or equal", "smallest greater than").map(find))
+    assertThat(
+            Stream.of(
+                    "largest less than",
+                    "smallest greater than or equal",
+                    "largest less than or equal",
+                    "smallest greater than")
+                .map(find))
         .containsExactly("1", "2", "3", "4");
   }
 }

@@ -1,14 +1,16 @@
 package io.tailrace.simulator.capture;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tailrace.simulator.engine.ServerFixture;
 import io.tailrace.simulator.engine.SqlClient;
 import java.sql.SQLException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class RestoreTest extends ServerFixture {
-  private static final String RESTORE = "USE master; RESTORE DATABASE shop FROM DISK = 'b' WITH REPLACE; USE shop";
+  private static final String RESTORE =
+      "USE master; RESTORE DATABASE shop FROM DISK = 'b' WITH REPLACE; USE shop";
 
   @BeforeEach
   void backUpWithOneChangeCapturedAndOneNot() {
@@ -37,15 +39,19 @@ class RestoreTest extends ServerFixture {
     String fork = recovery("recovery_fork_guid", "shop");
     sa.run(RESTORE + "; RESTORE DATABASE copy FROM DISK = 'b'");
 
-    assertThat(recovery("database_guid", "shop")).isEqualTo(database).isNotEqualTo(recovery("database_guid", "copy"));
+    assertThat(recovery("database_guid", "shop"))
+        .isEqualTo(database)
+        .isNotEqualTo(recovery("database_guid", "copy"));
     assertThat(recovery("recovery_fork_guid", "shop")).isNotEqualTo(fork);
     assertThat(recovery("family_guid", "shop")).isEqualTo(recovery("family_guid", "copy"));
   }
 
   @Test
   void s104AnotherNameKeepsCdcOnlyIfAsked() {
-    sa.run("RESTORE DATABASE plain FROM DISK = 'b'; RESTORE DATABASE kept FROM DISK = 'b' WITH KEEP_CDC, MOVE 'a' TO 'b'");
-    assertThat(sa.run("SELECT name FROM sys.databases WHERE is_cdc_enabled = 1")).containsExactly("shop", "kept");
+    sa.run(
+        "RESTORE DATABASE plain FROM DISK = 'b'; RESTORE DATABASE kept FROM DISK = 'b' WITH KEEP_CDC, MOVE 'a' TO 'b'");
+    assertThat(sa.run("SELECT name FROM sys.databases WHERE is_cdc_enabled = 1"))
+        .containsExactly("shop", "kept");
     assertThat(sa.value("COUNT(*) FROM plain.dbo.t")).isEqualTo("2");
   }
 
@@ -69,6 +75,10 @@ class RestoreTest extends ServerFixture {
   }
 
   private String recovery(String column, String database) {
-    return sa.value(column + " FROM sys.database_recovery_status WHERE database_id = DB_ID('" + database + "')");
+    return sa.value(
+        column
+            + " FROM sys.database_recovery_status WHERE database_id = DB_ID('"
+            + database
+            + "')");
   }
 }

@@ -1,5 +1,8 @@
 package io.tailrace.simulator.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -9,8 +12,6 @@ import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.sql.Types;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 class BatchTest extends ServerFixture {
   @Test
@@ -33,13 +34,18 @@ class BatchTest extends ServerFixture {
   void eachKindOfErrorEndsItsOwnShare() {
     sa.run("CREATE TABLE t (id int PRIMARY KEY); INSERT t VALUES (1)");
 
-    assertThat(sa.trace("INSERT t VALUES (1); SELECT @@ERROR; SELECT @@ERROR")).containsExactly("error 2627", "2627", "0");
-    assertThat(sa.trace("SELECT 1; SELECT * FROM none; SELECT 2")).containsExactly("1", "error 208");
-    assertThat(sa.trace("EXEC ('SELECT * FROM none; SELECT 1'); SELECT 2")).containsExactly("error 208", "2");
+    assertThat(sa.trace("INSERT t VALUES (1); SELECT @@ERROR; SELECT @@ERROR"))
+        .containsExactly("error 2627", "2627", "0");
+    assertThat(sa.trace("SELECT 1; SELECT * FROM none; SELECT 2"))
+        .containsExactly("1", "error 208");
+    assertThat(sa.trace("EXEC ('SELECT * FROM none; SELECT 1'); SELECT 2"))
+        .containsExactly("error 208", "2");
     assertThat(sa.trace("SELECT 1; SELECT @undeclared")).containsExactly("error 137");
-    assertThat(sa.trace("BEGIN TRAN; DELETE t; DECLARE @n int = 'x'; SELECT 2")).containsExactly("error 245");
+    assertThat(sa.trace("BEGIN TRAN; DELETE t; DECLARE @n int = 'x'; SELECT 2"))
+        .containsExactly("error 245");
     assertThat(sa.value("@@TRANCOUNT, COUNT(*) FROM t")).isEqualTo("0|1");
-    assertThat(sa.trace("RAISERROR('a', 16, 1); SELECT 1; THROW 50001, 'b', 1; SELECT 2")).containsExactly("error 50000", "1", "error 50001");
+    assertThat(sa.trace("RAISERROR('a', 16, 1); SELECT 1; THROW 50001, 'b', 1; SELECT 2"))
+        .containsExactly("error 50000", "1", "error 50001");
   }
 
   @Test
@@ -48,9 +54,11 @@ class BatchTest extends ServerFixture {
 
     assertThat(sa.trace("BEGIN TRY SELECT 1 / 0" + handler)).containsExactly("8134", "NULL");
     assertThat(sa.trace("BEGIN TRY SELECT * FROM none" + handler)).containsExactly("error 208");
-    assertThat(sa.trace("BEGIN TRY EXEC sp_executesql N'SELECT * FROM none'" + handler)).containsExactly("208", "NULL");
+    assertThat(sa.trace("BEGIN TRY EXEC sp_executesql N'SELECT * FROM none'" + handler))
+        .containsExactly("208", "NULL");
     assertThat(sa.trace("BEGIN TRY EXEC ('SELECT FROM')" + handler)).containsExactly("156", "NULL");
-    assertThat(sa.trace("BEGIN TRY EXEC sys.sp_cdc_scan" + handler)).containsExactly("22901", "NULL");
+    assertThat(sa.trace("BEGIN TRY EXEC sys.sp_cdc_scan" + handler))
+        .containsExactly("22901", "NULL");
     assertThat(
             sa.trace(
                 """
@@ -64,7 +72,9 @@ class BatchTest extends ServerFixture {
   void xactAbortLeavesACaughtTransactionUncommittable() {
     sa.run("CREATE TABLE t (id int PRIMARY KEY); SET XACT_ABORT ON");
 
-    assertThat(sa.trace("BEGIN TRAN; INSERT t VALUES (1); BEGIN TRY INSERT t VALUES (1) END TRY BEGIN CATCH SELECT XACT_STATE() END CATCH"))
+    assertThat(
+            sa.trace(
+                "BEGIN TRAN; INSERT t VALUES (1); BEGIN TRY INSERT t VALUES (1) END TRY BEGIN CATCH SELECT XACT_STATE() END CATCH"))
         .containsExactly("-1", "error 3998");
     assertThat(sa.value("XACT_STATE(), COUNT(*) FROM t")).isEqualTo("0|0");
   }
@@ -105,7 +115,8 @@ class BatchTest extends ServerFixture {
     sa.run("CREATE TABLE t (id int IDENTITY(7, 1), name nvarchar(9))");
     Connection connection = sa.connection();
     connection.setAutoCommit(false);
-    try (PreparedStatement insert = connection.prepareStatement("INSERT t VALUES (?)", Statement.RETURN_GENERATED_KEYS)) {
+    try (PreparedStatement insert =
+        connection.prepareStatement("INSERT t VALUES (?)", Statement.RETURN_GENERATED_KEYS)) {
       for (int id = 7; id < 11; id++) {
         insert.setString(1, "n" + id);
         assertThat(insert.executeUpdate()).isEqualTo(1);
@@ -133,7 +144,10 @@ class BatchTest extends ServerFixture {
   void aCancelEndsAWaitThatCatchCannotStop() throws SQLException {
     try (Statement statement = sa.connection().createStatement()) {
       statement.setQueryTimeout(1);
-      assertThatThrownBy(() -> statement.execute("BEGIN TRY WAITFOR DELAY '01:00' END TRY BEGIN CATCH END CATCH"))
+      assertThatThrownBy(
+              () ->
+                  statement.execute(
+                      "BEGIN TRY WAITFOR DELAY '01:00' END TRY BEGIN CATCH END CATCH"))
           .isInstanceOf(SQLTimeoutException.class);
     }
     assertThat(sa.value("1")).isEqualTo("1");
@@ -155,7 +169,8 @@ class BatchTest extends ServerFixture {
   void s96SnapshotIsolationMustBeAllowedAndFailsAfterDdl() throws SQLException {
     sa.run("CREATE TABLE t (id int)");
     SqlClient reader = connect("sa", "shop");
-    assertThat(reader.error("SET TRANSACTION ISOLATION LEVEL SNAPSHOT; SELECT id FROM t")).isEqualTo(3952);
+    assertThat(reader.error("SET TRANSACTION ISOLATION LEVEL SNAPSHOT; SELECT id FROM t"))
+        .isEqualTo(3952);
     sa.run("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON");
     reader.run("BEGIN TRAN; SELECT id FROM t");
     sa.run("INSERT t VALUES (1)");

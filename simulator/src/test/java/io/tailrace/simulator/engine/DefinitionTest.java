@@ -1,9 +1,10 @@
 package io.tailrace.simulator.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.sql.SQLException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class DefinitionTest extends ServerFixture {
   @Test
@@ -20,17 +21,24 @@ class DefinitionTest extends ServerFixture {
                 """
                 SELECT c.name, y.name, TYPE_NAME(c.system_type_id), c.max_length, c.scale, c.is_nullable, c.collation_name
                 FROM sys.columns c JOIN sys.types y ON y.user_type_id = c.user_type_id ORDER BY column_id"""))
-        .containsExactly("twice|int|int|4|0|1|NULL", "id|int|int|4|0|0|NULL", "mass|weight|decimal|5|3|0|NULL", "code|nvarchar|nvarchar|10|0|1|Greek_CI_AS");
+        .containsExactly(
+            "twice|int|int|4|0|1|NULL",
+            "id|int|int|4|0|0|NULL",
+            "mass|weight|decimal|5|3|0|NULL",
+            "code|nvarchar|nvarchar|10|0|1|Greek_CI_AS");
     assertThat(sa.run("SELECT name, type_desc, is_primary_key, has_filter FROM sys.indexes"))
         .containsExactly("NULL|HEAP|0|0", "pk|NONCLUSTERED|1|0", "ux|NONCLUSTERED|0|1");
-    assertThat(sa.run("SELECT column_id, key_ordinal, is_descending_key, is_included_column FROM sys.index_columns WHERE index_id = 3"))
+    assertThat(
+            sa.run(
+                "SELECT column_id, key_ordinal, is_descending_key, is_included_column FROM sys.index_columns WHERE index_id = 3"))
         .containsExactly("4|1|1|0", "3|0|0|1");
     assertThat(sa.error("DROP TYPE weight")).isEqualTo(3732);
   }
 
   @Test
   void everySystemViewSendsValuesOfItsDeclaredTypes() {
-    track("id int IDENTITY PRIMARY KEY, parent int REFERENCES t, v int DEFAULT 1 CHECK (v > 0), w AS v + 1");
+    track(
+        "id int IDENTITY PRIMARY KEY, parent int REFERENCES t, v int DEFAULT 1 CHECK (v > 0), w AS v + 1");
     capture("INSERT t DEFAULT VALUES");
     for (String view :
         """
@@ -48,7 +56,8 @@ class DefinitionTest extends ServerFixture {
   @Test
   void oldRowsTakeADefaultOnlyIfTheyMustOrAreToldTo() {
     sa.run("CREATE TABLE t (id int); INSERT t VALUES (1)");
-    sa.run("ALTER TABLE t ADD a int DEFAULT 1, b int DEFAULT 2 WITH VALUES, c int NOT NULL DEFAULT 3");
+    sa.run(
+        "ALTER TABLE t ADD a int DEFAULT 1, b int DEFAULT 2 WITH VALUES, c int NOT NULL DEFAULT 3");
     assertThat(sa.value("* FROM t")).isEqualTo("1|NULL|2|3");
     assertThat(sa.error("ALTER TABLE t ADD d int NOT NULL")).isEqualTo(4901);
   }
@@ -72,7 +81,8 @@ class DefinitionTest extends ServerFixture {
             "INSERT child VALUES (1)", 547)
         .forEach((sql, number) -> assertThat(sa.error(sql)).as(sql).isEqualTo(number));
 
-    sa.run("ALTER TABLE parent DROP CONSTRAINT df, COLUMN v; ALTER TABLE child DROP fk; DROP TABLE IF EXISTS parent, none");
+    sa.run(
+        "ALTER TABLE parent DROP CONSTRAINT df, COLUMN v; ALTER TABLE child DROP fk; DROP TABLE IF EXISTS parent, none");
     assertThat(sa.run("SELECT name FROM sys.objects")).containsExactly("child");
   }
 
@@ -80,13 +90,18 @@ class DefinitionTest extends ServerFixture {
   void aDenialBeatsAGrantAtAnyLevel() throws SQLException {
     sa.run("CREATE TABLE t (id int, secret int)");
     SqlClient reader = reader();
-    assertThat(reader.value("OBJECT_ID('t'), (SELECT COUNT(*) FROM sys.columns)")).isEqualTo("NULL|0");
+    assertThat(reader.value("OBJECT_ID('t'), (SELECT COUNT(*) FROM sys.columns)"))
+        .isEqualTo("NULL|0");
     assertThat(reader.error("SELECT id FROM t")).isEqualTo(229);
 
-    sa.run("CREATE ROLE staff; GRANT SELECT ON SCHEMA::dbo TO staff; EXEC sp_addrolemember 'staff', 'reader'; DENY SELECT (secret) ON t TO reader");
+    sa.run(
+        "CREATE ROLE staff; GRANT SELECT ON SCHEMA::dbo TO staff; EXEC sp_addrolemember 'staff', 'reader'; DENY SELECT (secret) ON t TO reader");
     assertThat(reader.run("SELECT id FROM t")).isEmpty();
     assertThat(reader.error("SELECT * FROM t")).isEqualTo(230);
-    assertThat(reader.value("IS_MEMBER('staff'), HAS_PERMS_BY_NAME('dbo.t', 'OBJECT', 'SELECT', 'secret', 'COLUMN')")).isEqualTo("1|0");
+    assertThat(
+            reader.value(
+                "IS_MEMBER('staff'), HAS_PERMS_BY_NAME('dbo.t', 'OBJECT', 'SELECT', 'secret', 'COLUMN')"))
+        .isEqualTo("1|0");
     assertThat(reader.error("INSERT t VALUES (1, 1)")).isEqualTo(229);
     assertThat(reader.error("DROP TABLE t")).isEqualTo(3701);
     assertThat(reader.error("GRANT SELECT ON t TO reader")).isEqualTo(15247);

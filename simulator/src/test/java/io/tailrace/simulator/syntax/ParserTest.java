@@ -1,11 +1,12 @@
 package io.tailrace.simulator.syntax;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 class ParserTest {
   @Test
@@ -18,8 +19,11 @@ class ParserTest {
   @Test
   void operatorsBindAsInTsql() {
     assertThat(tree("IF NOT a = 1 + 2 * 3 - 4 OR b BETWEEN 1 AND 2 AND c IS NULL RETURN"))
-        .isEqualTo(tree("IF (NOT (a = ((1 + (2 * 3)) - 4))) OR ((b >= 1 AND b <= 2) AND (c IS NULL)) RETURN"));
-    assertThat(tree("SELECT 1 UNION SELECT 2 INTERSECT SELECT 3")).isEqualTo(tree("SELECT 1 UNION (SELECT 2 INTERSECT SELECT 3)"));
+        .isEqualTo(
+            tree(
+                "IF (NOT (a = ((1 + (2 * 3)) - 4))) OR ((b >= 1 AND b <= 2) AND (c IS NULL)) RETURN"));
+    assertThat(tree("SELECT 1 UNION SELECT 2 INTERSECT SELECT 3"))
+        .isEqualTo(tree("SELECT 1 UNION (SELECT 2 INTERSECT SELECT 3)"));
   }
 
   @Test
@@ -40,12 +44,14 @@ class ParserTest {
             Map.entry("PRINT 1 CREATE SCHEMA s", 111),
             Map.entry("BREAK", 135),
             Map.entry("INSERT t VALUES (1)" + ",(1)".repeat(1000), 10738))
-        .forEach((sql, number) -> assertThat(failure(sql).error().number()).as(sql).isEqualTo(number));
+        .forEach(
+            (sql, number) -> assertThat(failure(sql).error().number()).as(sql).isEqualTo(number));
   }
 
   @Test
   void namesWhatItDoesNotImplement() {
-    assertThat(failure("CREATE TRIGGER x ON t")).hasMessage("The simulator does not implement CREATE TRIGGER.");
+    assertThat(failure("CREATE TRIGGER x ON t"))
+        .hasMessage("The simulator does not implement CREATE TRIGGER.");
     assertThat(failure("SELECT 1\nFOR XML PATH").line()).isEqualTo(2);
   }
 

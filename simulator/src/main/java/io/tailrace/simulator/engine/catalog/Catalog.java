@@ -129,6 +129,9 @@ public final class Catalog {
   }
 
   public int userTypeId(Column column) {
+    if (column.aliasType() == null) {
+      return column.type().kind().userTypeId();
+    }
     return aliasTypes().stream()
         .filter(type -> type.qualifiedName().equals(column.aliasType()))
         .map(AliasType::id)

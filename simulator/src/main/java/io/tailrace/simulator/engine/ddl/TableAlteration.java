@@ -57,6 +57,10 @@ final class TableAlteration {
     if (!filling.equals(complete)) {
       Queries.alter(site.surroundings(), table, complete, false);
     }
+    tracked.columnsAdded(
+        complete.columns().stream()
+            .filter(column -> column.id() > definition.lastColumnId())
+            .toList());
   }
 
   void alterColumn(Ddl.ColumnDefinition wanted, String text) {

@@ -173,6 +173,13 @@ public final class Principals {
     return ids;
   }
 
+  static List<String> fixedRoles(Set<Integer> ids) {
+    return ids.stream()
+        .filter(id -> id >= FIRST_FIXED_ROLE_ID)
+        .map(id -> FIXED_ROLES.get(id - FIRST_FIXED_ROLE_ID))
+        .toList();
+  }
+
   /** True if granted, false if denied, and null if nothing was said. */
   @Nullable Boolean state(int principalId, Securable securable, String permission) {
     return grants.get(new Grant(principalId, securable, permission));

@@ -30,12 +30,14 @@ public final class Rights {
   private final Principals principals;
   private final Principal user;
   private final Set<Integer> identities;
+  private final List<String> fixedRoles;
 
   private Rights(Account account, Principals principals, Principal user) {
     this.account = account;
     this.principals = principals;
     this.user = user;
     this.identities = principals.identities(user);
+    this.fixedRoles = Principals.fixedRoles(identities);
   }
 
   /** Empty if the login cannot enter the database. */
@@ -56,7 +58,7 @@ public final class Rights {
   }
 
   public boolean isOwner() {
-    return isMember("db_owner");
+    return fixedRoles.contains("db_owner");
   }
 
   public boolean isMember(String role) {
@@ -139,7 +141,7 @@ public final class Rights {
   }
 
   private boolean comesWithRole(Map<String, Set<String>> roles, String permission) {
-    return roles.entrySet().stream()
-        .anyMatch(role -> role.getValue().contains(permission) && isMember(role.getKey()));
+    return fixedRoles.stream()
+        .anyMatch(role -> roles.getOrDefault(role, Set.of()).contains(permission));
   }
 }

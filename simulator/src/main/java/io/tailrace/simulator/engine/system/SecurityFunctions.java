@@ -92,7 +92,7 @@ final class SecurityFunctions {
   }
 
   private static @Nullable Boolean isMember(Caller caller, @Nullable String role) {
-    return role == null || caller.catalog().principals().find(role).isEmpty()
+    return (role == null || caller.catalog().principals().find(role).isEmpty())
         ? null
         : caller.rights().isMember(role);
   }
