@@ -66,9 +66,8 @@ public final class SqlClient implements AutoCloseable {
             more = statement.getUpdateCount() != -1;
           }
         } catch (SQLException failure) {
-          for (SQLException each = failure; each != null; each = each.getNextException()) {
-            lines.add("error " + each.getErrorCode() + ": " + each.getMessage());
-          }
+          // Asking for the next exception would make the driver drop the results that follow.
+          lines.add("error " + failure.getErrorCode() + ": " + failure.getMessage());
           more = !connection.isClosed();
         }
       }
