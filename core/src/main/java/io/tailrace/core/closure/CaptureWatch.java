@@ -38,9 +38,12 @@ public record CaptureWatch(Optional<Commit> head, Instant now, Optional<Instant>
   }
 
   public boolean stalled(Duration stallAfter) {
-    return movedAt.isEmpty()
-        && head.map(last -> Duration.between(last.time(), now).compareTo(stallAfter) > 0)
-            .orElse(true);
+    return movedAt.isEmpty() && quietFor(stallAfter);
+  }
+
+  /** Whether the head is unknown, or older than that. */
+  public boolean quietFor(Duration time) {
+    return head.map(last -> Duration.between(last.time(), now).compareTo(time) > 0).orElse(true);
   }
 
   private static Duration atLeastZero(Duration duration) {

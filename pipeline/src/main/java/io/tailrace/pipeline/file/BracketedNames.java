@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Names as T-SQL writes them. */
-final class BracketedNames {
+public final class BracketedNames {
   private static final Pattern PART = Pattern.compile("\\[((?:[^\\]]|]])++)]|([^.\\[\\]]++)");
 
   private BracketedNames() {}
@@ -18,7 +18,7 @@ final class BracketedNames {
   }
 
   /** The parts of {@code [dbo].[Orders]} or {@code dbo.Orders}; else the text as one part. */
-  static List<String> parts(String written) {
+  public static List<String> parts(String written) {
     List<String> parts = new ArrayList<>();
     Matcher part = PART.matcher(written);
     int at = 0;

@@ -1,0 +1,20 @@
+package io.tailrace.core.log;
+
+import java.time.Duration;
+
+/** How close a table's position is to the age at which CDC cleanup removes its changes. */
+public record Retention(Duration kept) {
+  public static final Retention SERVER_DEFAULT = new Retention(Duration.ofDays(3));
+
+  /** The least that a server can be set to. */
+  public static final Retention SHORTEST = new Retention(Duration.ofMinutes(1));
+
+  /** The time left. Cleanup counts back from the newest commit, not from the clock. */
+  public Duration headroom(Commit position, Commit head) {
+    return kept.minus(Duration.between(position.time(), head.time()));
+  }
+
+  public boolean isNear(Commit position, Commit head) {
+    return headroom(position, head).compareTo(kept.dividedBy(3)) < 0;
+  }
+}

@@ -1,0 +1,124 @@
+package io.tailrace.pipeline.run;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.schema.TableLayout;
+import io.tailrace.pipeline.task.TaskContext;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the part of a run that lies in a key range. It keeps no file open between batches, so a
+ * merge can have any number of inputs.
+ */
+public final class RunReader implements Iterator<ColumnBatch> {
+  private interface Bytes {
+    byte[] at(long offset, int length) throws IOException;
+  }
+
+  private final Run run;
+  private final List<DataType> types;
+  private final KeyRange keys;
+  private final TaskContext context;
+  private long offset;
+  private boolean ended;
+  private @Nullable ColumnBatch ahead;
+
+  public RunReader(Run run, TableLayout layout, KeyRange keys, TaskContext context) {
+    this.run = run;
+    this.types = run.kind().types(layout);
+    this.keys = keys;
+    this.context = context;
+  }
+
+  @Override
+  public boolean hasNext() {
+    if (ahead != null || ended) {
+      return ahead != null;
+    }
+    context.cancellation().check();
+    byte[] inline = run.inline();
+    try {
+      if (inline != null) {
+        ahead = seek((from, length) -> Arrays.copyOfRange(inline, (int) from, (int) from + length));
+      } else {
+        try (SeekableByteChannel file =
+            context.storage().open(Objects.requireNonNull(run.path()))) {
+          ahead = seek((from, length) -> read(file, from, length));
+        }
+      }
+    } catch (NoSuchFileException missing) {
+      throw damaged();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+    return ahead != null;
+  }
+
+  @Override
+  public ColumnBatch next() {
+    ColumnBatch batch = hasNext() ? ahead : null;
+    if (batch == null) {
+      throw new NoSuchElementException();
+    }
+    ahead = null;
+    return batch;
+  }
+
+  private @Nullable ColumnBatch seek(Bytes bytes) throws IOException {
+    while (true) {
+      Block block = Block.parse(bytes.at(offset, Block.HEADER_BYTES));
+      if (block.rowCount() == 0) {
+        ended = true;
+        return null;
+      }
+      byte[] bounds = bytes.at(offset + Block.HEADER_BYTES, block.keyBytes());
+      long start = offset + Block.HEADER_BYTES + block.keyBytes();
+      offset = start + block.storedBytes();
+      KeyRange held = block.keys(bounds);
+      ended = held.last().compareTo(keys.last()) > 0;
+      if (held.overlaps(keys)) {
+        return keys.slice(
+            block
+                .decode(bounds, bytes.at(start, block.storedBytes()), types)
+                .orElseThrow(this::damaged));
+      }
+      if (ended) {
+        return null;
+      }
+    }
+  }
+
+  private byte[] read(SeekableByteChannel file, long from, int length) throws IOException {
+    if (length < 0 || from < 0 || from + length > file.size()) {
+      throw damaged();
+    }
+    ByteBuffer buffer = ByteBuffer.allocate(length);
+    file.position(from);
+    while (buffer.hasRemaining()) {
+      if (file.read(buffer) < 0) {
+        throw damaged();
+      }
+    }
+    return buffer.array();
+  }
+
+  private TailraceException damaged() {
+    return new TailraceException(
+        ErrorCode.STATE_DAMAGED,
+        "The staged file %s is missing or damaged.".formatted(run.path()),
+        "Run again: the staged work is discarded and read anew.");
+  }
+}

@@ -1,0 +1,132 @@
+package io.tailrace.pipeline.run;
+
+import io.tailrace.core.apply.Pieces;
+import io.tailrace.core.apply.RowKind;
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.Key;
+import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.rows.Sorter;
+import io.tailrace.core.rows.Vector;
+import io.tailrace.core.schema.TableLayout;
+import io.tailrace.pipeline.task.TaskContext;
+import io.tailrace.sqlserver.RowSink;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Sorts rows into runs, holding no more than one run's worth. */
+public final class RunWriter implements RowSink {
+  /** Up to this many rows a run lists each key, so that only files with one of them are opened. */
+  private static final int EXACT_ROWS = 512;
+
+  private static final int SPANS = 16;
+
+  private final RowKind kind;
+  private final TableLayout layout;
+  private final String folder;
+  private final TaskContext context;
+  private final List<ColumnBatch> held = new ArrayList<>();
+  private final List<Run> runs = new ArrayList<>();
+  private long heldBytes;
+
+  public RunWriter(RowKind kind, TableLayout layout, String folder, TaskContext context) {
+    this.kind = kind;
+    this.layout = layout;
+    this.folder = folder;
+    this.context = context;
+  }
+
+  /** Files of the runs that it forgets go with the staging folder. */
+  @Override
+  public void restart() {
+    held.clear();
+    runs.clear();
+    heldBytes = 0;
+  }
+
+  /** Takes rows that do not have their key column yet. */
+  @Override
+  public void accept(ColumnBatch rows) {
+    ColumnBatch keyed = layout.withKeys(rows);
+    held.add(keyed);
+    heldBytes += keyed.sizeBytes();
+    if (heldBytes >= context.tuning().sortBytes()) {
+      endRun(false);
+    }
+  }
+
+  /** The runs, in the order of their rows' arrival. */
+  public List<Run> finish() {
+    endRun(context.inDriver() && heldBytes <= context.tuning().inlineBytes());
+    return List.copyOf(runs);
+  }
+
+  private void endRun(boolean inline) {
+    int rowCount = held.stream().mapToInt(ColumnBatch::rowCount).sum();
+    if (rowCount == 0) {
+      return;
+    }
+    String path = inline ? null : Run.newPath(folder);
+    ByteArrayOutputStream memory = new ByteArrayOutputStream();
+    Outline outline = new Outline(rowCount, heldBytes);
+    try (OutputStream out = path == null ? memory : context.storage().create(path)) {
+      Sorter.sort(
+          held,
+          batch -> {
+            outline.add(batch.lastColumn());
+            write(batch, out);
+          });
+      Block.writeEnd(out);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+    runs.add(new Run(kind, path, inline ? memory.toByteArray() : null, outline.spans));
+    held.clear();
+    heldBytes = 0;
+  }
+
+  private void write(ColumnBatch batch, OutputStream out) {
+    context.cancellation().check();
+    try {
+      Block.write(batch, out);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  /** Cuts a run's keys into spans as they go by. */
+  private static final class Outline {
+    final List<Pieces.Span> spans = new ArrayList<>();
+    private final int rowsEach;
+    private final double bytesPerRow;
+    private int rowsLeft;
+    private int rowsInSpan;
+    private int spanRows;
+    private Key first = Key.LOWEST;
+
+    Outline(int rowCount, long sizeBytes) {
+      this.rowsEach = rowCount <= EXACT_ROWS ? 1 : rowCount / SPANS;
+      this.bytesPerRow = (double) sizeBytes / rowCount;
+      this.rowsLeft = rowCount;
+    }
+
+    void add(Vector keys) {
+      for (int row = 0; row < keys.size(); row++) {
+        if (rowsInSpan++ == 0) {
+          first = Key.at(keys, row);
+          // Runs of random keys would all end their spans at the same few keys, and leave the
+          // planner nowhere else to cut. So each starts with a span of its own length.
+          spanRows = spans.isEmpty() ? 1 + Math.floorMod(first.hashCode(), rowsEach) : rowsEach;
+        }
+        if (--rowsLeft == 0 || rowsInSpan == spanRows) {
+          KeyRange range = new KeyRange(first, Key.at(keys, row));
+          spans.add(new Pieces.Span(range, Math.round(rowsInSpan * bytesPerRow)));
+          rowsInSpan = 0;
+        }
+      }
+    }
+  }
+}

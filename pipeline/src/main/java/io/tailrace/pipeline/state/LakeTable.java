@@ -1,0 +1,30 @@
+package io.tailrace.pipeline.state;
+
+import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.seam.Storage;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/**
+ * A destination table as the last update left it.
+ *
+ * @param versionAtCut empty if the table is not exactly at the last completed cut
+ */
+public record LakeTable(Destination destination, OptionalLong versionAtCut, boolean settling) {
+  public static List<LakeTable> all(PipelineSpec spec, Storage storage) {
+    PipelineState state = PipelineState.read(spec, storage);
+    Map<String, Long> versions = state.cut() == null ? Map.of() : state.cut().versions();
+    return state.tables().stream()
+        .map(
+            entry -> {
+              Long version = versions.get(entry.destination().folder());
+              return new LakeTable(
+                  entry.destination(),
+                  version == null ? OptionalLong.empty() : OptionalLong.of(version),
+                  entry.settling());
+            })
+        .toList();
+  }
+}

@@ -1,0 +1,79 @@
+package io.tailrace.pipeline.state;
+
+import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.TableName;
+import io.tailrace.core.seam.Storage;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The small record beside the event log. Losing it loses no row: every table holds its own
+ * position.
+ *
+ * @param cut the last completed one
+ */
+public record PipelineState(int formatVersion, @Nullable Cut cut, List<Entry> tables) {
+  public static final PipelineState EMPTY = new PipelineState(Json.FORMAT_VERSION, null, List.of());
+
+  /** A commit, and by folder the versions of the tables that are exactly at it. */
+  public record Cut(Commit commit, Map<String, Long> versions) {}
+
+  /**
+   * One destination table.
+   *
+   * @param source the source table's name when it was first selected
+   * @param tidiedAt when its expired files were last removed
+   */
+  public record Entry(
+      Destination destination,
+      TableName source,
+      int sourceObjectId,
+      @Nullable Idle idle,
+      boolean settling,
+      boolean refreshRequested,
+      Instant tidiedAt) {}
+
+  /** This load of the table had no changes after one LSN, up to a later commit. */
+  public record Idle(String loadId, Lsn after, Commit through) {
+    public boolean appliesTo(TableState table) {
+      return loadId.equals(table.loadId()) && after.equals(table.position().lsn());
+    }
+  }
+
+  public static PipelineState read(PipelineSpec pipeline, Storage storage) {
+    try {
+      return storage
+          .read(path(pipeline))
+          .map(
+              bytes ->
+                  Json.read(
+                      new String(bytes, StandardCharsets.UTF_8),
+                      PipelineState.class,
+                      "The pipeline state " + storage.location(path(pipeline)),
+                      "Remove that file and run again: each table holds its own position."))
+          .orElse(EMPTY);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  public void write(PipelineSpec pipeline, Storage storage) {
+    try {
+      storage.replace(path(pipeline), Json.write(this).getBytes(StandardCharsets.UTF_8));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  private static String path(PipelineSpec pipeline) {
+    return pipeline.stateFolder() + "/state.json";
+  }
+}

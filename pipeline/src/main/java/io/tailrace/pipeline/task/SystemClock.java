@@ -1,0 +1,45 @@
+package io.tailrace.pipeline.task;
+
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.seam.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** The real time. */
+public final class SystemClock implements Clock {
+  private static final ScheduledThreadPoolExecutor ALARMS =
+      new ScheduledThreadPoolExecutor(1, Background.threads("tailrace-alarm"));
+
+  static {
+    ALARMS.setRemoveOnCancelPolicy(true);
+  }
+
+  @Override
+  public Instant now() {
+    return Instant.now();
+  }
+
+  @Override
+  public Duration ticks() {
+    return Duration.ofNanos(System.nanoTime());
+  }
+
+  @Override
+  public void sleep(Duration duration, Cancellation cancellation) {
+    CompletableFuture<Boolean> woken = new CompletableFuture<>();
+    try (Alarm unused = after(duration, () -> woken.complete(true))) {
+      Background.await(woken, cancellation);
+    }
+  }
+
+  @Override
+  public Alarm after(Duration delay, Runnable action) {
+    Future<?> alarm =
+        ALARMS.schedule(action, TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
+    return () -> alarm.cancel(false);
+  }
+}

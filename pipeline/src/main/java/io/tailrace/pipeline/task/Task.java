@@ -1,0 +1,11 @@
+package io.tailrace.pipeline.task;
+
+import java.io.Serializable;
+
+/**
+ * Work that can run in any process. It may run twice: it writes only new files with fresh names,
+ * and they count only if the driver takes its result.
+ */
+public interface Task<R extends Serializable> extends Serializable {
+  R run(TaskContext context);
+}

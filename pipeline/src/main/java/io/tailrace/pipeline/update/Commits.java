@@ -1,0 +1,192 @@
+package io.tailrace.pipeline.update;
+
+import io.tailrace.core.log.Commit;
+import io.tailrace.delta.DataFile;
+import io.tailrace.delta.DeltaTable;
+import io.tailrace.pipeline.state.TableState;
+import io.tailrace.pipeline.work.Allowance;
+import io.tailrace.pipeline.work.Compaction;
+import io.tailrace.pipeline.work.Step;
+import io.tailrace.pipeline.work.Work;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Makes the flows' work durable: in their tables when it is whole, and in staging until then. */
+final class Commits {
+  /** A table that another program commits to this often in a row is being fought over. */
+  private static final int MOST_CONFLICTS = 10;
+
+  private final Context context;
+  private final Flows flows;
+  private boolean progressed;
+
+  Commits(Context context, Flows flows) {
+    this.context = context;
+    this.flows = flows;
+  }
+
+  /** Whether this update has saved anything that the next one need not do again. */
+  boolean progressed() {
+    return progressed;
+  }
+
+  /** The next steps of applying a flow's work; none once it is committed. */
+  List<Step<?>> applyOrCommit(Flow flow, Job job, Allowance allowance) {
+    while (true) {
+      if (!job.work.isApplying() || job.work.isApplied()) {
+        reload(flow);
+      }
+      if (!job.work.buildsOn(flow.stored)) {
+        // Another copy of the pipeline has committed. The next poll goes on from its position.
+        flows.discardWork(flow);
+        flow.polled = Optional.empty();
+        return List.of();
+      }
+      List<Step<?>> steps = job.work.applySteps(flow.table(), allowance);
+      if (!steps.isEmpty() || commit(flow, job)) {
+        return steps;
+      }
+    }
+  }
+
+  /** Stages the work that has gone on for that long since it was last staged. */
+  void stage(List<Flow> working, Duration after) {
+    for (Flow flow : working) {
+      Job job = flow.job.orElse(null);
+      if (job == null
+          || !(job.unstagedProgress || job.interrupted)
+          || context.clock().ticks().minus(job.stagedAt).compareTo(after) < 0) {
+        continue;
+      }
+      if (job.interrupted && !context.budget().cancelledByUser()) {
+        job.work.interrupted();
+      }
+      try {
+        flow.staging.save(job.work);
+        progressed |= job.unstagedProgress;
+      } catch (IOException failure) {
+        flows.guard(flow, () -> flows.fault(flow, new UncheckedIOException(failure)));
+      }
+      job.stagedAt = context.clock().ticks();
+      job.unstagedProgress = false;
+      job.interrupted = false;
+    }
+  }
+
+  private void reload(Flow flow) {
+    flow.adopt(
+        flow.delta
+            .map(DeltaTable::refresh)
+            .or(() -> DeltaTable.open(context.storage(), flow.destination().folder())),
+        context.pipeline().name());
+  }
+
+  private boolean commit(Flow flow, Job job) {
+    Duration started = context.clock().ticks();
+    Optional<DeltaTable> committed;
+    try {
+      committed = job.work.commit(flow.table(), context.storage());
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+    if (committed.isEmpty()) {
+      if (++job.conflicts > MOST_CONFLICTS) {
+        throw FlowErrors.contested(flow);
+      }
+      return false;
+    }
+    progressed = true;
+    flow.adopt(committed, context.pipeline().name());
+    flow.catalogSurprises = 0;
+    flows.discardWork(flow);
+    report(flow, job, context.clock().ticks().minus(started));
+    if (job.work.scan().isPresent()) {
+      flow.broken = Optional.empty();
+      flow.refreshRequested = false;
+    }
+    if (!job.work.isCompaction()) {
+      compactIfDue(flow, committed.get());
+    }
+    return true;
+  }
+
+  private void compactIfDue(Flow flow, DeltaTable table) {
+    List<DataFile> small = Compaction.choose(table.files(), context.tuning());
+    if (!small.isEmpty()) {
+      TableState stored = flow.stored.orElseThrow();
+      TableState target =
+          stored.next(
+              stored.instance(),
+              stored.layout(),
+              stored.position(),
+              stored.database(),
+              context.clock().now());
+      flow.job =
+          Optional.of(new Job(Work.compaction(stored, target, small), context.clock().ticks()));
+    }
+  }
+
+  private void report(Flow flow, Job job, Duration commitTime) {
+    Work work = job.work;
+    long version = flow.delta.orElseThrow().version();
+    Commit position = work.target().position();
+    work.scan()
+        .ifPresent(
+            scan ->
+                context
+                    .events()
+                    .info(
+                        "operation_progress",
+                        flow,
+                        String.format(
+                            Locale.ROOT,
+                            "%s: snapshot of %,d rows committed as version %d.",
+                            flow.destination(),
+                            scan.rows(),
+                            version),
+                        EventLog.details(
+                            "type",
+                            "SNAPSHOT",
+                            "status",
+                            "COMPLETED",
+                            "progress_percent",
+                            100,
+                            "rows",
+                            scan.rows(),
+                            "version",
+                            version)));
+    long rows = work.extraction().rows();
+    if (rows > 0) {
+      context
+          .events()
+          .info(
+              "flow_progress",
+              flow,
+              String.format(
+                  Locale.ROOT,
+                  "%s: %,d change rows committed as version %d.",
+                  flow.destination(),
+                  rows,
+                  version),
+              EventLog.details(
+                  "status", "RUNNING",
+                  "from_lsn", work.from().lsn(),
+                  "to_lsn", position.lsn(),
+                  "commit_time", position.time(),
+                  "rows", rows,
+                  "ranges", work.extraction().ranges(),
+                  "version", version,
+                  "metrics",
+                      EventLog.details(
+                          "num_upserted_rows", work.counts().upserted(),
+                          "num_deleted_rows", work.counts().deleted()),
+                  "extract_ms", job.extractTime.toMillis(),
+                  "apply_ms", job.applyTime.toMillis(),
+                  "commit_ms", commitTime.toMillis()));
+    }
+  }
+}

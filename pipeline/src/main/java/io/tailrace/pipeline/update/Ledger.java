@@ -1,0 +1,172 @@
+package io.tailrace.pipeline.update;
+
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.Destination;
+import io.tailrace.delta.DeltaTable;
+import io.tailrace.delta.Upkeep;
+import io.tailrace.pipeline.state.Json;
+import io.tailrace.pipeline.state.PipelineState;
+import io.tailrace.pipeline.state.TableState;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the pipeline state: the last completed cut, and how far the idle tables have come. */
+final class Ledger {
+  private static final Duration TIDY_INTERVAL = Duration.ofDays(1);
+
+  private final Context context;
+  private final Flows flows;
+  private PipelineState saved;
+  private PipelineState.@Nullable Cut cut;
+  private boolean cutMoved;
+
+  Ledger(Context context, Flows flows, PipelineState saved) {
+    this.context = context;
+    this.flows = flows;
+    this.saved = saved;
+    this.cut = saved.cut();
+  }
+
+  Optional<Lsn> lastCut() {
+    return Optional.ofNullable(cut).map(last -> last.commit().lsn());
+  }
+
+  /** The commit time up to which every table is complete; empty while one has never been loaded. */
+  Optional<Instant> finalizedUntil() {
+    return flows.all().stream().anyMatch(flow -> flow.position.isEmpty())
+        ? Optional.empty()
+        : flows.all().stream()
+            .map(flow -> flow.position.orElseThrow().time())
+            .min(Comparator.naturalOrder());
+  }
+
+  /** Completes a cut with the tables that are exactly at it. */
+  void complete(Commit at) {
+    // Only a restore gives a later commit a lower LSN, and then the old cut is of another log.
+    if (cut != null && cut.commit().isAfter(at) && !at.time().isAfter(cut.commit().time())) {
+      return;
+    }
+    List<Flow> there =
+        flows.all().stream()
+            .filter(flow -> flow.failure.isEmpty() && flow.broken.isEmpty())
+            .filter(flow -> flow.position.map(Commit::lsn).equals(Optional.of(at.lsn())))
+            .toList();
+    Map<String, Long> versions = new TreeMap<>();
+    there.stream()
+        .filter(flow -> !flow.isSettling())
+        .forEach(
+            flow -> versions.put(flow.destination().folder(), flow.delta.orElseThrow().version()));
+    PipelineState.Cut next = new PipelineState.Cut(at, versions);
+    if (!there.isEmpty() && !next.equals(cut)) {
+      cut = next;
+      cutMoved = true;
+    }
+  }
+
+  void save() {
+    PipelineState state = new PipelineState(Json.FORMAT_VERSION, cut, entries());
+    if (!state.equals(saved)) {
+      state.write(context.pipeline(), context.storage());
+      saved = state;
+    }
+    if (cutMoved && cut != null) {
+      cutMoved = false;
+      context
+          .events()
+          .info(
+              "cut_completed",
+              null,
+              "Cut completed at LSN %s.".formatted(cut.commit().lsn()),
+              EventLog.details(
+                  "lsn", cut.commit().lsn(),
+                  "commit_time", cut.commit().time(),
+                  "finalized_until", finalizedUntil().orElse(null),
+                  "versions", cut.versions()));
+    }
+  }
+
+  /** Once a day, removes each table's expired files. The last cut's versions stay readable. */
+  void tidy() {
+    Instant now = context.clock().now();
+    BooleanSupplier stop = context.budget().cancellation()::isCancelled;
+    boolean any = false;
+    for (Flow flow : flows.active()) {
+      if (flow.delta.isPresent()
+          && flow.job.isEmpty()
+          && flow.tidiedAt.plus(TIDY_INTERVAL).isBefore(now)) {
+        String folder = flow.destination().folder();
+        long latest = flow.delta.get().version();
+        tidy(
+            folder,
+            saved.cut() == null ? latest : saved.cut().versions().getOrDefault(folder, latest));
+        if (stop.getAsBoolean()) {
+          return;
+        }
+        flow.tidiedAt = now;
+        any = true;
+      }
+    }
+    if (any) {
+      String events = context.pipeline().eventLogFolder();
+      DeltaTable.open(context.storage(), events).ifPresent(log -> tidy(events, log.version()));
+    }
+  }
+
+  private void tidy(String folder, long keptVersion) {
+    BooleanSupplier stop = context.budget().cancellation()::isCancelled;
+    try {
+      Upkeep.vacuum(context.storage(), folder, keptVersion, stop);
+      Upkeep.cleanLog(context.storage(), folder, keptVersion, stop);
+    } catch (UncheckedIOException | TailraceException failure) {
+      context
+          .events()
+          .warn(
+              null,
+              "UPKEEP_FAILED",
+              "Expired files of %s stay: %s"
+                  .formatted(folder, TailraceException.of(failure).getMessage()));
+    }
+  }
+
+  private List<PipelineState.Entry> entries() {
+    Map<Destination, PipelineState.Entry> before = new HashMap<>();
+    saved.tables().forEach(entry -> before.put(entry.destination(), entry));
+    Map<Destination, PipelineState.Entry> entries = new LinkedHashMap<>();
+    for (Flow flow : flows.all()) {
+      PipelineState.Entry old = before.get(flow.destination());
+      if (flow.stored.isPresent()) {
+        entries.put(flow.destination(), entry(flow, flow.stored.get()));
+      } else if (old != null && flow.failure.isPresent()) {
+        // Its table could not be opened this time, which says nothing against what is known of it.
+        entries.putIfAbsent(flow.destination(), old);
+      }
+    }
+    return List.copyOf(entries.values());
+  }
+
+  private static PipelineState.Entry entry(Flow flow, TableState stored) {
+    Commit position = flow.position.orElseThrow();
+    return new PipelineState.Entry(
+        flow.destination(),
+        flow.source(),
+        stored.instance().sourceObjectId(),
+        position.isAfter(stored.position())
+            ? new PipelineState.Idle(stored.loadId(), stored.position().lsn(), position)
+            : null,
+        flow.isSettling(),
+        flow.refreshRequested,
+        flow.tidiedAt);
+  }
+}

@@ -1,0 +1,268 @@
+package io.tailrace.pipeline.update;
+
+import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.ScdType;
+import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.core.schema.Layouts;
+import io.tailrace.core.schema.TableDescription;
+import io.tailrace.core.schema.TableLayout;
+import io.tailrace.delta.TableFormat;
+import io.tailrace.pipeline.state.TableState;
+import io.tailrace.pipeline.work.Work;
+import io.tailrace.sqlserver.Answers;
+import io.tailrace.sqlserver.Poll;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Compares each flow with its source, and starts the snapshots and schema changes that it needs.
+ */
+final class Review {
+  /**
+   * An idle table's position is committed this often, so that it does not rest on the state file.
+   */
+  private static final Duration IDLE_COMMIT_INTERVAL = Duration.ofDays(1);
+
+  private final Context context;
+  private final Flows flows;
+  private final Advice advice;
+  private final Snapshots snapshots;
+  private boolean schemaChanged;
+
+  Review(Context context, Flows flows) {
+    this.context = context;
+    this.flows = flows;
+    this.advice = new Advice(context, flows);
+    this.snapshots = new Snapshots(context);
+  }
+
+  /** Whether a flow has reached a schema change since the last call. */
+  boolean takeSchemaChanged() {
+    boolean changed = schemaChanged;
+    schemaChanged = false;
+    return changed;
+  }
+
+  /** Finds each flow's capture instance in the latest list. */
+  void bind() {
+    Binding.Choice choice = flows.choice();
+    for (Flow flow : flows.active()) {
+      flows.guard(flow, () -> bind(flow, choice));
+      if (flow.binding.isEmpty()) {
+        // It has just turned out to need a full refresh, which binds anew.
+        flows.guard(flow, () -> bind(flow, choice));
+      }
+    }
+  }
+
+  /** Checks what a poll found for each flow that it asked about. */
+  void verify(Map<Flow, Poll.Target> asked, Poll poll, Poll.Details details) {
+    Map<Flow, Optional<CaptureInstance.Identity>> before = new HashMap<>();
+    asked.keySet().forEach(flow -> before.put(flow, identity(flow)));
+    flows.see(details.instances());
+    // First, because a replaced instance explains a failed poll better than the error does.
+    bind();
+    for (Flow flow : flows.active()) {
+      flow.polled = Optional.empty();
+      flow.waitingFor = Optional.empty();
+      Poll.Target target = asked.get(flow);
+      if (target != null
+          && flow.pollTarget().equals(Optional.of(target))
+          && identity(flow).equals(before.get(flow))) {
+        flows.guard(flow, () -> verify(flow, poll, details.tables().get(target)));
+      }
+    }
+  }
+
+  /** Gives work to the flows that need more than their changes. It may be called at any time. */
+  void prepare(Optional<Commit> head) {
+    bind();
+    describe();
+    for (Flow flow : flows.active()) {
+      flows.guard(flow, () -> flow.description.ifPresent(table -> prepare(flow, table, head)));
+    }
+  }
+
+  private void bind(Flow flow, Binding.Choice choice) {
+    Optional<CaptureInstance> before = flow.binding.map(Binding::instance);
+    flow.binding = flow.work().flatMap(work -> choice.of(work.target().instance()));
+    if (flow.binding.isEmpty()) {
+      if (flow.job.isPresent()) {
+        flows.discardWork(flow);
+      }
+      flow.binding =
+          Optional.of(
+              flow.needsSnapshot()
+                  ? choice.fresh(flow)
+                  : choice.continuing(
+                      flow, flow.stored.orElseThrow().instance(), flow.position.orElseThrow()));
+    }
+    CaptureInstance now = flow.binding.get().instance();
+    if (before
+        .filter(i -> i.identity().equals(now.identity()) && i.source().equals(now.source()))
+        .isEmpty()) {
+      flow.description = Optional.empty();
+    }
+  }
+
+  private void verify(Flow flow, Poll poll, Poll.Table polled) {
+    TableState state = flow.followed().orElseThrow();
+    CaptureInstance instance = flow.binding.orElseThrow().instance();
+    flow.waitingFor =
+        Continuity.verify(flow.source(), state, instance, poll.head(), polled, context.server());
+    snapshots.requireSameOffset(flow, state);
+    if (flow.waitingFor.isPresent()) {
+      return;
+    }
+    flow.polled = Optional.of(polled);
+    for (Poll.Ddl ddl : polled.ddl()) {
+      if (ddl.lsn().isAfter(flow.describedThrough)) {
+        flow.describedThrough = ddl.lsn();
+        flow.description = Optional.empty();
+      }
+    }
+    poll.head().ifPresent(head -> advice.onPosition(flow, state.position(), head));
+  }
+
+  private void describe() {
+    List<Flow> unknown =
+        flows.active().stream().filter(flow -> flow.description.isEmpty()).toList();
+    if (unknown.isEmpty()) {
+      return;
+    }
+    List<CaptureInstance> instances =
+        unknown.stream().map(flow -> flow.binding.orElseThrow().instance()).distinct().toList();
+    Answers<CaptureInstance, TableDescription> answers =
+        context.askCatalog(catalog -> catalog.describe(instances));
+    for (Flow flow : unknown) {
+      flows.guard(
+          flow,
+          () -> {
+            TableDescription table = answers.get(flow.binding.orElseThrow().instance());
+            flow.description = Optional.of(table);
+            advice.onDescribed(flow, table);
+          });
+    }
+  }
+
+  private void prepare(Flow flow, TableDescription table, Optional<Commit> head) {
+    if (flow.configuration().scdType() != ScdType.SCD_TYPE_1 && !context.zoneKnown()) {
+      throw FlowErrors.zoneUnknown(flow);
+    }
+    Layouts layouts = new Layouts(context.choice(flow, table));
+    if (flow.job.isPresent()) {
+      if (fits(flow, flow.job.get().work, layouts, table)) {
+        return;
+      }
+      flows.discardWork(flow);
+      flow.polled = Optional.empty();
+    }
+    if (flow.needsSnapshot()) {
+      snapshots.start(
+          flow, table, Snapshots.layout(flow, layouts, table), head, Snapshots.Reason.LOAD);
+    } else if (flow.polled.isPresent()) {
+      follow(flow, table, layouts, head);
+    }
+  }
+
+  /** Whether work that was planned earlier is still what the source and the settings call for. */
+  private boolean fits(Flow flow, Work work, Layouts layouts, TableDescription table) {
+    TableLayout planned = work.target().layout();
+    if (work.scan().isPresent()) {
+      return Snapshots.layout(flow, layouts, table).equals(planned)
+          && (work.isScanned() || !table.typeChangePending());
+    }
+    return layouts.follow(planned, true).layout().equals(planned);
+  }
+
+  private void follow(Flow flow, TableDescription table, Layouts layouts, Optional<Commit> head) {
+    TableState stored = flow.stored.orElseThrow();
+    Commit position = flow.position.orElseThrow();
+    CaptureInstance instance = flow.binding.orElseThrow().instance();
+    List<Poll.Ddl> history = flow.polled.orElseThrow().ddl();
+    boolean switches = !instance.identity().equals(stored.instance());
+    if (switches && !flow.polled.orElseThrow().backlog().position().equals(position)) {
+      flow.polled = Optional.empty();
+    }
+    boolean holdDrops =
+        history.stream().anyMatch(ddl -> ddl.lsn().isAfter(position.lsn()))
+            && history.stream().noneMatch(ddl -> ddl.lsn().equals(position.lsn()));
+    Layouts.Followed followed = layouts.follow(stored.layout(), holdDrops && !switches);
+
+    Optional<Flow.Boundary> reached = flow.boundary.filter(at -> flow.hasReached(at.commit()));
+    if (switches || reached.isPresent()) {
+      schemaChanged = true;
+      advice.onSchemaChange(
+          flow, switches ? "capture instance " + instance.name() : reached.orElseThrow().what());
+    }
+    flow.boundary = Optional.empty();
+
+    if (followed.needsBackfill()) {
+      snapshots.start(flow, table, followed.layout(), head, Snapshots.Reason.BACKFILL);
+    } else if (wantsRefresh(flow, head)) {
+      snapshots.start(
+          flow, table, Snapshots.layout(flow, layouts, table), head, Snapshots.Reason.REFRESH);
+    } else if (switches || needsCommit(flow, followed.layout())) {
+      TableState target =
+          stored.next(
+              instance.identity(),
+              followed.layout(),
+              position,
+              context.server().identity().orElse(null),
+              context.clock().now());
+      flow.job = Optional.of(new Job(Work.change(stored, target), context.clock().ticks()));
+    } else {
+      flow.boundary = head.flatMap(last -> nextBoundary(flow, history, last));
+      advice.onUpToDate(flow, table);
+    }
+  }
+
+  /** History first applies the changes that wait, so that a refresh loses no version. */
+  private boolean wantsRefresh(Flow flow, Optional<Commit> head) {
+    if (flow.refreshRequested && !flows.refreshWindowIsOpen()) {
+      Advice.refreshWaits(context, flow);
+      return false;
+    }
+    return flow.refreshRequested
+        && (flow.configuration().scdType() != ScdType.SCD_TYPE_2
+            || head.map(flow::hasReached).orElse(true));
+  }
+
+  private boolean needsCommit(Flow flow, TableLayout layout) {
+    TableState stored = flow.stored.orElseThrow();
+    TableFormat format = flow.delta.orElseThrow().format();
+    return !layout.equals(stored.layout())
+        || !Snapshots.format(flow, layout).equals(format)
+        || (flow.position.orElseThrow().isAfter(stored.position())
+            && stored.writtenAt().plus(IDLE_COMMIT_INTERVAL).isBefore(context.clock().now()));
+  }
+
+  /** The first DDL or start of a newer instance that is captured and not yet reached. */
+  private Optional<Flow.Boundary> nextBoundary(Flow flow, List<Poll.Ddl> history, Commit head) {
+    TreeMap<Lsn, String> changes = new TreeMap<>();
+    history.forEach(ddl -> changes.put(ddl.lsn(), ddl.command().strip()));
+    flow.binding
+        .flatMap(Binding::successor)
+        .filter(newer -> newer.startLsn() != null)
+        .ifPresent(newer -> changes.put(newer.startLsn(), "capture instance " + newer.name()));
+    return Optional.ofNullable(changes.higherEntry(flow.position.orElseThrow().lsn()))
+        .filter(next -> !next.getKey().isAfter(head.lsn()))
+        .map(
+            next ->
+                new Flow.Boundary(
+                    context
+                        .askCatalog(catalog -> catalog.commitAt(next.getKey()))
+                        .orElse(
+                            new Commit(next.getKey(), flow.position.orElseThrow().time(), null)),
+                    next.getValue()));
+  }
+
+  private static Optional<CaptureInstance.Identity> identity(Flow flow) {
+    return flow.binding.map(bound -> bound.instance().identity());
+  }
+}

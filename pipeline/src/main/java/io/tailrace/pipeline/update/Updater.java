@@ -1,0 +1,56 @@
+package io.tailrace.pipeline.update;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.ClosureSpec;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.pipeline.task.TaskRunner;
+
+/** Runs a pipeline's updates, one at a time across all processes. */
+public final class Updater {
+  private final PipelineSpec pipeline;
+  private final Seams seams;
+
+  public Updater(PipelineSpec pipeline) {
+    this(pipeline, Seams.of(pipeline));
+  }
+
+  public Updater(PipelineSpec pipeline, Seams seams) {
+    this.pipeline = pipeline;
+    this.seams = seams;
+  }
+
+  /**
+   * Runs one update, and those that its schema changes start.
+   *
+   * @throws TailraceException if another update is running, or the request names a table that is
+   *     not in the pipeline. Every other failure is in the report.
+   */
+  public UpdateReport run(
+      UpdateRequest request, UpdateListener listener, Cancellation cancellation) {
+    ClosureSpec closure =
+        request
+            .maxRuntime()
+            .map(pipeline.smartClosure()::withMaxRuntime)
+            .orElse(pipeline.smartClosure());
+    EventLog events = new EventLog(pipeline, seams, listener);
+    try (Budget budget = new Budget(closure, request.continuous(), seams.clock(), cancellation);
+        TaskRunner runner = seams.runner().get();
+        Update update = new Update(pipeline, request, seams, runner, budget, events, listener)) {
+      return update.run();
+    } catch (TailraceException refused) {
+      if (refused.code() == ErrorCode.UPDATE_RUNNING) {
+        recordSkipped(request.cause(), listener);
+      }
+      throw refused;
+    }
+  }
+
+  /** Records a trigger that fired during an update. Any thread or process may call it. */
+  public void recordSkipped(UpdateRequest.Cause cause, UpdateListener listener) {
+    EventLog events = new EventLog(pipeline, seams, listener);
+    events.triggerSkipped(cause);
+    events.flush();
+  }
+}

@@ -1,0 +1,62 @@
+package io.tailrace.pipeline.work;
+
+import io.tailrace.core.apply.ApplyErrors;
+import io.tailrace.core.apply.RowKind;
+import io.tailrace.core.schema.TableLayout;
+import io.tailrace.pipeline.run.Run;
+import io.tailrace.pipeline.run.RunWriter;
+import io.tailrace.pipeline.task.Task;
+import io.tailrace.pipeline.task.TaskContext;
+import io.tailrace.sqlserver.Chunk;
+import io.tailrace.sqlserver.SnapshotReader;
+import io.tailrace.sqlserver.SnapshotSource;
+import java.io.Serializable;
+import java.util.List;
+
+/** The tasks that read a source table. */
+final class SnapshotTasks {
+  private SnapshotTasks() {}
+
+  record Bounds(List<List<String>> values) implements Serializable {}
+
+  record Rows(SnapshotReader.Result read, List<Run> runs) implements Serializable {}
+
+  record FindBounds(SnapshotSource source, Chunk region, long rowsEach, int count)
+      implements Task<Bounds> {
+    @Override
+    public Bounds run(TaskContext context) {
+      return new Bounds(reader(context).bounds(source, region, rowsEach, count));
+    }
+  }
+
+  record Read(
+      SnapshotSource source, Chunk chunk, boolean allowTableLock, TableLayout layout, String folder)
+      implements Task<Rows> {
+    @Override
+    public Rows run(TaskContext context) {
+      RunWriter runs = new RunWriter(RowKind.SNAPSHOT, layout, folder, context);
+      SnapshotReader.Result read =
+          layout.hasKey()
+              ? reader(context).read(source, chunk, runs)
+              : reader(context).readWhole(source, allowTableLock, runs);
+      return new Rows(read, runs.finish());
+    }
+  }
+
+  /** In the overlap a second row for a key looks like a replayed insert, so the server is asked. */
+  record RequireUniqueKey(SnapshotSource source, TableLayout layout) implements Task<Boolean> {
+    @Override
+    public Boolean run(TaskContext context) {
+      List<String> key =
+          layout.key().stream().map(i -> layout.columns().get(i).sourceName()).distinct().toList();
+      if (reader(context).hasDuplicates(source, key)) {
+        throw ApplyErrors.keyNotUnique(source.table(), key);
+      }
+      return true;
+    }
+  }
+
+  private static SnapshotReader reader(TaskContext context) {
+    return context.source().snapshots(context.cancellation());
+  }
+}

@@ -1,0 +1,275 @@
+package io.tailrace.pipeline.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.core.closure.StopReason;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.event.Event;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.seam.Clock;
+import io.tailrace.core.seam.Storage;
+import io.tailrace.delta.storage.LocalStorage;
+import io.tailrace.pipeline.file.PipelineFile;
+import io.tailrace.pipeline.task.SystemClock;
+import io.tailrace.pipeline.task.TaskRunner;
+import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.pipeline.update.UpdateListener;
+import io.tailrace.pipeline.update.UpdateReport;
+import io.tailrace.pipeline.update.UpdateRequest;
+import io.tailrace.pipeline.update.Updater;
+import io.tailrace.simulator.Fault;
+import io.tailrace.simulator.Simulator;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** A source, a pipeline file and its lake, for tests of whole updates. */
+public final class Rig implements AutoCloseable {
+  public final Source source;
+  public final Lake lake;
+  public final Path folder;
+
+  /** The events of the last run. */
+  public final List<Event> events = new CopyOnWriteArrayList<>();
+
+  /** The pipeline file's top-level entries, each in YAML's flow style. */
+  private final Map<String, String> file = new LinkedHashMap<>();
+
+  private UnaryOperator<Storage> storage = UnaryOperator.identity();
+  private UnaryOperator<Tuning> tuning = UnaryOperator.identity();
+  private Clock clock = new SystemClock();
+
+  public Rig(Path folder) {
+    this(folder, "", null);
+  }
+
+  public Rig(Path folder, String databaseOptions, Consumer<Simulator.Builder> simulator) {
+    try {
+      this.source = new Source(folder, databaseOptions, simulator);
+    } catch (SQLException failure) {
+      throw new IllegalStateException(failure);
+    }
+    this.folder = folder;
+    this.lake = new Lake(new LocalStorage(folder.resolve("lake")));
+    set("name", "test");
+    set("storage", "lake");
+    set("connection", "{url: '%s'}".formatted(source.url()));
+    set("smart_closure", "{min_runtime: 0s, max_runtime: 40s}");
+    set("engine", "{parallelism: 2, poll_interval: 50ms}");
+    objects("{schema: {source_schema: dbo}}");
+  }
+
+  public Rig set(String key, String value) {
+    file.put(key, value);
+    return this;
+  }
+
+  public Rig objects(String... objects) {
+    return set("ingestion_definition", "{objects: [%s]}".formatted(String.join(", ", objects)));
+  }
+
+  /** Every table of dbo, with these entries of a table_configuration. */
+  public Rig configure(String configuration) {
+    return objects(
+        "{schema: {source_schema: dbo, table_configuration: {%s}}}".formatted(configuration));
+  }
+
+  public Rig storage(UnaryOperator<Storage> wrapper) {
+    storage = wrapper;
+    return this;
+  }
+
+  public Rig clock(Clock replacement) {
+    clock = replacement;
+    return this;
+  }
+
+  public Rig tune(UnaryOperator<Tuning> change) {
+    tuning = change;
+    return this;
+  }
+
+  /**
+   * Makes a few rows take the paths of many: small chunks, spilled runs, several files, staging.
+   */
+  public Rig tiny(long readRows) {
+    return tune(
+        t -> new Tuning(1, readRows, 2048, 256, 1024, t.holdTime(), Duration.ZERO, t.retryDelay()));
+  }
+
+  public Path writeFile() {
+    try {
+      return Files.write(
+          folder.resolve("pipeline.yaml"),
+          file.entrySet().stream().map(entry -> entry.getKey() + ": " + entry.getValue()).toList());
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  public PipelineSpec pipeline() {
+    return PipelineFile.load(writeFile());
+  }
+
+  public Updater updater() {
+    PipelineSpec pipeline = pipeline();
+    Clock time = clock;
+    UnaryOperator<Tuning> change = tuning;
+    return new Updater(
+        pipeline,
+        new Seams(
+            time,
+            storage.apply(lake.storage()),
+            () -> TaskRunner.open(pipeline, time),
+            parallelism -> change.apply(withQuickRetries(Tuning.forParallelism(parallelism)))));
+  }
+
+  /** Lets capture catch up, runs an update, and requires that it converges. */
+  public UpdateReport run() {
+    source.capture();
+    return converged(update());
+  }
+
+  /** As {@link #run}, with a full refresh of these source tables. */
+  public UpdateReport refresh(String... tables) {
+    source.capture();
+    return converged(update(refreshOf(tables), new Cancellation()));
+  }
+
+  /** Lets capture catch up, runs an update, and returns why exactly this one table stopped. */
+  public TailraceException stop(String destination) {
+    source.capture();
+    UpdateReport report = update();
+    assertThat(report.state()).isEqualTo(UpdateReport.State.FAILED);
+    assertThat(report.caughtUp()).isFalse();
+    assertThat(report.error()).isEmpty();
+    assertThat(report.tables())
+        .filteredOn(table -> table.error().isPresent())
+        .extracting(table -> table.destination().toString())
+        .containsExactly(destination);
+    return table(report, destination).error().orElseThrow();
+  }
+
+  /** An update, with capture wherever it is, that may end in any way. */
+  public UpdateReport update() {
+    return update(UpdateRequest.of(UpdateRequest.Cause.API_CALL), new Cancellation());
+  }
+
+  public UpdateReport update(UpdateRequest request, Cancellation cancellation) {
+    events.clear();
+    return updater()
+        .run(
+            request,
+            new UpdateListener() {
+              @Override
+              public void onEvent(Event event) {
+                events.add(event);
+              }
+            },
+            cancellation);
+  }
+
+  public static UpdateRequest refreshOf(String... tables) {
+    return new UpdateRequest(
+        UpdateRequest.Cause.API_CALL, List.of(), false, List.of(tables), Optional.empty(), false);
+  }
+
+  public static UpdateReport converged(UpdateReport report) {
+    Stream.concat(
+            report.error().stream(), report.tables().stream().flatMap(t -> t.error().stream()))
+        .findFirst()
+        .ifPresent(
+            failure -> {
+              throw new AssertionError("The update failed: " + failure.code(), failure);
+            });
+    assertThat(report.reason()).as("%s", report).isEqualTo(StopReason.LAG_CONVERGED);
+    assertThat(report.caughtUp()).isTrue();
+    return report;
+  }
+
+  public static TableReport table(UpdateReport report, String destination) {
+    return report.tables().stream()
+        .filter(table -> table.destination().toString().equals(destination))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Requires that a table of dbo has the same rows on both sides. For values that print alike. */
+  public void assertSame(String table) {
+    assertThat(lake.rows("dbo/" + table).stream().sorted().toList())
+        .isEqualTo(source.rows("SELECT * FROM dbo.[" + table + "]").stream().sorted().toList());
+  }
+
+  public List<String> messages(String eventType) {
+    return events.stream()
+        .filter(e -> e.eventType().equals(eventType))
+        .map(Event::message)
+        .toList();
+  }
+
+  /** The payloads of the last run's events of one type. */
+  public List<JsonNode> details(String eventType) {
+    List<JsonNode> details = new ArrayList<>();
+    for (Event event : events) {
+      if (event.eventType().equals(eventType)) {
+        try {
+          details.add(new ObjectMapper().readTree(event.details()).get(eventType));
+        } catch (IOException failure) {
+          throw new UncheckedIOException(failure);
+        }
+      }
+    }
+    return details;
+  }
+
+  /** Gives the fault to the first of the product's requests whose text has this part in it. */
+  public AtomicBoolean once(String sqlPart, Supplier<Fault> fault) {
+    AtomicBoolean fired = new AtomicBoolean();
+    source
+        .simulator()
+        .onRequest(
+            request ->
+                request.program().equals("tailrace")
+                        && request.sql().contains(sqlPart)
+                        && !fired.getAndSet(true)
+                    ? fault.get()
+                    : Fault.none());
+    return fired;
+  }
+
+  @Override
+  public void close() throws SQLException, IOException {
+    source.close();
+  }
+
+  private static Tuning withQuickRetries(Tuning t) {
+    return new Tuning(
+        t.floorRows(),
+        t.readRows(),
+        t.sortBytes(),
+        t.inlineBytes(),
+        t.fileBytes(),
+        t.holdTime(),
+        t.stageAfter(),
+        Duration.ofMillis(5));
+  }
+}

@@ -1,0 +1,77 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.model.TableName;
+import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.schema.TableDescription;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * The statements that manage CDC. They are printed for a DBA, and run only under {@code
+ * manage_capture_instances}: the one case in which Tailrace writes to the source.
+ */
+public final class CaptureAdmin {
+  private final Queries queries;
+
+  CaptureAdmin(Queries queries) {
+    this.queries = queries;
+  }
+
+  public static String enableTable(TableName table) {
+    return "EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s, @role_name = NULL;"
+        .formatted(Batch.text(table.schema()), Batch.text(table.table()));
+  }
+
+  public static String grantSelect(TableName table, String user) {
+    return "GRANT SELECT ON %s TO %s;".formatted(Batch.name(table), Batch.name(user));
+  }
+
+  /** Creates an instance like the present one that also captures some further columns. */
+  public static String enableSecond(
+      TableDescription table, String name, List<SourceColumn> further) {
+    CaptureInstance present = table.instance();
+    String columns =
+        table.columns().stream()
+            .filter(column -> further.contains(column) || table.captured(column.id()).isPresent())
+            .map(column -> Batch.name(column.name()))
+            .collect(Collectors.joining(", "));
+    String index = present.indexName();
+    boolean namesIndex =
+        table.indexes().stream().anyMatch(key -> key.name().equals(index) && !key.primary());
+    return ("EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s,"
+            + " @capture_instance = %s, @role_name = %s, @supports_net_changes = 0,%s"
+            + " @captured_column_list = %s;")
+        .formatted(
+            Batch.text(table.name().schema()),
+            Batch.text(table.name().table()),
+            Batch.text(name),
+            Batch.text(present.roleName()),
+            namesIndex ? " @index_name = " + Batch.text(index) + "," : "",
+            Batch.text(columns));
+  }
+
+  public static String disable(CaptureInstance instance) {
+    return "EXEC sys.sp_cdc_disable_table @source_schema = %s, @source_name = %s, @capture_instance = %s;"
+        .formatted(
+            Batch.text(instance.source().schema()),
+            Batch.text(instance.source().table()),
+            Batch.text(instance.name()));
+  }
+
+  public void create(TableDescription table, String name, List<SourceColumn> further) {
+    run(table.name(), enableSecond(table, name, further));
+  }
+
+  public void drop(CaptureInstance instance) {
+    run(instance.source(), disable(instance));
+  }
+
+  /** Both wait for the table's open transactions, and writers queue behind them while they do. */
+  private void run(TableName table, String statement) {
+    queries.read(
+        Batch.name(table),
+        Batch.of("SET LOCK_TIMEOUT 5000;").add(statement).add("SET LOCK_TIMEOUT -1;"),
+        results -> true);
+  }
+}

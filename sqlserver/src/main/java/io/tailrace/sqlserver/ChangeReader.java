@@ -1,0 +1,149 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.log.ChangeCursor;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.LsnRange;
+import io.tailrace.core.log.Tile;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Reads change tables directly, since the query functions do not return the command id. */
+public final class ChangeReader {
+  private static final String LOG_ORDER =
+      "c.[__$start_lsn], c.[__$command_id], c.[__$seqval], c.[__$operation]";
+
+  private final Queries queries;
+
+  ChangeReader(Queries queries) {
+    this.queries = queries;
+  }
+
+  /** Deals a batch's change rows into equal tiles, on the server. */
+  public List<Tile> tiles(String instance, LsnRange range, int count) {
+    Batch batch = new Batch();
+    batch.add(
+        """
+        SELECT MAX(lsn), COUNT_BIG(*) FROM (
+          SELECT [__$start_lsn] AS lsn, NTILE(%s) OVER (ORDER BY [__$start_lsn]) AS tile FROM %s
+          WHERE [__$start_lsn] > %s AND [__$start_lsn] <= %s
+        ) AS dealt GROUP BY tile ORDER BY tile;"""
+            .formatted(
+                count,
+                Batch.changeTable(instance),
+                batch.value(range.after()),
+                batch.value(range.through())));
+    return queries.read(
+        Batch.changeTable(instance),
+        batch,
+        results -> results.list(row -> new Tile(Lsn.of(row.getBytes(1)), row.getLong(2))));
+  }
+
+  /** As {@link #read}, but a read that fails does so alone. The answers are by index. */
+  public Answers<Integer, ChangeRead.Result> readEach(
+      List<ChangeRead> reads, List<? extends RowSink> sinks) {
+    return Queries.isolating(
+        IntStream.range(0, reads.size()).boxed().toList(),
+        part -> {
+          int from = part.get(0);
+          int to = from + part.size();
+          List<ChangeRead.Result> results = read(reads.subList(from, to), sinks.subList(from, to));
+          return part.stream().collect(Collectors.toMap(i -> i, i -> results.get(i - from)));
+        });
+  }
+
+  /**
+   * Makes any number of reads in one round trip. Their rows may be used only if it returns: a
+   * purged range reads as empty, so only a watermark taken after a read proves that it was whole.
+   */
+  public List<ChangeRead.Result> read(List<ChangeRead> reads, List<? extends RowSink> sinks) {
+    Batch batch = Batch.of("SELECT sys.fn_cdc_get_max_lsn();");
+    for (ChangeRead read : reads) {
+      batch.add(select(read, batch));
+      batch.add(
+          "SELECT sys.fn_cdc_map_lsn_to_time(%s);".formatted(batch.value(read.witness().lsn())));
+      batch.add("SELECT sys.fn_cdc_get_min_lsn(%s);".formatted(Batch.text(read.instance())));
+    }
+    return queries.read(
+        reads.size() == 1 ? Batch.changeTable(reads.get(0).instance()) : Queries.CATALOG,
+        batch,
+        results -> {
+          sinks.forEach(RowSink::restart);
+          Optional<Lsn> head = Lsn.ifKnown(results.row().getBytes(1));
+          List<ChangeRead.Result> done = new ArrayList<>();
+          for (int i = 0; i < reads.size(); i++) {
+            ChangeRead read = reads.get(i);
+            requireHead(head, read.through());
+            ChangeRows rows =
+                new ChangeRows(read, sinks.get(i), queries.commitTimes(), queries.cancellation());
+            done.add(rows.read(results.next()));
+            LocalDateTime witnessTime = results.row().getObject(1, LocalDateTime.class);
+            requireRetained(read, Lsn.ifKnown(results.row().getBytes(1)));
+            if (read.witness().serverTime() != null
+                && !read.witness().serverTime().equals(witnessTime)) {
+              throw new SourceChanged("the commit %s is gone".formatted(read.witness().lsn()));
+            }
+            rows.requireCommitTimes();
+          }
+          return done;
+        });
+  }
+
+  /** Another connection can reach another replica, which may not have come as far. */
+  static void requireHead(Optional<Lsn> head, Lsn needed) throws SQLException {
+    if (head.orElse(Lsn.ZERO).isBefore(needed)) {
+      throw new SQLTransientException("This connection's capture has not reached " + needed + ".");
+    }
+  }
+
+  private static void requireRetained(ChangeRead read, Optional<Lsn> lowWatermark) {
+    if (lowWatermark.isEmpty()) {
+      throw new SourceChanged(
+          "capture instance %s shows no low watermark: it is gone, or the login lacks SELECT on %s"
+              .formatted(read.instance(), read.table()));
+    }
+    if (!LsnRange.retained(read.after(), lowWatermark.get())) {
+      throw SourceErrors.purged(read.table(), read.after(), lowWatermark.get());
+    }
+  }
+
+  private static String select(ChangeRead read, Batch batch) {
+    return """
+        SELECT TOP (%s) c.[__$operation], c.[__$start_lsn], m.tran_end_time, c.[__$seqval], c.[__$command_id]%s%s
+        FROM %s AS c LEFT JOIN cdc.lsn_time_mapping AS m ON m.start_lsn = c.[__$start_lsn]
+        WHERE %s
+        ORDER BY %s;"""
+        .formatted(
+            batch.value(read.maxRows()),
+            ChangeRows.needsMask(read) ? ", c.[__$update_mask]" : "",
+            ColumnReaders.ofChanges(read.columns()).expressions().stream()
+                .map(expression -> ", " + expression)
+                .collect(Collectors.joining()),
+            Batch.changeTable(read.instance()),
+            where(read, batch),
+            LOG_ORDER);
+  }
+
+  private static String where(ChangeRead read, Batch batch) {
+    ChangeCursor cursor = read.cursor();
+    if (cursor == null) {
+      return "c.[__$start_lsn] > %s AND c.[__$start_lsn] <= %s"
+          .formatted(batch.value(read.after()), batch.value(read.through()));
+    }
+    // Only the rest of the cursor's commit, so that the server can seek to it.
+    String laterInCommand =
+        "c.[__$seqval] > %1$s OR (c.[__$seqval] = %1$s AND c.[__$operation] > %2$s)"
+            .formatted(batch.value(cursor.sequence()), cursor.operation());
+    String laterInCommit =
+        cursor.commandId() == null
+            ? "(c.[__$command_id] IS NOT NULL OR %s)".formatted(laterInCommand)
+            : "c.[__$command_id] >= %1$s AND (c.[__$command_id] > %1$s OR %2$s)"
+                .formatted(cursor.commandId(), laterInCommand);
+    return "c.[__$start_lsn] = %s AND %s".formatted(batch.value(cursor.commit()), laterInCommit);
+  }
+}

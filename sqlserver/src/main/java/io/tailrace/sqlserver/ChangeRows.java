@@ -1,0 +1,199 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.apply.Changes;
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.ChangeCursor;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.Values;
+import io.tailrace.core.schema.StoredColumn;
+import io.tailrace.core.seam.Cancellation;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes the result of one {@link ChangeRead} into batches of change rows. */
+final class ChangeRows {
+  private static final int OPERATION = 1;
+  private static final int COMMIT_LSN = 2;
+  private static final int COMMIT_TIME = 3;
+  private static final int SEQUENCE = 4;
+  private static final int COMMAND_ID = 5;
+  private static final int MASK = 6;
+
+  private final ChangeRead read;
+  private final RowSink sink;
+  private final CommitTimes commitTimes;
+  private final Cancellation cancellation;
+  private final ColumnReaders columns;
+  private final List<DataType> types;
+  private final int width;
+  private final boolean needsMask;
+  private final boolean[] everyColumn;
+  private final boolean[] oldImageColumns;
+
+  private ColumnBatch batch;
+  private @Nullable ColumnBatch heldBefore;
+  private byte[] commitLsn = {};
+  private byte[] sequence = {};
+  private @Nullable Integer commandId;
+  private int operation;
+  private long commitMicros;
+  private long earliestMicros = Long.MAX_VALUE;
+  private boolean commitTimeMissing;
+
+  ChangeRows(ChangeRead read, RowSink sink, CommitTimes commitTimes, Cancellation cancellation) {
+    this.read = read;
+    this.sink = sink;
+    this.commitTimes = commitTimes;
+    this.cancellation = cancellation;
+    this.columns = ColumnReaders.ofChanges(read.columns());
+    this.types = Changes.types(read.columns().stream().map(StoredColumn::type).toList());
+    this.width = read.columns().size();
+    this.needsMask = needsMask(read);
+    this.batch = ColumnBatch.empty(types);
+    this.everyColumn = columns.all();
+    this.oldImageColumns = columns.all();
+    if (read.oldImages() == ChangeRead.OldImages.KEY_ONLY) {
+      Arrays.fill(oldImageColumns, false);
+      read.key().forEach(index -> oldImageColumns[index] = true);
+    }
+  }
+
+  static boolean needsMask(ChangeRead read) {
+    return read.oldImages() == ChangeRead.OldImages.COMPLETED
+        && read.columns().stream().anyMatch(column -> column.sourceType().isLarge());
+  }
+
+  ChangeRead.Result read(ResultSet result) throws SQLException {
+    int firstColumn = needsMask ? MASK + 1 : MASK;
+    columns.requireTypes(result.getMetaData(), firstColumn);
+    long received = 0;
+    long rows = 0;
+    long removals = 0;
+    while (result.next()) {
+      int next = result.getInt(OPERATION);
+      received++;
+      if (received == read.maxRows() && next == Changes.BEFORE) {
+        continue;
+      }
+      readPlace(result, next);
+      boolean removal = operation == Changes.DELETE || operation == Changes.BEFORE;
+      if (needsMask && (operation == Changes.BEFORE || heldBefore != null)) {
+        readImageOfPair(result, firstColumn);
+      } else {
+        addRow(result, firstColumn, removal ? oldImageColumns : everyColumn, batch);
+      }
+      rows++;
+      removals += removal ? 1 : 0;
+      if (batch.isFull()) {
+        flush();
+      }
+    }
+    if (heldBefore != null) {
+      throw malformed("a before image with no after image");
+    }
+    flush();
+    if (received == read.maxRows()) {
+      Lsn commit = Lsn.of(commitLsn);
+      ChangeCursor cursor = new ChangeCursor(commit, commandId, Lsn.of(sequence), operation);
+      return new ChangeRead.Result(rows, removals, earliestMicros, commit.previous(), cursor);
+    }
+    Lsn reached = read.cursor() == null ? read.through() : read.cursor().commit();
+    return new ChangeRead.Result(rows, removals, earliestMicros, reached, null);
+  }
+
+  /** Asked after the watermark, because cleanup is the usual cause and has a better message. */
+  void requireCommitTimes() {
+    if (commitTimeMissing) {
+      throw malformed("a commit that cdc.lsn_time_mapping does not list");
+    }
+  }
+
+  private void readPlace(ResultSet result, int nextOperation) throws SQLException {
+    if (nextOperation < Changes.DELETE || nextOperation > Changes.AFTER) {
+      throw malformed("the unknown operation " + nextOperation);
+    }
+    operation = nextOperation;
+    byte[] lsn = result.getBytes(COMMIT_LSN);
+    if (!Arrays.equals(lsn, commitLsn)) {
+      commitLsn = lsn;
+      LocalDateTime time = result.getObject(COMMIT_TIME, LocalDateTime.class);
+      if (time == null) {
+        commitTimeMissing = true;
+      } else {
+        commitMicros = Values.micros(commitTimes.toUtc(Lsn.of(lsn), time));
+        earliestMicros = Math.min(earliestMicros, commitMicros);
+      }
+    }
+    sequence = result.getBytes(SEQUENCE);
+    int command = result.getInt(COMMAND_ID);
+    commandId = result.wasNull() ? null : command;
+  }
+
+  private void addRow(ResultSet result, int firstColumn, boolean[] wanted, ColumnBatch to)
+      throws SQLException {
+    columns.read(result, firstColumn, wanted, to);
+    to.column(width + Changes.OPERATION).addLong(operation);
+    to.column(width + Changes.COMMIT_LSN).addBytes(commitLsn);
+    to.column(width + Changes.COMMIT_TIME).addLong(commitMicros);
+    to.column(width + Changes.SEQUENCE).addBytes(sequence);
+    Values.add(to.column(width + Changes.COMMAND_ID), commandId);
+  }
+
+  /** Holds a before image until its after image can supply the large values that it left out. */
+  private void readImageOfPair(ResultSet result, int firstColumn) throws SQLException {
+    byte[] mask = result.getBytes(MASK);
+    ColumnBatch image = ColumnBatch.empty(types);
+    addRow(result, firstColumn, everyColumn, image);
+    ColumnBatch before = heldBefore;
+    if (before == null) {
+      heldBefore = image;
+      return;
+    }
+    if (operation != Changes.AFTER) {
+      throw malformed("a before image with no after image");
+    }
+    for (int i = 0; i < types.size(); i++) {
+      boolean omitted =
+          i < width
+              && read.columns().get(i).sourceType().isLarge()
+              && before.column(i).isNull(0)
+              && !isChanged(mask, read.columns().get(i).ordinal());
+      batch.column(i).add((omitted ? image : before).column(i), 0);
+    }
+    batch.add(image, 0);
+    heldBefore = null;
+  }
+
+  /** The first column is the lowest bit of the mask's last byte. */
+  private static boolean isChanged(byte @Nullable [] mask, int ordinal) {
+    if (mask == null) {
+      return true;
+    }
+    int index = mask.length - 1 - (ordinal - 1) / Byte.SIZE;
+    return index >= 0 && (mask[index] >> ((ordinal - 1) % Byte.SIZE) & 1) == 1;
+  }
+
+  private void flush() {
+    cancellation.check();
+    if (batch.rowCount() > 0) {
+      sink.accept(batch);
+      batch = ColumnBatch.empty(types);
+    }
+  }
+
+  private TailraceException malformed(String what) {
+    return new TailraceException(
+        ErrorCode.TABLE_DIVERGED,
+        "The change table of %s holds %s, near LSN %s."
+            .formatted(
+                read.table(), what, commitLsn.length == 0 ? read.after() : Lsn.of(commitLsn)),
+        "Run with --full-refresh=%s.".formatted(read.table()));
+  }
+}

@@ -1,0 +1,15 @@
+package io.tailrace.sqlserver;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * The rows of a table after one key, up to and including another, in the server's order.
+ *
+ * @param after one value for each chunk column, as {@link ChunkKey} spells them; empty for the
+ *     start
+ * @param through likewise; empty for the end
+ */
+public record Chunk(List<String> after, List<String> through) implements Serializable {
+  public static final Chunk WHOLE = new Chunk(List.of(), List.of());
+}

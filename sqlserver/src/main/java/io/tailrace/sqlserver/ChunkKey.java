@@ -1,0 +1,118 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.schema.SourceColumn;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * The columns that cut a table into chunks. Only the server compares their values: it has its own
+ * order for GUIDs and for text. A bound travels as text that converts back to exactly its value.
+ */
+record ChunkKey(List<SourceColumn> columns) {
+  /** A chunk is read as one seek for each pair of columns, so a long key is cut by its start. */
+  private static final int MOST_COLUMNS = 3;
+
+  static ChunkKey of(List<SourceColumn> uniqueKey) {
+    return new ChunkKey(
+        uniqueKey.stream()
+            .takeWhile(column -> !column.type().name().equals("sql_variant"))
+            .limit(MOST_COLUMNS)
+            .toList());
+  }
+
+  String names() {
+    return columns.stream().map(ChunkKey::name).collect(Collectors.joining(", "));
+  }
+
+  String asText() {
+    return columns.stream().map(ChunkKey::asText).collect(Collectors.joining(", "));
+  }
+
+  /**
+   * Conditions that share no row and together are the chunk. T-SQL has no comparison of rows, and
+   * one condition with ORs would seek on the first column alone.
+   */
+  List<String> conditions(Chunk chunk) {
+    List<String> conditions = new ArrayList<>();
+    for (String lower : sides(chunk.after(), ">", ">")) {
+      for (String upper : sides(chunk.through(), "<", "<=")) {
+        conditions.add(lower + " AND " + upper);
+      }
+    }
+    return conditions;
+  }
+
+  private List<String> sides(List<String> bound, String comparison, String lastComparison) {
+    if (bound.isEmpty()) {
+      return List.of("1 = 1");
+    }
+    List<String> sides = new ArrayList<>();
+    StringBuilder equalPrefix = new StringBuilder();
+    for (int i = 0; i < columns.size(); i++) {
+      String name = name(columns.get(i));
+      String value = fromText(columns.get(i), bound.get(i));
+      String operator = i == columns.size() - 1 ? lastComparison : comparison;
+      sides.add("%s%s %s %s".formatted(equalPrefix, name, operator, value));
+      equalPrefix.append(name).append(" = ").append(value).append(" AND ");
+    }
+    return sides;
+  }
+
+  private static String name(SourceColumn column) {
+    return "c." + Batch.name(column.name());
+  }
+
+  private static String asText(SourceColumn column) {
+    String value = name(column);
+    if (isText(column)) {
+      // As bytes, because the driver replaces half a surrogate pair.
+      value = "CAST(%s AS nvarchar(4000))".formatted(value);
+    }
+    return travelsAsBytes(column)
+        ? "CONVERT(varchar(max), CAST(%s AS varbinary(8000)), 1)".formatted(value)
+        : "CONVERT(varchar(100), %s%s)".formatted(value, style(column));
+  }
+
+  private static String fromText(SourceColumn column, String text) {
+    String type = column.type().name().equals("timestamp") ? "binary(8)" : column.type().toString();
+    if (!travelsAsBytes(column)) {
+      return "CONVERT(%s, %s%s)".formatted(type, Batch.text(text), isTime(column) ? ", 121" : "");
+    }
+    String value = "0x" + HexFormat.of().formatHex(HexFormat.of().parseHex(text.substring(2)));
+    if (isText(column)) {
+      // The collation comes first: a cast to varchar uses the code page of its input.
+      value = "CAST(%s AS nvarchar(4000)) COLLATE %s".formatted(value, collation(column));
+    }
+    return "CAST(%s AS %s)".formatted(value, type);
+  }
+
+  /** A collation's name cannot be quoted. */
+  private static String collation(SourceColumn column) {
+    return String.valueOf(column.collation()).replaceAll("\\W", "");
+  }
+
+  private static String style(SourceColumn column) {
+    return switch (column.type().name()) {
+      case "money", "smallmoney" -> ", 2";
+      case "float", "real" -> ", 3";
+      default -> isTime(column) ? ", 121" : "";
+    };
+  }
+
+  private static boolean isText(SourceColumn column) {
+    return column.collation() != null;
+  }
+
+  private static boolean isTime(SourceColumn column) {
+    return Set.of("date", "time", "smalldatetime", "datetime", "datetime2", "datetimeoffset")
+        .contains(column.type().name());
+  }
+
+  private static boolean travelsAsBytes(SourceColumn column) {
+    return isText(column)
+        || Set.of("binary", "varbinary", "timestamp", "hierarchyid").contains(column.type().name());
+  }
+}

@@ -1,0 +1,170 @@
+package io.tailrace.sqlserver;
+
+import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import io.tailrace.core.model.ConnectionSpec;
+import io.tailrace.core.seam.Cancellation;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import java.util.regex.Pattern;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A bounded pool. The usual pools test a connection with a round trip before lending it, and hide a
+ * refused login behind a timeout. Here a stale connection simply fails, and the work is retried.
+ */
+final class Connections implements AutoCloseable {
+  /** Each gives way to the same property in the URL. */
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "applicationName", "tailrace",
+          // The largest that works under TLS.
+          "packetSize", "16384",
+          "loginTimeout", "15",
+          "socketTimeout", "300000",
+          // Retries are ours, so that there is one policy and it can be cancelled.
+          "connectRetryCount", "0");
+
+  interface PairWork<T> {
+    T on(Connection first, Connection second) throws SQLException;
+  }
+
+  private final ConnectionSpec spec;
+  private final Duration retryDelay;
+  private final SourceErrors errors;
+  private final Semaphore permits;
+  private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
+  private volatile boolean connected;
+  private volatile boolean closed;
+
+  Connections(ConnectionSpec spec, Duration retryDelay) {
+    this.spec = spec;
+    this.retryDelay = retryDelay;
+    this.errors = new SourceErrors(spec);
+    this.permits = new Semaphore(spec.maxConnections(), true);
+  }
+
+  Duration retryDelay() {
+    return retryDelay;
+  }
+
+  SourceErrors errors() {
+    return errors;
+  }
+
+  boolean hasConnected() {
+    return connected;
+  }
+
+  int size() {
+    return spec.maxConnections();
+  }
+
+  <T> T use(Cancellation cancellation, Queries.Work<T> work) throws SQLException {
+    acquire(1);
+    try {
+      return lend(cancellation, work);
+    } finally {
+      permits.release();
+    }
+  }
+
+  /** Takes both permits at once: two callers that each held one would wait for ever. */
+  <T> T useTwo(Cancellation cancellation, PairWork<T> work) throws SQLException {
+    acquire(2);
+    try {
+      return lend(cancellation, first -> lend(cancellation, second -> work.on(first, second)));
+    } finally {
+      permits.release(2);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    discardIdle();
+  }
+
+  private <T> T lend(Cancellation cancellation, Queries.Work<T> work) throws SQLException {
+    cancellation.check();
+    Connection pooled = idle.pollFirst();
+    Connection connection = pooled != null ? pooled : open();
+    boolean reusable = false;
+    try (Cancellation.Registration unused = cancellation.onCancel(() -> discard(connection))) {
+      T result = work.on(connection);
+      reusable = true;
+      return result;
+    } catch (SQLException failure) {
+      if (SourceErrors.isConnectionLost(failure)) {
+        // What cut this one has most likely cut the others, and each would use up a retry.
+        discardIdle();
+      }
+      throw failure;
+    } finally {
+      // After a failure it may be inside a result or a transaction, or at another isolation level.
+      if (reusable && !closed && !cancellation.isCancelled()) {
+        idle.addFirst(connection);
+      } else {
+        discard(connection);
+      }
+    }
+  }
+
+  private Connection open() throws SQLException {
+    Properties properties = new Properties();
+    DEFAULTS.forEach(
+        (name, value) -> {
+          if (!Pattern.compile("(?i);\\s*" + name + "\\s*=").matcher(spec.url()).find()) {
+            properties.setProperty(name, value);
+          }
+        });
+    properties.putAll(spec.properties());
+    Optional.ofNullable(spec.user()).ifPresent(user -> properties.setProperty("user", user));
+    Optional.ofNullable(spec.password())
+        .ifPresent(text -> properties.setProperty("password", text));
+    // Not through DriverManager, whose errors quote the URL with any password in it.
+    Connection connection = new SQLServerDriver().connect(spec.url(), properties);
+    if (connection == null) {
+      throw new SQLException("The URL does not start with jdbc:sqlserver://.");
+    }
+    connected = true;
+    return connection;
+  }
+
+  private void acquire(int count) {
+    try {
+      permits.acquire(count);
+    } catch (InterruptedException interrupted) {
+      Thread.currentThread().interrupt();
+      throw new Cancellation.Cancelled();
+    }
+  }
+
+  private void discardIdle() {
+    for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
+      discard(connection);
+    }
+  }
+
+  /** On a thread of its own, since closing can block behind a read that hangs. */
+  private static void discard(Connection connection) {
+    Thread closer =
+        new Thread(
+            () -> {
+              try {
+                connection.abort(Runnable::run);
+              } catch (SQLException alreadyBroken) {
+                LoggerFactory.getLogger(Connections.class).debug("Closing failed", alreadyBroken);
+              }
+            },
+            "tailrace-close");
+    closer.setDaemon(true);
+    closer.start();
+  }
+}

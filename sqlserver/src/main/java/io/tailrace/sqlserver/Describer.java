@@ -1,0 +1,157 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.core.schema.CapturedColumn;
+import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.schema.SourceType;
+import io.tailrace.core.schema.TableDescription;
+import io.tailrace.core.schema.UniqueIndex;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Reads the columns and keys of tables. It keeps to the procedures and to the {@code sys} views,
+ * because the least grants do not cover the metadata tables in schema {@code cdc}.
+ */
+record Describer(Queries queries) {
+  private record Owned<T>(int objectId, T value) {}
+
+  private record IndexColumn(String index, boolean primary, boolean clustered, int columnId) {}
+
+  private record Size(long rows, int partitions) {}
+
+  private record Captured(int id, int ordinal, String name) {}
+
+  Map<CaptureInstance, TableDescription> describe(List<CaptureInstance> instances) {
+    String sources = ids(instances.stream().map(CaptureInstance::sourceObjectId));
+    String changeTables = ids(instances.stream().map(CaptureInstance::objectId));
+    // An alias type has its base type's system id. CLR types all share 240, and differ by name.
+    Batch batch =
+        Batch.of(
+            """
+            SELECT object_id, column_id, name,
+              TYPE_NAME(CASE WHEN system_type_id = 240 OR user_type_id < 256 THEN user_type_id ELSE system_type_id END),
+              max_length, [precision], scale, collation_name, is_nullable, is_computed
+            FROM sys.columns WHERE object_id IN (%s, %s) ORDER BY object_id, column_id;
+            SELECT i.object_id, i.name, i.is_primary_key, i.index_id, c.column_id
+            FROM sys.indexes AS i
+            JOIN sys.index_columns AS c ON c.object_id = i.object_id AND c.index_id = i.index_id
+            WHERE i.object_id IN (%s) AND i.is_unique = 1 AND i.has_filter = 0 AND i.is_disabled = 0 AND c.key_ordinal > 0
+            ORDER BY i.object_id, i.index_id, c.key_ordinal;
+            SELECT object_id, SUM([rows]), COUNT(*) FROM sys.partitions
+            WHERE object_id IN (%s) AND index_id IN (0, 1) GROUP BY object_id;"""
+                .formatted(sources, changeTables, sources, sources));
+    for (CaptureInstance instance : instances) {
+      batch.add(
+          "EXEC sys.sp_cdc_get_captured_columns @capture_instance = %s;"
+              .formatted(Batch.text(instance.name())));
+    }
+    return queries.read(Queries.CATALOG, batch, results -> read(instances, results));
+  }
+
+  private Map<CaptureInstance, TableDescription> read(
+      List<CaptureInstance> instances, Results results) throws SQLException {
+    Map<Integer, List<SourceColumn>> columns = byObject(results, Describer::column);
+    Map<Integer, List<IndexColumn>> indexes =
+        byObject(
+            results,
+            row ->
+                new IndexColumn(
+                    row.getString(2), row.getBoolean(3), row.getInt(4) == 1, row.getInt(5)));
+    Map<Integer, List<Size>> sizes =
+        byObject(results, row -> new Size(row.getLong(2), row.getInt(3)));
+
+    Map<CaptureInstance, TableDescription> described = new HashMap<>();
+    for (CaptureInstance instance : instances) {
+      List<Captured> captured =
+          results.list(
+              row ->
+                  new Captured(
+                      row.getInt("column_id"),
+                      row.getInt("column_ordinal"),
+                      row.getString("column_name")));
+      int source = instance.sourceObjectId();
+      Size size = sizes.getOrDefault(source, List.of(new Size(0, 1))).get(0);
+      described.put(
+          instance,
+          new TableDescription(
+              instance,
+              columns.getOrDefault(source, List.of()),
+              withTypes(instance, captured, columns.getOrDefault(instance.objectId(), List.of())),
+              uniqueIndexes(indexes.getOrDefault(source, List.of())),
+              size.rows(),
+              size.partitions() > 1));
+    }
+    return described;
+  }
+
+  /** The change table's own types, which follow an ALTER COLUMN only once capture reaches it. */
+  private List<CapturedColumn> withTypes(
+      CaptureInstance instance, List<Captured> captured, List<SourceColumn> changeTable) {
+    if (changeTable.isEmpty()) {
+      throw queries.connections().errors().hidden(Batch.changeTable(instance.name()));
+    }
+    Map<String, SourceType> types = new HashMap<>();
+    changeTable.forEach(column -> types.put(column.name(), column.type()));
+    List<CapturedColumn> columns = new ArrayList<>();
+    for (Captured column : captured) {
+      SourceType type = types.get(column.name());
+      if (type == null) {
+        throw new SourceChanged("the change table of " + instance.name() + " was replaced");
+      }
+      columns.add(new CapturedColumn(column.id(), column.ordinal(), column.name(), type));
+    }
+    columns.sort(Comparator.comparingInt(CapturedColumn::ordinal));
+    return columns;
+  }
+
+  private static SourceColumn column(ResultSet row) throws SQLException {
+    int id = row.getInt(2);
+    String name = row.getString(3);
+    String type = Objects.requireNonNullElse(row.getString(4), "unknown").toLowerCase(Locale.ROOT);
+    return new SourceColumn(
+        id,
+        name,
+        new SourceType(type, row.getInt(5), row.getInt(6), row.getInt(7)),
+        row.getString(8),
+        row.getBoolean(9),
+        row.getBoolean(10));
+  }
+
+  private static List<UniqueIndex> uniqueIndexes(List<IndexColumn> columns) {
+    return columns.stream()
+        .collect(Collectors.groupingBy(IndexColumn::index, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .map(
+            index ->
+                new UniqueIndex(
+                    index.get(0).index(),
+                    index.get(0).primary(),
+                    index.get(0).clustered(),
+                    index.stream().map(IndexColumn::columnId).toList()))
+        .toList();
+  }
+
+  private static <T> Map<Integer, List<T>> byObject(Results results, Results.RowReader<T> reader)
+      throws SQLException {
+    return results.list(row -> new Owned<>(row.getInt(1), reader.from(row))).stream()
+        .collect(
+            Collectors.groupingBy(
+                Owned::objectId, Collectors.mapping(Owned::value, Collectors.toList())));
+  }
+
+  private static String ids(Stream<Integer> ids) {
+    return ids.distinct().map(String::valueOf).collect(Collectors.joining(", "));
+  }
+}

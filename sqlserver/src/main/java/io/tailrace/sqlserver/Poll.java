@@ -1,0 +1,38 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.log.Backlog;
+import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.schema.CaptureInstance;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What one poll saw.
+ *
+ * @param now by the server's clock
+ * @param head how far capture has come; empty before its first scan
+ * @param details empty if the head is the one at which the caller said that all is quiet
+ */
+public record Poll(OffsetDateTime now, Optional<Commit> head, Optional<Details> details) {
+  /** A capture instance, and the place up to which it has been read. */
+  public record Target(String instance, Commit position) {}
+
+  public record Details(Answers<Target, Table> tables, List<CaptureInstance> instances) {}
+
+  /**
+   * One target's answer.
+   *
+   * @param positionTime the commit time that the server has for the position's LSN now
+   * @param lowWatermark taken after the changes were counted
+   */
+  public record Table(
+      Backlog backlog,
+      Optional<LocalDateTime> positionTime,
+      Optional<Lsn> lowWatermark,
+      List<Ddl> ddl) {}
+
+  public record Ddl(Lsn lsn, String command) {}
+}

@@ -1,0 +1,157 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.Backlog;
+import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.schema.CaptureInstance;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds out, in one round trip for all tables, what waits to be read. */
+public final class Poller {
+  private record Seen(
+      OffsetDateTime now,
+      Optional<Commit> head,
+      boolean detailed,
+      Map<Poll.Target, Poll.Table> tables,
+      List<CaptureInstance> instances) {}
+
+  private final Queries queries;
+
+  Poller(Queries queries) {
+    this.queries = queries;
+  }
+
+  /**
+   * Polls.
+   *
+   * @param quietAt a head up to which the caller has dealt with everything. While the head stays
+   *     there, the server looks at no table.
+   */
+  public Poll poll(List<Poll.Target> targets, long maxRows, Optional<Commit> quietAt) {
+    try {
+      Seen seen = query(targets, maxRows, quietAt, Optional.empty());
+      return poll(seen, new Answers<>(seen.tables(), Map.of()));
+    } catch (TailraceException | SourceChanged failure) {
+      if (targets.isEmpty() || SourceErrors.concernsAllTables(failure)) {
+        throw failure;
+      }
+      // All parts count up to the same head, or one would miss changes that the cut includes.
+      Seen first = query(List.of(), maxRows, Optional.empty(), Optional.empty());
+      Optional<Lsn> head = Optional.of(first.head().map(Commit::lsn).orElse(Lsn.ZERO));
+      return poll(
+          first,
+          Queries.isolating(
+              targets, part -> query(part, maxRows, Optional.empty(), head).tables()));
+    }
+  }
+
+  private static Poll poll(Seen seen, Answers<Poll.Target, Poll.Table> tables) {
+    return new Poll(
+        seen.now(),
+        seen.head(),
+        seen.detailed()
+            ? Optional.of(new Poll.Details(tables, seen.instances()))
+            : Optional.empty());
+  }
+
+  private Seen query(
+      List<Poll.Target> targets, long maxRows, Optional<Commit> quietAt, Optional<Lsn> fixedHead) {
+    Batch batch = new Batch();
+    batch.add("DECLARE @head binary(10) = sys.fn_cdc_get_max_lsn();");
+    batch.add("SELECT SYSDATETIMEOFFSET(), @head, sys.fn_cdc_map_lsn_to_time(@head);");
+    fixedHead.ifPresent(head -> batch.add("SET @head = %s;".formatted(batch.value(head))));
+    batch.add(
+        "DECLARE @rows bigint, @first binary(10), @last binary(10), @firstTime datetime, @lastTime"
+            + " datetime, @positionTime datetime;");
+    quietAt.ifPresent(
+        quiet -> batch.add("IF @head IS NULL OR @head <> " + batch.value(quiet.lsn())));
+    batch.add("BEGIN");
+    // One row past the limit shows whether the limit falls between two commits.
+    targets.forEach(target -> addTable(batch, target, batch.value(maxRows + 1)));
+    batch.add(Catalog.LIST_INSTANCES).add("END");
+
+    String object =
+        targets.size() == 1 ? Batch.changeTable(targets.get(0).instance()) : Queries.CATALOG;
+    return queries.read(
+        object,
+        batch,
+        results -> {
+          ResultSet row = results.row();
+          OffsetDateTime now = row.getObject(1, OffsetDateTime.class);
+          Optional<Commit> head = commit(row, 2);
+          if (fixedHead.isPresent()) {
+            ChangeReader.requireHead(head.map(Commit::lsn), fixedHead.get());
+          }
+          if (quietAt.isPresent() && quietAt.map(Commit::lsn).equals(head.map(Commit::lsn))) {
+            return new Seen(now, head, false, Map.of(), List.of());
+          }
+          Map<Poll.Target, Poll.Table> tables = new HashMap<>();
+          for (Poll.Target target : targets) {
+            tables.put(target, table(target, results));
+          }
+          return new Seen(now, head, true, tables, results.list(Catalog::instance));
+        });
+  }
+
+  /**
+   * Leaves in {@code @last} the end of the last whole commit within the limit, if that is reached.
+   */
+  private static void addTable(Batch batch, Poll.Target target, String limit) {
+    batch.add(
+        """
+        SELECT @rows = COUNT_BIG(*), @first = MIN(lsn), @last = MAX(lsn) FROM (
+          SELECT TOP (%1$s) [__$start_lsn] AS lsn FROM %2$s
+          WHERE [__$start_lsn] > %3$s AND [__$start_lsn] <= @head ORDER BY [__$start_lsn]) AS pending;
+        IF @rows < %1$s SET @last = NULL;
+        IF @last > @first SELECT @last = MAX([__$start_lsn]) FROM %2$s WHERE [__$start_lsn] < @last;
+        SELECT @firstTime = sys.fn_cdc_map_lsn_to_time(@first), @lastTime = sys.fn_cdc_map_lsn_to_time(@last),
+          @positionTime = sys.fn_cdc_map_lsn_to_time(%3$s);
+        EXEC sys.sp_cdc_get_ddl_history @capture_instance = %4$s;
+        SELECT @rows, @first, @firstTime, @last, @lastTime, @positionTime, sys.fn_cdc_get_min_lsn(%4$s);"""
+            .formatted(
+                limit,
+                Batch.changeTable(target.instance()),
+                batch.value(target.position().lsn()),
+                Batch.text(target.instance())));
+  }
+
+  private Poll.Table table(Poll.Target target, Results results) throws SQLException {
+    List<Poll.Ddl> ddl =
+        results.list(
+            row -> new Poll.Ddl(Lsn.of(row.getBytes("ddl_lsn")), row.getString("ddl_command")));
+    ddl.sort(Comparator.comparing(Poll.Ddl::lsn));
+    ResultSet row = results.row();
+    Commit position = target.position();
+    long rowCount = row.getLong(1);
+    Backlog backlog =
+        new Backlog(position, rowCount, change(row, 2, position), change(row, 4, position));
+    return new Poll.Table(
+        backlog,
+        Optional.ofNullable(row.getObject(6, LocalDateTime.class)),
+        Lsn.ifKnown(row.getBytes(7)),
+        ddl);
+  }
+
+  /** A change row's commit. One that has lost its time must still count as pending. */
+  private Optional<Commit> change(ResultSet row, int column, Commit position) throws SQLException {
+    Optional<Lsn> lsn = Lsn.ifKnown(row.getBytes(column));
+    return commit(row, column).or(() -> lsn.map(known -> new Commit(known, position.time(), null)));
+  }
+
+  private Optional<Commit> commit(ResultSet row, int column) throws SQLException {
+    Optional<Lsn> lsn = Lsn.ifKnown(row.getBytes(column));
+    LocalDateTime time = row.getObject(column + 1, LocalDateTime.class);
+    return time == null
+        ? Optional.empty()
+        : lsn.map(known -> queries.commitTimes().commit(known, time));
+  }
+}

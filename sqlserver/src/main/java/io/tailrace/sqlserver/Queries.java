@@ -1,0 +1,115 @@
+package io.tailrace.sqlserver;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.seam.Cancellation;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs work on pooled connections, again after a passing fault, and explains what fails. */
+record Queries(Connections connections, CommitTimes commitTimes, Cancellation cancellation) {
+  private static final Logger LOG = LoggerFactory.getLogger(Queries.class);
+  private static final int RETRIES = 7;
+  private static final int LONGEST_DELAY_FACTOR = 60;
+
+  /** Work that can start over. */
+  interface Work<T> {
+    T on(Connection connection) throws SQLException;
+  }
+
+  interface Reading<T> {
+    T from(Results results) throws SQLException;
+  }
+
+  /** Stands for the object of a query that reads only the catalog. */
+  static final String CATALOG = "the catalog";
+
+  /**
+   * One round trip.
+   *
+   * @param object the table that is read, quoted, so that a refusal can name the grant
+   */
+  <T> T read(String object, Batch batch, Reading<T> reading) {
+    return run(object, connection -> batch.run(connection, reading));
+  }
+
+  <T> T run(String object, Work<T> work) {
+    while (true) {
+      try {
+        return withRetries(object, () -> connections.use(cancellation, work));
+      } catch (CommitTimes.RepeatedHour unresolved) {
+        commitTimes.resolve(unresolved, this);
+      }
+    }
+  }
+
+  <T> T withRetries(String object, Callable<T> attempt) {
+    Duration delay = connections.retryDelay();
+    RetryPolicy<T> policy =
+        RetryPolicy.<T>builder()
+            .handleIf(this::worthRetrying)
+            .withBackoff(delay, delay.multipliedBy(LONGEST_DELAY_FACTOR))
+            .withMaxRetries(RETRIES)
+            .onRetry(
+                event ->
+                    LOG.warn(
+                        "Reading {} again: {}",
+                        object,
+                        connections.errors().describe(event.getLastException())))
+            .build();
+    try {
+      return Failsafe.with(policy).get(attempt::call);
+    } catch (FailsafeException failure) {
+      cancellation.check();
+      if (failure.getCause() instanceof SQLException cause) {
+        throw connections.errors().explain(cause, object);
+      }
+      throw failure;
+    }
+  }
+
+  /**
+   * Asks about many things in one round trip. If that fails for the sake of some, it finds them by
+   * halving, and answers for the rest.
+   */
+  static <K, V> Answers<K, V> isolating(List<K> keys, Function<List<K>, Map<K, V>> query) {
+    Answers<K, V> answers = new Answers<>(new HashMap<>(), new HashMap<>());
+    isolate(keys, query, answers);
+    return answers;
+  }
+
+  private static <K, V> void isolate(
+      List<K> keys, Function<List<K>, Map<K, V>> query, Answers<K, V> answers) {
+    try {
+      if (!keys.isEmpty()) {
+        answers.values().putAll(query.apply(keys));
+      }
+    } catch (TailraceException | SourceChanged failure) {
+      if (SourceErrors.concernsAllTables(failure)) {
+        throw failure;
+      }
+      if (keys.size() == 1) {
+        answers.failures().put(keys.get(0), failure);
+      } else {
+        isolate(keys.subList(0, keys.size() / 2), query, answers);
+        isolate(keys.subList(keys.size() / 2, keys.size()), query, answers);
+      }
+    }
+  }
+
+  private boolean worthRetrying(Throwable failure) {
+    return !cancellation.isCancelled()
+        && failure instanceof SQLException error
+        && SourceErrors.isPassing(error, connections.hasConnected());
+  }
+}

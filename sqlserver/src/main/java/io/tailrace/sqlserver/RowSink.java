@@ -1,0 +1,11 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.rows.ColumnBatch;
+
+/** Takes the rows of one read. */
+public interface RowSink {
+  /** The read starts, or starts over after a fault: all rows given so far are void. */
+  void restart();
+
+  void accept(ColumnBatch rows);
+}

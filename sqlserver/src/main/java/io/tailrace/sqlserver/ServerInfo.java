@@ -1,0 +1,30 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.schema.DatabaseIdentity;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.util.Optional;
+
+/**
+ * What an update needs to know of the server and the database.
+ *
+ * @param readOnly true on a readable secondary, which ignores locking hints
+ * @param zone empty before SQL Server 2022, which tells only its present offset
+ * @param identity empty if the login may not see it
+ */
+public record ServerInfo(
+    String database,
+    String user,
+    String collation,
+    boolean cdcEnabled,
+    boolean snapshotIsolation,
+    boolean readOnly,
+    OffsetDateTime now,
+    Optional<ZoneId> zone,
+    Optional<DatabaseIdentity> identity) {
+
+  /** Whether names that differ only in case are different names. */
+  public boolean caseSensitive() {
+    return collation.contains("_CS") || collation.contains("_BIN");
+  }
+}

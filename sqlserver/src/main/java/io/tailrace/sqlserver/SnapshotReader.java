@@ -1,0 +1,232 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.schema.StoredColumn;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads source tables while their writers go on. It never reads uncommitted rows, since no change
+ * would correct one that is rolled back.
+ */
+public final class SnapshotReader {
+  /**
+   * What a read found, with times by the server's clock.
+   *
+   * @param lastRead no commit after this time is in the rows
+   * @param heldThrough every commit up to this time is in the rows; known only for whole scans
+   */
+  public record Result(long rows, Instant lastRead, @Nullable Instant heldThrough)
+      implements Serializable {}
+
+  /** A waiting lock request holds up the writers behind it, and a deadlock must not cost theirs. */
+  private static final String SPARE_WRITERS = "SET LOCK_TIMEOUT 5000; SET DEADLOCK_PRIORITY LOW;";
+
+  private static final String SNAPSHOT_ISOLATION = "SET TRANSACTION ISOLATION LEVEL SNAPSHOT;";
+  private static final String RESET =
+      "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCK_TIMEOUT -1; SET DEADLOCK_PRIORITY"
+          + " NORMAL;";
+
+  /** Commit times are rounded, and come from a clock that can tick as slowly as every 16 ms. */
+  private static final Duration CLOCK_STEP = Duration.ofMillis(20);
+
+  private static final String LET_CLOCK_STEP = "WAITFOR DELAY '00:00:00.020';";
+  private static final String NOW = "SELECT SYSDATETIMEOFFSET();";
+
+  private final Queries queries;
+
+  SnapshotReader(Queries queries) {
+    this.queries = queries;
+  }
+
+  /**
+   * Cuts equal chunks off the start of a larger one, as the server finds them. If there are fewer
+   * bounds than asked for, what follows the last is no larger than the others.
+   */
+  public List<List<String>> bounds(SnapshotSource source, Chunk region, long rowsEach, int count) {
+    ChunkKey key = ChunkKey.of(source.chunkKey());
+    long rows = rowsEach * count;
+    String following =
+        key.conditions(region).stream()
+            .map(
+                condition ->
+                    "SELECT * FROM (SELECT TOP (%s) %s FROM %s AS c WHERE %s ORDER BY %2$s) AS part"
+                        .formatted(rows, key.names(), Batch.name(source.table()), condition))
+            .collect(Collectors.joining("\nUNION ALL "));
+    Batch batch =
+        begin(source)
+            .add(
+                """
+                SELECT %s FROM (
+                  SELECT %s, ROW_NUMBER() OVER (ORDER BY %2$s) AS [__$place] FROM (%s) AS c
+                ) AS c WHERE [__$place] %% %s = 0 AND [__$place] <= %s ORDER BY [__$place];"""
+                    .formatted(key.asText(), key.names(), following, rowsEach, rows))
+            .add(RESET);
+    return queries.read(
+        Batch.name(source.table()),
+        batch,
+        results -> results.list(row -> texts(row, key.columns().size())));
+  }
+
+  /** Reads a chunk of a table whose rows can be matched with their changes by key. */
+  public Result read(SnapshotSource source, Chunk chunk, RowSink sink) {
+    List<String> conditions = ChunkKey.of(source.chunkKey()).conditions(chunk);
+    Batch batch = begin(source).add("SELECT sys.fn_cdc_get_max_lsn();");
+    conditions.forEach(condition -> batch.add(select(source, "WHERE " + condition)));
+    batch.add(identity(source)).add(NOW).add(RESET);
+    return queries.read(
+        Batch.name(source.table()),
+        batch,
+        results -> {
+          sink.restart();
+          ChangeReader.requireHead(Lsn.ifKnown(results.row().getBytes(1)), source.requiredHead());
+          long rows = 0;
+          for (int i = 0; i < conditions.size(); i++) {
+            rows += readRows(source, results.next(), sink);
+          }
+          requireSameTable(source, results);
+          return new Result(rows, now(results).plus(CLOCK_STEP), null);
+        });
+  }
+
+  /** Reads a table with no key in one scan, and finds out by commit time which changes it holds. */
+  public Result readWhole(SnapshotSource source, boolean allowTableLock, RowSink sink) {
+    if (source.snapshotIsolation() && queries.connections().size() > 1) {
+      return queries.withRetries(
+          Batch.name(source.table()),
+          () ->
+              queries
+                  .connections()
+                  .useTwo(
+                      queries.cancellation(),
+                      (fence, scan) -> readFenced(source, fence, scan, sink)));
+    }
+    Batch batch = Batch.of(SPARE_WRITERS);
+    if (allowTableLock) {
+      batch.add(lockTable(source)).add(LET_CLOCK_STEP);
+    }
+    // With row versions a read could miss a commit that is in the log but not yet visible.
+    batch.add(NOW).add(LET_CLOCK_STEP).add(select(source, "WITH (READCOMMITTEDLOCK)"));
+    batch.add(identity(source)).add(NOW).add(allowTableLock ? "COMMIT;" : "").add(RESET);
+    return queries.read(
+        Batch.name(source.table()),
+        batch,
+        results -> {
+          sink.restart();
+          Instant started = now(results);
+          long rows = readRows(source, results.next(), sink);
+          requireSameTable(source, results);
+          return new Result(
+              rows, allowTableLock ? started : now(results).plus(CLOCK_STEP), started);
+        });
+  }
+
+  /** Whether two rows have the same values in these columns, by the server's collation. */
+  public boolean hasDuplicates(SnapshotSource source, List<String> columns) {
+    String names = columns.stream().map(Batch::name).collect(Collectors.joining(", "));
+    Batch batch =
+        begin(source)
+            .add(
+                "SELECT TOP (1) 1 FROM %s GROUP BY %s HAVING COUNT_BIG(*) > 1;"
+                    .formatted(Batch.name(source.table()), names))
+            .add(RESET);
+    return queries.read(Batch.name(source.table()), batch, results -> results.next().next());
+  }
+
+  /** Nothing can commit to the table while the lock is held, so the snapshot starts in a gap. */
+  private Result readFenced(SnapshotSource source, Connection fence, Connection scan, RowSink sink)
+      throws SQLException {
+    sink.restart();
+    Instant fenced =
+        Batch.of(SPARE_WRITERS)
+            .add(lockTable(source))
+            .add(LET_CLOCK_STEP)
+            .add(NOW)
+            .run(fence, SnapshotReader::now);
+    begin(source)
+        .add("BEGIN TRANSACTION; SELECT TOP (1) 1 FROM %s;".formatted(Batch.name(source.table())))
+        .run(scan, Results::next);
+    // A commit that fails here would mean that the lock was lost, and with it the fence.
+    Batch.of(LET_CLOCK_STEP).add("COMMIT;").add(RESET).add(NOW).run(fence, Results::next);
+    return Batch.of(select(source, ""))
+        .add("COMMIT;")
+        .add(RESET)
+        .add(identity(source))
+        .run(
+            scan,
+            results -> {
+              long rows = readRows(source, results.next(), sink);
+              requireSameTable(source, results);
+              return new Result(rows, fenced, fenced);
+            });
+  }
+
+  private long readRows(SnapshotSource source, ResultSet result, RowSink sink) throws SQLException {
+    ColumnReaders columns = ColumnReaders.ofSnapshot(source.columns());
+    columns.requireTypes(result.getMetaData(), 1);
+    List<DataType> types = source.columns().stream().map(StoredColumn::type).toList();
+    boolean[] all = columns.all();
+    long rows = 0;
+    for (boolean more = result.next(); more; ) {
+      ColumnBatch batch = ColumnBatch.empty(types);
+      while (more && !batch.isFull()) {
+        columns.read(result, 1, all, batch);
+        more = result.next();
+      }
+      queries.cancellation().check();
+      rows += batch.rowCount();
+      sink.accept(batch);
+    }
+    return rows;
+  }
+
+  private static Batch begin(SnapshotSource source) {
+    return Batch.of(SPARE_WRITERS).add(source.snapshotIsolation() ? SNAPSHOT_ISOLATION : "");
+  }
+
+  private static String select(SnapshotSource source, String rest) {
+    return "SELECT %s FROM %s AS c %s;"
+        .formatted(
+            String.join(", ", ColumnReaders.ofSnapshot(source.columns()).expressions()),
+            Batch.name(source.table()),
+            rest);
+  }
+
+  private static String lockTable(SnapshotSource source) {
+    return "DECLARE @any int; BEGIN TRANSACTION; SELECT TOP (1) @any = 1 FROM %s WITH (TABLOCK, HOLDLOCK);"
+        .formatted(Batch.name(source.table()));
+  }
+
+  private static String identity(SnapshotSource source) {
+    return "SELECT OBJECT_ID(%s);".formatted(Batch.text(Batch.name(source.table())));
+  }
+
+  private static void requireSameTable(SnapshotSource source, Results results) throws SQLException {
+    if (results.row().getInt(1) != source.objectId()) {
+      throw new SourceChanged("the name %s passed to another table".formatted(source.table()));
+    }
+  }
+
+  private static Instant now(Results results) throws SQLException {
+    return results.row().getObject(1, OffsetDateTime.class).toInstant();
+  }
+
+  private static List<String> texts(ResultSet row, int count) throws SQLException {
+    List<String> texts = new ArrayList<>();
+    for (int column = 1; column <= count; column++) {
+      texts.add(row.getString(column));
+    }
+    return texts;
+  }
+}

@@ -1,0 +1,197 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.ConnectionSpec;
+import io.tailrace.core.model.TableName;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Classifies the server's and the driver's failures by number, and explains them. */
+public final class SourceErrors {
+  private static final int CANNOT_OPEN_DATABASE = 4060;
+
+  private static final Set<Integer> TRANSPORT = Set.of(64, 233, 596, 10053, 10054, 10060);
+
+  /** Locks, memory, recovery, replicas, the version store, and Azure's failovers and limits. */
+  private static final Set<Integer> PASSING =
+      Set.of(
+          1204, 1205, 1222, 601, 701, 802, 921, 922, 927, 942, 952, 976, 982, 983, 988, 4221, 3950,
+          3953, 3957, 3958, 3961, 3966, 615, 926, 10928, 10929, 40020, 40143, 40166, 40197, 40501,
+          40540, 40613, 42108, 42109, 49918, 49919, 49920);
+
+  private static final Pattern SECRET_IN_URL =
+      Pattern.compile(
+          "(?is);\\s*\\w*(?:password|pwd|secret|token)\\s*=\\s*(?:\\{((?:[^}]|}})*+)}|(.*))");
+
+  private final ConnectionSpec spec;
+
+  SourceErrors(ConnectionSpec spec) {
+    this.spec = spec;
+  }
+
+  /** Whether no table can go on after this failure. */
+  public static boolean concernsAllTables(Throwable failure) {
+    return failure instanceof TailraceException known
+        && (known.code() == ErrorCode.SERVER_UNREACHABLE
+            || known.code() == ErrorCode.LOGIN_REFUSED);
+  }
+
+  static boolean isConnectionLost(SQLException error) {
+    String state = error.getSQLState();
+    return TRANSPORT.contains(error.getErrorCode())
+        || (error.getErrorCode() == 0 && state != null && state.startsWith("08"));
+  }
+
+  /**
+   * Whether it is worth trying again.
+   *
+   * @param hasConnected until one login has worked, a server or database that does not answer is
+   *     far more likely misnamed than failing over
+   */
+  static boolean isPassing(SQLException error, boolean hasConnected) {
+    if (isConnectionLost(error) || error.getErrorCode() == CANNOT_OPEN_DATABASE) {
+      return hasConnected;
+    }
+    return error instanceof SQLTransientException || PASSING.contains(error.getErrorCode());
+  }
+
+  public static TailraceException purged(TableName table, Lsn position, Lsn lowWatermark) {
+    return new TailraceException(
+        ErrorCode.CHANGES_PURGED,
+        "%s needs the changes after LSN %s, but CDC cleanup has kept only those from %s on."
+            .formatted(table, position, lowWatermark),
+        "Run with --full-refresh=%s. To prevent it, update more often or raise the CDC retention."
+            .formatted(table));
+  }
+
+  public static TailraceException restored(TableName table, String evidence) {
+    return new TailraceException(
+        ErrorCode.DATABASE_RESTORED,
+        "The database of %s was restored or replaced: %s.".formatted(table, evidence),
+        "Run with --full-refresh=%s.".formatted(table));
+  }
+
+  RuntimeException explain(SQLException error, String object) {
+    String said = describe(error);
+    Throwable cause = holdsSecret(error) ? null : error;
+    return switch (error.getErrorCode()) {
+      case 18452, 18456, 18486, 18487, 18488 ->
+          new TailraceException(
+              ErrorCode.LOGIN_REFUSED,
+              "%s refused the login: %s".formatted(spec.address(), said),
+              "Check connection.user and connection.password.",
+              cause);
+      case CANNOT_OPEN_DATABASE, 911, 916, 978, 979, 40615 ->
+          new TailraceException(
+              ErrorCode.LOGIN_REFUSED,
+              "%s did not open the database: %s".formatted(spec.address(), said),
+              "Check databaseName in connection.url, and that the login has a user in it.",
+              cause);
+      case 229, 230 ->
+          new TailraceException(
+              ErrorCode.PERMISSION_MISSING,
+              "The login may not read %s: %s".formatted(object, said),
+              object.equals(Queries.CATALOG)
+                  ? "Ask a DBA for SELECT on the object named there."
+                  : grant(object),
+              cause);
+      case 22902, 22904 ->
+          new TailraceException(
+              ErrorCode.PERMISSION_MISSING,
+              "The login may not manage capture instances: " + said,
+              "Make it a member of db_owner, or turn manage_capture_instances off.",
+              cause);
+      case 207, 208, 22981 ->
+          said.contains("__$command_id")
+              ? new TailraceException(
+                  ErrorCode.SOURCE_FAILED,
+                  object + " has no __$command_id, without which changes cannot be ordered.",
+                  "Install the server's latest cumulative update (KB 3030352).",
+                  cause)
+              : new SourceChanged("reading %s failed: %s".formatted(object, said));
+      default ->
+          isConnectionLost(error)
+              ? unreachable(said, cause)
+              : new TailraceException(
+                  ErrorCode.SOURCE_FAILED,
+                  "Reading %s from %s failed: %s".formatted(object, spec.address(), said),
+                  error.getErrorCode() == 0 && !(error instanceof SQLTransientException)
+                      ? "Check connection.url, then run again."
+                      : "Run again once the cause on the server is gone; nothing was lost.",
+                  cause);
+    };
+  }
+
+  /** The catalog shows a login only the tables that it may read. */
+  TailraceException hidden(String object) {
+    return new TailraceException(
+        ErrorCode.PERMISSION_MISSING,
+        "The login may not read %s.".formatted(object),
+        grant(object));
+  }
+
+  private String grant(String object) {
+    return "Ask a DBA to run: GRANT SELECT ON %s TO %s;"
+        .formatted(object, spec.user() == null ? "<user>" : Batch.name(spec.user()));
+  }
+
+  String describe(Throwable failure) {
+    String text =
+        String.valueOf(failure.getMessage()).replaceAll("\\s*ClientConnectionId:\\S+", "");
+    for (String secret : secrets()) {
+      text = text.replaceAll(asWord(secret), "***");
+    }
+    return failure instanceof SQLException error && error.getErrorCode() != 0
+        ? "%s (error %s)".formatted(text, error.getErrorCode())
+        : text;
+  }
+
+  private TailraceException unreachable(String said, @Nullable Throwable cause) {
+    return new TailraceException(
+        ErrorCode.SERVER_UNREACHABLE,
+        "Cannot reach SQL Server at %s: %s".formatted(spec.address(), said),
+        said.contains("SSL") || said.contains("TLS")
+            ? "Name the server's certificate with trustStore in connection.url."
+                + " For a test server, trustServerCertificate=true skips the check."
+            : "Check the host and port in connection.url, and that the server takes TCP connections.",
+        cause);
+  }
+
+  private boolean holdsSecret(Throwable failure) {
+    String text = String.valueOf(failure.getMessage());
+    return secrets().stream()
+            .anyMatch(secret -> Pattern.compile(asWord(secret)).matcher(text).find())
+        || (failure.getCause() != null && holdsSecret(failure.getCause()));
+  }
+
+  private static String asWord(String secret) {
+    return "(?<![\\p{L}\\d])" + Pattern.quote(secret) + "(?![\\p{L}\\d])";
+  }
+
+  /**
+   * A password that is not in braces falls apart at its semicolons, and the driver quotes parts.
+   */
+  private List<String> secrets() {
+    List<String> secrets = new ArrayList<>();
+    Optional.ofNullable(spec.password()).ifPresent(secrets::add);
+    Optional.ofNullable(spec.properties().get("accessToken")).ifPresent(secrets::add);
+    Matcher inUrl = SECRET_IN_URL.matcher(spec.url());
+    while (inUrl.find()) {
+      secrets.add(
+          inUrl.group(1) != null
+              ? inUrl.group(1).replace("}}", "}")
+              : inUrl.group(2).replaceFirst("(?s);.*", ""));
+    }
+    secrets.removeIf(String::isBlank);
+    return secrets;
+  }
+}

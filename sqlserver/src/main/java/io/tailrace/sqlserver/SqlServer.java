@@ -1,0 +1,57 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.model.ConnectionSpec;
+import io.tailrace.core.seam.Cancellation;
+import java.time.Duration;
+import java.time.ZoneId;
+
+/** One source database. Its methods may be called from many threads. */
+public final class SqlServer implements AutoCloseable {
+  /** The delay before the first retry, which doubles with each further one. */
+  public static final Duration RETRY_DELAY = Duration.ofMillis(500);
+
+  private final Connections connections;
+  private final CommitTimes commitTimes = new CommitTimes();
+
+  public SqlServer(ConnectionSpec connection, Duration retryDelay) {
+    this.connections = new Connections(connection, retryDelay);
+  }
+
+  /** Sets the zone of the server's clock, which every commit time needs. */
+  public void useZone(ZoneId zone) {
+    commitTimes.useZone(zone);
+  }
+
+  public ZoneId zone() {
+    return commitTimes.zone();
+  }
+
+  public Catalog catalog(Cancellation cancellation) {
+    return new Catalog(queries(cancellation));
+  }
+
+  public Poller poller(Cancellation cancellation) {
+    return new Poller(queries(cancellation));
+  }
+
+  public ChangeReader changes(Cancellation cancellation) {
+    return new ChangeReader(queries(cancellation));
+  }
+
+  public SnapshotReader snapshots(Cancellation cancellation) {
+    return new SnapshotReader(queries(cancellation));
+  }
+
+  public CaptureAdmin admin(Cancellation cancellation) {
+    return new CaptureAdmin(queries(cancellation));
+  }
+
+  @Override
+  public void close() {
+    connections.close();
+  }
+
+  private Queries queries(Cancellation cancellation) {
+    return new Queries(connections, commitTimes, cancellation);
+  }
+}
