@@ -22,6 +22,7 @@
     <module>delta</module>
     <module>pipeline</module>
     <module>simulator</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -89,7 +89,7 @@ public final class PipelineFile {
     Place place = new Place(file.toString(), 0);
     String text;
     try {
-      text = TextFile.read(file);
+      text = TextFile.read(file, TextFile.MAX_BYTES);
     } catch (TextFile.Unreadable e) {
       throw place.atLine(e.line).error("the pipeline file " + e.getMessage() + ".", e.nextStep);
     }

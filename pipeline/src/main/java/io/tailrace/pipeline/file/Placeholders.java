@@ -96,7 +96,8 @@ final class Placeholders {
   private String content(String path, Place place) {
     try {
       // The line end that an editor or echo adds is no part of a secret.
-      return TextFile.read(resolvePath(path, place)).replaceFirst("\\r?\\n\\z", "");
+      return TextFile.read(resolvePath(path, place), TextFile.MAX_BYTES)
+          .replaceFirst("\\r?\\n\\z", "");
     } catch (TextFile.Unreadable e) {
       throw place.error("the file " + path + " " + e.getMessage() + ".", e.nextStep);
     }

@@ -72,7 +72,8 @@ record Setting(String key, Place place, Node node, Reading reading) {
   }
 
   long number(long least, long most) {
-    String text = text().strip();
+    // Tools that hold numbers as floats write 4.0.
+    String text = text().strip().replaceFirst("\\.0$", "");
     if (WHOLE_NUMBER.matcher(text).matches()) {
       long number = Long.parseLong(text.replaceAll("[,_]", ""));
       if (number >= least && number <= most) {

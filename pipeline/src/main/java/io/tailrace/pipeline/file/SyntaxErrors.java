@@ -55,6 +55,16 @@ final class SyntaxErrors {
       return place.error(
           "a tab is used as indentation, which YAML forbids.", "Indent with spaces.");
     }
+    if (line.startsWith("```")) {
+      return place.error(
+          "this is a Markdown fence, which is no part of the pipeline.", "Remove it.");
+    }
+    for (int number = Math.max(1, found - 1); number <= found; number++) {
+      if (line(lines, number).stripLeading().startsWith("//")) {
+        return file.atLine(number)
+            .error("// does not start a comment in YAML or JSON.", "Write # instead.");
+      }
+    }
     if (problem.contains("TAB")) {
       return place.error("a tab stands where YAML needs a space.", "Replace it with a space.");
     }

@@ -12,16 +12,19 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 
-/** Reads a small text file as editors and PowerShell save it. */
-final class TextFile {
+/** Reads a text file as editors and PowerShell save it. */
+public final class TextFile {
+  /** The limit on a pipeline file, and on what it includes. */
   static final int MAX_BYTES = 4 << 20;
 
   /** Its message is worded to follow the file's name. */
-  static final class Unreadable extends Exception {
+  public static final class Unreadable extends Exception {
     private static final long serialVersionUID = 1L;
 
-    final int line;
-    final String nextStep;
+    /** Zero when the problem is not on one line. */
+    public final int line;
+
+    public final String nextStep;
 
     Unreadable(int line, String problem, String nextStep) {
       super(problem);
@@ -32,14 +35,15 @@ final class TextFile {
 
   private TextFile() {}
 
-  static String read(Path file) throws Unreadable {
+  public static String read(Path file, int maxBytes) throws Unreadable {
     if (Files.isDirectory(file)) {
       throw new Unreadable(0, "is a folder", "Give the path of a file.");
     }
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-      if (bytes.length > MAX_BYTES) {
-        throw new Unreadable(0, "is larger than the limit of 4 MiB", "Check the path.");
+      byte[] bytes = in.readNBytes(maxBytes + 1);
+      if (bytes.length > maxBytes) {
+        throw new Unreadable(
+            0, "is larger than the limit of " + (maxBytes >> 20) + " MiB", "Check the path.");
       }
       return decode(bytes);
     } catch (NoSuchFileException e) {

@@ -18,7 +18,7 @@ public final class Scheduler {
     /** Runs one update to its end, and tells how it ended. It reports its own failures. */
     Outcome update(UpdateRequest request, Cancellation cancellation);
 
-    /** Records a trigger that fired during an update. Called on the clock's thread. */
+    /** Records a trigger that fired during an update. It must not block the clock's thread. */
     void skipTrigger();
 
     /** Says when the next update starts; empty if the schedule has no further trigger. */

@@ -202,6 +202,7 @@ class PipelineFileTest {
           Europe/London | Mars | line 6: time_zone 'Mars' is not a known time zone
           table: Orders | table: [dbo].[Orders] | disagrees with source_schema
           storage: lake é | # | the pipeline has no storage
+          name: shop | // note\\nname: shop | line 1: // does not start a comment
           name: shop | name:shop | line 1: this line is not of the form
           name: shop | schedule: {quartz_cron_expression: "0 * * * *", timezone_id: UTC}\\nname: a | it has 5 fields
           name: shop | schedule: {quartz_cron_expression: "0 61 * * * ?", timezone_id: UTC}\\nname: a | not a valid cron expression

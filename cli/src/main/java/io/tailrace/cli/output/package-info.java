@@ -1,0 +1,2 @@
+/** What the commands print: results on standard output, progress and errors on standard error. */
+package io.tailrace.cli.output;

@@ -1,0 +1,113 @@
+package io.tailrace.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("io.tailrace");
+
+  @Test
+  void modulesDependOnlyDownwards() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .ensureAllClassesAreContainedInArchitecture()
+        .layer("core")
+        .definedBy("io.tailrace.core..")
+        .layer("sqlserver")
+        .definedBy("io.tailrace.sqlserver..")
+        .layer("delta")
+        .definedBy("io.tailrace.delta..")
+        .layer("pipeline")
+        .definedBy("io.tailrace.pipeline..", "io.tailrace.api")
+        .layer("simulator")
+        .definedBy("io.tailrace.simulator..")
+        .layer("cli")
+        .definedBy("io.tailrace.cli..")
+        .whereLayer("core")
+        .mayNotAccessAnyLayer()
+        .whereLayer("sqlserver")
+        .mayOnlyAccessLayers("core")
+        .whereLayer("delta")
+        .mayOnlyAccessLayers("core")
+        .whereLayer("pipeline")
+        .mayOnlyAccessLayers("core", "sqlserver", "delta")
+        .whereLayer("simulator")
+        .mayNotAccessAnyLayer()
+        .check(CLASSES);
+  }
+
+  @Test
+  void theCoreDoesNoInputOrOutput() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.tailrace.core..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.sql..", "java.net..")
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(Files.class, java.io.File.class, FileChannel.class)
+        .check(CLASSES);
+  }
+
+  @Test
+  void eachOutsideSystemIsKnownToOneModule() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.tailrace.sqlserver..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("com.microsoft.sqlserver..")
+        .check(CLASSES);
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("io.tailrace.delta..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("io.delta..", "org.apache.parquet..", "org.apache.hadoop..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheDemoAndTheSimCommandKnowTheSimulator() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("io.tailrace.simulator..", "io.tailrace.cli.demo")
+        .and()
+        .doNotBelongToAnyOf(SimCommand.class)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.tailrace.simulator..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void thePublicApiExposesNothingInternal() {
+    List<String> exposed =
+        CLASSES.getPackage("io.tailrace.api").getClasses().stream()
+            .filter(type -> type.getModifiers().contains(JavaModifier.PUBLIC))
+            .flatMap(type -> type.getMembers().stream())
+            .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+            .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+            .map(JavaClass::getName)
+            .toList();
+
+    assertThat(exposed)
+        .isNotEmpty()
+        .allMatch(name -> name.matches("\\w+|(java|io\\.tailrace\\.api)\\..*"));
+  }
+}

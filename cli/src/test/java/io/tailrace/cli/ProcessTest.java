@@ -1,0 +1,170 @@
+package io.tailrace.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.simulator.Fault;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.util.concurrent.CountDownLatch;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What only a real process shows: signals, the lock between processes, and the real streams. */
+class ProcessTest {
+  private static final String COUNT = "SELECT count(*) AS n FROM dbo.orders";
+  private static final String MESSAGES = "SELECT message FROM event_log('shop')";
+
+  @TempDir Path folder;
+
+  @Test
+  void aSecondRunIsSkippedAndSigtermCancelsTheFirst() throws Exception {
+    try (TestShop shop = new TestShop(folder);
+        Program first = new Program(folder, "run", shop.pipeline(TestShop.ENDLESS), "--json")) {
+      Path pipeline = shop.pipeline(TestShop.QUICK);
+      first.await("dbo.orders");
+
+      assertThat(Result.of("run", pipeline).exits(4).err()).contains("UPDATE_RUNNING");
+      assertThat(
+              Result.of("run", pipeline, "--skip-if-running", "--json")
+                  .exits(0)
+                  .json()
+                  .get("reason")
+                  .asText())
+          .isEqualTo("skipped");
+      assertThat(first.terminate().exits(143).json().get("reason").asText()).isEqualTo("canceled");
+      assertThat(TestShop.csv(pipeline, MESSAGES)).contains("skipped", "has CANCELED");
+    }
+  }
+
+  @Test
+  void theNextRunNeedsNoHelpAfterAKill() throws Exception {
+    try (TestShop shop = new TestShop(folder)) {
+      Path pipeline = shop.pipeline(TestShop.QUICK);
+      Result.of("run", pipeline).exits(0);
+      shop.change("INSERT INTO dbo.orders (id) SELECT value FROM GENERATE_SERIES(4, 5000)");
+      CountDownLatch reading = new CountDownLatch(1);
+      shop.server.onRequest(request -> Fault.afterRows(2000, reading::countDown));
+      try (Program killed = new Program(folder, "run", shop.pipeline(TestShop.ENDLESS))) {
+        reading.await();
+        killed.kill().exits(137);
+      }
+
+      Result.of("run", pipeline).exits(0);
+
+      assertThat(TestShop.csv(pipeline, COUNT)).isEqualTo("n\n5000\n");
+    }
+  }
+
+  @Test
+  void serveRecordsSkippedTriggersAndEndsCleanly() throws Exception {
+    try (TestShop shop = new TestShop(folder)) {
+      Path pipeline = shop.pipeline(TestShop.ENDLESS + "\nschedule: {every: 1s}");
+      try (Program serve = new Program(folder, "serve", pipeline)) {
+        serve.await("dbo.orders");
+        serve.await("skipped");
+
+        assertThat(serve.terminate().exits(0).out()).isEmpty();
+      }
+      assertThat(TestShop.csv(pipeline, MESSAGES))
+          .contains("skipped")
+          .containsOnlyOnce("has CANCELED");
+    }
+  }
+
+  @Test
+  void f34KeepsThePasswordOutOfVerboseOutputAndTheLake() throws Exception {
+    try (TestShop shop = new TestShop(folder)) {
+      String text =
+          Files.readString(shop.pipeline(TestShop.QUICK))
+              .replace(
+                  "\n  user: sa\n  password: " + TestShop.PASSWORD,
+                  ";user=sa;password={pine;}}cone=71}");
+      Path good = Files.writeString(folder.resolve("good.yaml"), text);
+      Path bad = Files.writeString(folder.resolve("bad.yaml"), text.replace("=71", "=710"));
+      try (Program accepted = new Program(folder, "run", good, "--verbose", "--json")) {
+        assertThat(accepted.result().exits(0).toString()).doesNotContain("pine", "cone=71");
+      }
+      try (Program refused = new Program(folder, "run", bad, "--verbose", "--json")) {
+        assertThat(refused.result().exits(1).toString())
+            .contains("LOGIN_REFUSED")
+            .doesNotContain("pine", "cone=71");
+      }
+      assertThat(TestShop.csv(good, "FROM event_log('shop')")).doesNotContain("pine", "cone=71");
+    }
+  }
+
+  @Test
+  void simServesItsScriptUntilItIsStopped() throws Exception {
+    Path script = Files.writeString(folder.resolve("init.sql"), "CREATE DATABASE depot");
+    Path log = folder.resolve("sql.jsonl");
+    try (Program sim =
+        new Program(
+            folder,
+            "sim",
+            "--port",
+            0,
+            "--init",
+            script,
+            "--password",
+            "@x",
+            "--log-sql",
+            log,
+            "--time-zone",
+            "Tokyo Standard Time")) {
+      String address = sim.await("listening on (127.0.0.1:\\d+)\n").group(1);
+      try (Connection connection =
+              DriverManager.getConnection(
+                  "jdbc:sqlserver://" + address + ";databaseName=depot;encrypt=false", "sa", "@x");
+          Statement statement = connection.createStatement();
+          ResultSet row = statement.executeQuery("SELECT CURRENT_TIMEZONE_ID()")) {
+        row.next();
+        assertThat(row.getString(1)).isEqualTo("Tokyo Standard Time");
+      }
+
+      sim.terminate().exits(0);
+      assertThat(Files.readString(log)).contains("CURRENT_TIMEZONE_ID");
+    }
+  }
+
+  @Test
+  void theDemoKeepsRunningForOtherCommandsAndCanBeRepeated() throws Exception {
+    Path demo = folder.resolve("a demo");
+    Path pipeline = demo.resolve("pipeline.yaml");
+    try (Program running = new Program(folder, "demo", "--dir", demo, "--keep-running")) {
+      running.await("keeps running");
+
+      assertThat(Result.of("demo", "--dir", demo).exits(2).err()).contains("Another demo");
+      assertThat(Result.of("run", pipeline, "--json").exits(0).json().get("rows").asLong())
+          .isPositive();
+      assertThat(running.terminate().exits(0).out())
+          .contains("reason=lag-converged", "Porto", "Lisbon");
+    }
+
+    Result.of("demo", "--dir", demo).exits(0);
+
+    assertThat(TestShop.csv(pipeline, COUNT)).isEqualTo("n\n5035\n");
+  }
+
+  @Test
+  void aClosedPipeEndsAQueryWithOneLine() throws Exception {
+    try (TestShop shop = new TestShop(folder)) {
+      Process sql = Program.builder("sql", shop.pipeline(""), "FROM range(1000000)").start();
+      try {
+        assertThat(sql.getInputStream().readNBytes(100)).hasSize(100);
+        sql.getInputStream().close();
+
+        assertThat(sql.waitFor()).isEqualTo(0);
+        assertThat(new String(sql.getErrorStream().readAllBytes(), StandardCharsets.UTF_8))
+            .contains("closed the output")
+            .hasLineCount(1);
+      } finally {
+        sql.destroyForcibly();
+      }
+    }
+  }
+}
