@@ -118,7 +118,7 @@ class SqlCommandTest {
   @Test
   void listsTheTables() {
     assertThat(TestShop.csv(pipeline, "SHOW TABLES"))
-        .isEqualTo("name\nkinds\nmany\nmapped\norders\n");
+        .isEqualTo("name\ndbo.kinds\ndbo.many\ndbo.orders\nmain.raw.mapped\n");
     assertThat(Result.of("sql", pipeline, "FROM dbo.odrers").exits(1).err())
         .contains("dbo.odrers", "dbo.orders");
   }
@@ -149,6 +149,9 @@ class SqlCommandTest {
       shop.addTable("other", "id int PRIMARY KEY");
       Path file = shop.pipeline(TestShop.QUICK);
       Result.of("run", file).exits(0);
+      shop.change("UPDATE dbo.orders SET note = NULL");
+      Result.of("run", file).exits(0);
+      assertThat(Result.of("sql", file, "FROM dbo.orders").err()).isEmpty();
       shop.change("INSERT INTO dbo.other VALUES (1); DELETE FROM dbo.orders");
       Result.of("run", file, "--tables", "dbo.other").exits(0);
       String join = "SELECT (SELECT count(*) FROM dbo.orders) AS a, count(*) AS b FROM dbo.other";

@@ -47,8 +47,14 @@ public final class LakeQuery {
 
   public void run(String sql, ResultPrinter printer) {
     List<LakeTable> tables = LakeTable.all(spec, storage);
+    QueryText written = new QueryText(sql);
+    if (written.isShowTables()) {
+      // DuckDB's own answer would leave out the schemas, and needs every table loaded.
+      list(tables, printer);
+      return;
+    }
     try (DuckDb database = new DuckDb()) {
-      QueryText query = defineTables(database, tables, new QueryText(sql));
+      QueryText query = defineTables(database, tables, written);
       if (query.mayName(EventLogFunction.NAME)) {
         EventTable log = new EventTable(storage, spec.eventLogFolder());
         if (!log.exists()) {
@@ -70,13 +76,18 @@ public final class LakeQuery {
     TableLoader loader = new TableLoader(database, storage, cancellation);
     QueryText query = written;
     Set<String> schemas = new LinkedHashSet<>(List.of("main"));
-    for (LakeTable table : tables) {
+    List<LakeTable> named =
+        tables.stream()
+            .filter(table -> written.readsCatalog() || written.mayName(table.destination().table()))
+            .toList();
+    if (!latest) {
+      warnOfThoseOffTheCut(named);
+    }
+    for (LakeTable table : named) {
       Destination destination = table.destination();
-      if (!written.listsTables() && !written.mayName(destination.table())) {
-        continue;
-      }
       Optional<DeltaTable> version = open(table);
       if (version.isEmpty()) {
+        warnings.accept("The Delta table of " + destination + " is missing from the storage.");
         continue;
       }
       String schema = destination.schema();
@@ -121,19 +132,45 @@ public final class LakeQuery {
 
   private Optional<DeltaTable> open(LakeTable table) {
     String folder = table.destination().folder();
-    if (!latest && table.versionAtCut().isPresent()) {
-      return Optional.of(DeltaTable.open(storage, folder, table.versionAtCut().getAsLong()));
+    return !latest && table.versionAtCut().isPresent()
+        ? Optional.of(DeltaTable.open(storage, folder, table.versionAtCut().getAsLong()))
+        : DeltaTable.open(storage, folder);
+  }
+
+  private void warnOfThoseOffTheCut(List<LakeTable> named) {
+    List<LakeTable> off = named.stream().filter(table -> table.versionAtCut().isEmpty()).toList();
+    warn(
+        off.stream().filter(LakeTable::settling).toList(),
+        "settling after a snapshot, so not at the last completed cut yet. Rows that changed during"
+            + " the snapshot may be ahead of other tables until a later update.");
+    warn(
+        off.stream().filter(table -> !table.settling()).toList(),
+        "not at the last completed cut. The newest version is read, and may not agree with other"
+            + " tables.");
+  }
+
+  private void warn(List<LakeTable> tables, String condition) {
+    if (!tables.isEmpty()) {
+      warnings.accept(names(tables) + (tables.size() == 1 ? " is " : " are ") + condition);
     }
-    Optional<DeltaTable> newest = DeltaTable.open(storage, folder);
-    if (newest.isEmpty()) {
-      warnings.accept(table.destination() + " has no rows yet, as its snapshot is not finished.");
-    } else if (!latest) {
-      warnings.accept(
-          table.destination()
-              + " is not at the last completed cut. Its newest version is read, which may not"
-              + " agree with the other tables.");
-    }
-    return newest;
+  }
+
+  private static String names(List<LakeTable> tables) {
+    String more =
+        tables.size() > MOST_LISTED ? " and " + (tables.size() - MOST_LISTED) + " more" : "";
+    return tables.stream()
+        .limit(MOST_LISTED)
+        .map(table -> table.destination().toString())
+        .collect(Collectors.joining(", ", "", more));
+  }
+
+  private static void list(List<LakeTable> tables, ResultPrinter printer) {
+    printer.begin(List.of(new ResultPrinter.Column("name", false)));
+    tables.stream()
+        .map(table -> table.destination().toString())
+        .sorted()
+        .forEach(name -> printer.row(List.of(name)));
+    printer.end();
   }
 
   private void execute(DuckDb database, QueryText query, ResultPrinter printer)
@@ -176,17 +213,11 @@ public final class LakeQuery {
     if (tables.isEmpty()) {
       return nothingStored("tables");
     }
-    String names =
-        tables.stream()
-            .limit(MOST_LISTED)
-            .map(table -> table.destination().toString())
-            .collect(Collectors.joining(", "));
     // DuckDB's own suggestions know only the tables that were loaded.
     return new TailraceException(
         ErrorCode.TABLE_NOT_FOUND,
         problem.replaceFirst("(?s)^Catalog Error: (.*? does not exist).*", "$1."),
-        "Name one of %s%s."
-            .formatted(names, tables.size() > MOST_LISTED ? ", or see SHOW TABLES" : ""),
+        "The tables are " + names(tables) + ".",
         failure);
   }
 

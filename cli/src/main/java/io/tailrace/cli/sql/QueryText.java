@@ -10,7 +10,7 @@ record QueryText(String sql) {
   private static final String QUOTED_NAME = "\"[^\"]*+\"";
   private static final String NOT_AFTER_NAME = "(?<![\\p{L}\\p{N}_$])";
   private static final Pattern CATALOG_QUERY =
-      Pattern.compile("(?i)\\bshow\\s|information_schema|duckdb_(tables|views|columns)");
+      Pattern.compile("(?i)information_schema|duckdb_(tables|views|columns)");
   private static final Pattern JSON_PATH =
       Pattern.compile(
           "(?i)(?<target>%s(?<column>(?:\\w++\\.)?(?:details|error)):(?<path>[a-z_](?:[\\w.]|\\[\\d++])*+))|%s|%s"
@@ -24,7 +24,11 @@ record QueryText(String sql) {
         .find();
   }
 
-  boolean listsTables() {
+  boolean isShowTables() {
+    return sql.matches("(?i)\\s*show\\s+(all\\s+)?tables[\\s;]*");
+  }
+
+  boolean readsCatalog() {
     return CATALOG_QUERY.matcher(sql).find();
   }
 
