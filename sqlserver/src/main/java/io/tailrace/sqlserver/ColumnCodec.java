@@ -9,6 +9,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.util.function.BiConsumer;
 
 /**
@@ -65,7 +66,9 @@ record ColumnCodec(String expression, boolean keepsType, Decoder decoder) {
   /** Chosen by the stored type, which can be wider than the source's. */
   private static Decoder decoder(StoredColumn column) {
     if (column.seventhDigit()) {
-      return object(LocalDateTime.class, (to, time) -> to.addLong(time.getNano() / 100 % 10));
+      return object(
+          LocalDateTime.class,
+          (to, time) -> to.addLong(time.get(ChronoField.NANO_OF_SECOND) / 100 % 10));
     }
     String source = column.sourceType().name();
     return switch (column.type().kind()) {

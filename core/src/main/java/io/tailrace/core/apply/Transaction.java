@@ -74,7 +74,7 @@ final class Transaction {
    * The key's row after the transaction. In the overlap, the given one may be from a later time.
    */
   @Nullable Row after(@Nullable Row known) {
-    boolean existed = plan.layout().keyIsUnique() || inOverlap() ? existed(known) : known != null;
+    boolean existed = (plan.layout().keyIsUnique() || inOverlap()) ? existed(known) : known != null;
     long rows = (existed ? 1 : 0) + balance;
     if (rows > 1) {
       throw ApplyErrors.keyNotUnique(plan.table(), plan.layout().keyNames());

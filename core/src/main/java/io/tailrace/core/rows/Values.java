@@ -24,7 +24,7 @@ public final class Values {
   }
 
   public static long micros(LocalDateTime time) {
-    return time.toEpochSecond(ZoneOffset.UTC) * MICROS_PER_SECOND + time.getNano() / 1000;
+    return micros(time.toInstant(ZoneOffset.UTC));
   }
 
   public static Instant instant(long micros) {

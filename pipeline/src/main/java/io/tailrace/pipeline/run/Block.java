@@ -36,11 +36,12 @@ record Block(
   }
 
   static void write(ColumnBatch batch, OutputStream out) throws IOException {
-    ByteBuffer raw = buffer(new byte[Math.toIntExact(batch.sizeBytes())]);
-    batch.columns().forEach(column -> column.writeTo(raw));
+    byte[] raw = new byte[Math.toIntExact(batch.sizeBytes())];
+    ByteBuffer columns = buffer(raw);
+    batch.columns().forEach(column -> column.writeTo(columns));
     Lz4Compressor compressor = new Lz4Compressor();
-    byte[] stored = new byte[compressor.maxCompressedLength(raw.capacity())];
-    int storedBytes = compressor.compress(raw.array(), 0, raw.capacity(), stored, 0, stored.length);
+    byte[] stored = new byte[compressor.maxCompressedLength(raw.length)];
+    int storedBytes = compressor.compress(raw, 0, raw.length, stored, 0, stored.length);
     byte[] first = batch.lastColumn().copyBytes(0);
     byte[] last = batch.lastColumn().copyBytes(batch.rowCount() - 1);
     CRC32C checksum = new CRC32C();
@@ -52,7 +53,7 @@ record Block(
             .putInt(batch.rowCount())
             .putInt(first.length)
             .putInt(last.length)
-            .putInt(raw.capacity())
+            .putInt(raw.length)
             .putInt(storedBytes)
             .putInt((int) checksum.getValue())
             .put(first)
@@ -84,10 +85,12 @@ record Block(
     if ((int) actual.getValue() != checksum) {
       return Optional.empty();
     }
-    ByteBuffer raw = buffer(new byte[rawBytes]);
-    new Lz4Decompressor().decompress(stored, 0, stored.length, raw.array(), 0, rawBytes);
+    byte[] raw = new byte[rawBytes];
+    ByteBuffer columns = buffer(raw);
+    new Lz4Decompressor().decompress(stored, 0, stored.length, raw, 0, rawBytes);
     return Optional.of(
-        new ColumnBatch(types.stream().map(type -> Vector.readFrom(raw, type, rowCount)).toList()));
+        new ColumnBatch(
+            types.stream().map(type -> Vector.readFrom(columns, type, rowCount)).toList()));
   }
 
   private static ByteBuffer buffer(byte[] bytes) {
