@@ -143,6 +143,7 @@ final class Driver {
       ledger.save();
       waves.advance(withWork(), SLICE);
       cut.ifPresent(ledger::complete);
+      review.prepare(head());
     }
   }
 

@@ -73,7 +73,7 @@ public final class Rig implements AutoCloseable {
     set("name", "test");
     set("storage", "lake");
     set("connection", "{url: '%s'}".formatted(source.url()));
-    set("smart_closure", "{min_runtime: 0s, max_runtime: 40s}");
+    set("smart_closure", "{min_runtime: 0s, max_runtime: 1m}");
     set("engine", "{parallelism: 2, poll_interval: 50ms}");
     objects("{schema: {source_schema: dbo}}");
   }

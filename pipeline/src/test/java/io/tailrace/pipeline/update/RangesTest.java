@@ -1,0 +1,115 @@
+package io.tailrace.pipeline.update;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tailrace.delta.DataFile;
+import io.tailrace.pipeline.testing.RigTest;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class RangesTest extends RigTest {
+  @BeforeEach
+  void emptyTable() {
+    source.table("t", "id int PRIMARY KEY");
+    rig.run();
+  }
+
+  @Test
+  void eightSmallCommitsAndOneOfEightRowsMakeTwoRangesOfEight() {
+    rig.tiny(1000);
+    IntStream.rangeClosed(1, 8).forEach(id -> source.sql("INSERT t VALUES (" + id + ")"));
+    insert(9, 16);
+
+    rig.run();
+
+    assertThat(rangeRows()).containsExactly(List.of(8L, 8L));
+    rig.assertSame("t");
+  }
+
+  @Test
+  void aHeavilySkewedBatchIsSplitEvenly() {
+    rig.set("engine", "{parallelism: 8}").set("smart_closure", "{min_runtime: 0s}");
+    // Nine tenths of the commits hold one fiftieth of the rows.
+    source.sql(
+        """
+        SET NOCOUNT ON; DECLARE @id int = 1;
+        WHILE @id <= 8000 BEGIN INSERT t VALUES (@id), (@id + 1); SET @id += 2 END;
+        WHILE @id <= 400000 BEGIN INSERT t SELECT value FROM GENERATE_SERIES(@id, @id + 799); SET @id += 800 END;
+        SET NOCOUNT OFF""");
+
+    rig.run();
+
+    assertThat(rangeRows()).hasSize(1);
+    List<Long> rows = rangeRows().get(0);
+    assertThat(rows).hasSize(8);
+    assertThat(rows.stream().mapToLong(count -> count).sum()).isEqualTo(400_000);
+    assertThat((double) Collections.max(rows)).isLessThanOrEqualTo(1.02 * 50_000);
+    assertThat(lake.table("dbo/t").files().stream().mapToLong(DataFile::liveRowCount).sum())
+        .isEqualTo(400_000);
+  }
+
+  @Test
+  void justUnder100000RowsAreOneRangeWithNoTilingQuery() {
+    rig.set("smart_closure", "{min_runtime: 0s}");
+    insert(1, 50_000);
+    insert(50_001, 99_999);
+
+    rig.run();
+
+    assertThat(rangeRows()).containsExactly(List.of(99_999L));
+    assertThat(source.productRequests()).noneMatch(request -> request.contains("NTILE"));
+  }
+
+  @Test
+  void aBatchKeepsWithinItsLimitUnlessOneTransactionIsLarger() {
+    rig.set("engine", "{max_rows_per_batch: 10}");
+    insert(1, 6);
+    insert(7, 10);
+    insert(11, 13);
+    insert(14, 38);
+    insert(39, 40);
+
+    rig.run();
+
+    assertThat(rangeRows()).containsExactly(List.of(10L), List.of(3L), List.of(25L), List.of(2L));
+  }
+
+  @Test
+  void f30SmallChangesToManyTablesShareOneRoundTripAndIdleTablesCostNothing() {
+    IntStream.range(0, 40).forEach(i -> source.table("m" + i, "id int PRIMARY KEY"));
+    rig.run();
+    IntStream.range(0, 5).forEach(i -> source.sql("INSERT m" + i + " VALUES (1)"));
+    int before = source.productRequests().size();
+
+    assertThat(rig.run().rows()).isEqualTo(5);
+
+    List<String> requests = source.productRequests().stream().skip(before).toList();
+    assertThat(requests).hasSizeLessThanOrEqualTo(10);
+    assertThat(requests).filteredOn(request -> request.contains("\"login\"")).hasSize(1);
+    assertThat(requests).filteredOn(request -> request.contains(POLL)).hasSize(1);
+    assertThat(requests)
+        .filteredOn(request -> request.contains(CHANGE_READ))
+        .singleElement()
+        .asString()
+        .contains("dbo_m4_CT")
+        .doesNotContain("dbo_m5_CT");
+    assertThat(lake.table("dbo/m4").version()).isOne();
+    assertThat(lake.table("dbo/m5").version()).isZero();
+  }
+
+  private void insert(int first, int last) {
+    source.sql("INSERT t SELECT value FROM GENERATE_SERIES(%d, %d)".formatted(first, last));
+  }
+
+  /** For each batch, the rows of its ranges. */
+  private List<List<Long>> rangeRows() {
+    return rig.details("flow_progress").stream()
+        .map(
+            batch -> batch.get("ranges").findValues("rows").stream().map(JsonNode::asLong).toList())
+        .toList();
+  }
+}
