@@ -47,16 +47,11 @@ public record Selection(
     return withoutCollisions(candidates);
   }
 
-  public boolean sameName(TableName one, TableName other) {
-    return Names.same(one.schema(), other.schema(), caseSensitive)
-        && Names.same(one.table(), other.table(), caseSensitive);
-  }
-
   /** A name as the server spells it, so that the folder does not depend on how it was typed. */
   private TableName spelled(TableName typed) {
     return Stream.concat(
             known.stream().map(KnownFlow::source), tables.stream().map(VisibleTable::name))
-        .filter(name -> sameName(name, typed))
+        .filter(name -> name.sameAs(typed, caseSensitive))
         .findFirst()
         .orElse(typed);
   }

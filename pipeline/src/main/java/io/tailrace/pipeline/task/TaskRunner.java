@@ -7,6 +7,7 @@ import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.seam.Clock;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
 
 /** An engine. */
 public interface TaskRunner extends AutoCloseable {
@@ -25,6 +26,14 @@ public interface TaskRunner extends AutoCloseable {
    * at once, with the outcomes that it has.
    */
   List<Outcome> runAll(List<? extends Task<?>> tasks, TaskContext driver);
+
+  /**
+   * As {@link #runAll}, but an engine that can returns at once and runs them beside later calls.
+   */
+  default CompletableFuture<List<Outcome>> start(
+      List<? extends Task<?>> tasks, TaskContext driver) {
+    return CompletableFuture.completedFuture(runAll(tasks, driver));
+  }
 
   @Override
   void close();

@@ -26,19 +26,9 @@ final class Advice {
     this.secondInstances = new SecondInstances(context, flows);
   }
 
-  static void refreshWaits(Context context, Flow flow) {
-    context
-        .events()
-        .warn(
-            flow,
-            "REFRESH_WAITING",
-            "The full refresh of %s waits for an update inside the full_refresh_window."
-                .formatted(flow.source()));
-  }
-
   void onDescribed(Flow flow, TableDescription table) {
     ColumnChoice choice = context.choice(flow, table);
-    if (!context.sameName(table.name(), flow.source())) {
+    if (!table.name().sameAs(flow.source(), context.server().caseSensitive())) {
       warn(
           flow,
           "TABLE_RENAMED",

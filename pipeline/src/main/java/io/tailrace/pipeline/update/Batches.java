@@ -55,12 +55,14 @@ final class Batches {
     limited = backlogs.values().stream().anyMatch(backlog -> backlog.limit().isPresent());
     backlogs.forEach(
         (flow, backlog) ->
-            flows.guard(
-                flow,
-                () -> {
-                  cut.flatMap(backlog::through).ifPresent(end -> plan(flow, backlog, end));
-                  flow.job.ifPresent(job -> job.sealed = job.work.isReadyToSeal());
-                }));
+            context
+                .faults()
+                .guard(
+                    flow,
+                    () -> {
+                      cut.flatMap(backlog::through).ifPresent(end -> plan(flow, backlog, end));
+                      flow.job.ifPresent(job -> job.sealed = job.work.isReadyToSeal());
+                    }));
     return cut;
   }
 
@@ -89,7 +91,7 @@ final class Batches {
               backlog.position(),
               context.server().identity().orElse(null),
               context.clock().now());
-      flow.job = Optional.of(new Job(Work.change(stored, target), context.clock().ticks()));
+      flow.start(Work.change(stored, target), context.clock());
     }
     // The count stopped at the limit, so one transaction that reaches it may be of any size.
     boolean huge = backlog.limit().equals(backlog.oldest());

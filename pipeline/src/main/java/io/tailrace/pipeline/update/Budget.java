@@ -48,6 +48,10 @@ final class Budget implements AutoCloseable {
     return user.isCancelled();
   }
 
+  boolean isSpent() {
+    return left().compareTo(Duration.ZERO) <= 0;
+  }
+
   Duration elapsed() {
     return clock.ticks().minus(started);
   }

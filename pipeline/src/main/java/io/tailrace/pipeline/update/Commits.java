@@ -1,5 +1,6 @@
 package io.tailrace.pipeline.update;
 
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Commit;
 import io.tailrace.delta.DataFile;
 import io.tailrace.delta.DeltaTable;
@@ -21,12 +22,12 @@ final class Commits {
   private static final int MOST_CONFLICTS = 10;
 
   private final Context context;
-  private final Flows flows;
-  private boolean progressed;
 
-  Commits(Context context, Flows flows) {
+  private boolean progressed;
+  private Optional<Flow> held = Optional.empty();
+
+  Commits(Context context) {
     this.context = context;
-    this.flows = flows;
   }
 
   /** Whether this update has saved anything that the next one need not do again. */
@@ -34,15 +35,21 @@ final class Commits {
     return progressed;
   }
 
+  /** A flow whose task the cap cut off. */
+  Optional<Flow> held() {
+    return held;
+  }
+
   /** The next steps of applying a flow's work; none once it is committed. */
-  List<Step<?>> applyOrCommit(Flow flow, Job job, Allowance allowance) {
+  List<Step<?>> applyOrCommit(Flow flow, Allowance allowance) {
+    Job job = flow.job.orElseThrow();
     while (true) {
       if (!job.work.isApplying() || job.work.isApplied()) {
         reload(flow);
       }
       if (!job.work.buildsOn(flow.stored)) {
         // Another copy of the pipeline has committed. The next poll goes on from its position.
-        flows.discardWork(flow);
+        flow.discardWork();
         flow.polled = Optional.empty();
         return List.of();
       }
@@ -62,14 +69,15 @@ final class Commits {
           || context.clock().ticks().minus(job.stagedAt).compareTo(after) < 0) {
         continue;
       }
-      if (job.interrupted && !context.budget().cancelledByUser()) {
+      if (job.interrupted && context.budget().isSpent()) {
+        held = held.or(() -> Optional.of(flow));
         job.work.interrupted();
       }
       try {
         flow.staging.save(job.work);
         progressed |= job.unstagedProgress;
       } catch (IOException failure) {
-        flows.guard(flow, () -> flows.fault(flow, new UncheckedIOException(failure)));
+        context.faults().stop(flow, TailraceException.of(failure));
       }
       job.stagedAt = context.clock().ticks();
       job.unstagedProgress = false;
@@ -102,7 +110,7 @@ final class Commits {
     progressed = true;
     flow.adopt(committed, context.pipeline().name());
     flow.catalogSurprises = 0;
-    flows.discardWork(flow);
+    flow.discardWork();
     report(flow, job, context.clock().ticks().minus(started));
     if (job.work.scan().isPresent()) {
       flow.broken = Optional.empty();
@@ -125,8 +133,7 @@ final class Commits {
               stored.position(),
               stored.database(),
               context.clock().now());
-      flow.job =
-          Optional.of(new Job(Work.compaction(stored, target, small), context.clock().ticks()));
+      flow.start(Work.compaction(stored, target, small), context.clock());
     }
   }
 

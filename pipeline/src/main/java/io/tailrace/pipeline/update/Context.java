@@ -1,8 +1,6 @@
 package io.tailrace.pipeline.update;
 
-import io.tailrace.core.model.Names;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.ColumnChoice;
 import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.seam.Cancellation;
@@ -11,6 +9,7 @@ import io.tailrace.core.seam.Storage;
 import io.tailrace.pipeline.task.Background;
 import io.tailrace.pipeline.task.TaskRunner;
 import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.pipeline.work.Allowance;
 import io.tailrace.sqlserver.Catalog;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SqlServer;
@@ -48,8 +47,28 @@ record Context(
     return new ColumnChoice(table, flow.configuration(), server.caseSensitive());
   }
 
-  boolean sameName(TableName one, TableName other) {
-    return Names.same(one.schema(), other.schema(), server.caseSensitive())
-        && Names.same(one.table(), other.table(), server.caseSensitive());
+  Faults faults() {
+    return new Faults(this);
+  }
+
+  Allowance allowance() {
+    return new Allowance(tuning, runner.parallelism(), budget.stepTime());
+  }
+
+  boolean refreshWindowIsOpen() {
+    return pipeline.fullRefreshWindow().map(window -> window.isOpen(clock.now())).orElse(true);
+  }
+
+  /** Whether a full refresh that is due may start now. If not, it says that the refresh waits. */
+  boolean admitsRefresh(Flow flow) {
+    boolean open = refreshWindowIsOpen();
+    if (!open) {
+      events.warn(
+          flow,
+          "REFRESH_WAITING",
+          "The full refresh of %s waits for an update inside the full_refresh_window."
+              .formatted(flow.source()));
+    }
+    return open;
   }
 }

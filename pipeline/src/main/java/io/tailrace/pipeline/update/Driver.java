@@ -20,7 +20,7 @@ import java.util.Set;
 /** The loop of an update: poll, plan, extract, apply, commit, and ask the closure policy. */
 final class Driver {
   /** How long snapshots and other long work run before the changes get their turn again. */
-  private static final Duration SLICE = Duration.ofSeconds(2);
+  private static final Duration SLICE = Duration.ofSeconds(1);
 
   private final Context context;
   private final UpdateRequest request;
@@ -32,6 +32,7 @@ final class Driver {
   private final Batches batches;
   private final Commits commits;
   private final Waves waves;
+  private final Scans scans;
 
   private Optional<CaptureWatch> capture = Optional.empty();
 
@@ -51,9 +52,9 @@ final class Driver {
     this.ledger = new Ledger(context, flows, saved);
     this.review = new Review(context, flows);
     this.batches = new Batches(context, flows);
-    this.commits = new Commits(context, flows);
-    this.waves = new Waves(context, flows, commits, () -> listener.onProgress(tables()));
-    flows.open();
+    this.commits = new Commits(context);
+    this.waves = new Waves(context, commits, this::showProgress);
+    this.scans = new Scans(context, flows, commits, this::showProgress);
   }
 
   /** Runs until there is a reason to stop. After a schema change it can be called again. */
@@ -65,7 +66,7 @@ final class Driver {
       }
       step();
       ledger.save();
-      listener.onProgress(tables());
+      showProgress();
       Optional<StopReason> reason = stopReason();
       if (isQuiet()) {
         ledger.tidy();
@@ -82,8 +83,12 @@ final class Driver {
 
   /** Saves what the next update can go on from. */
   void stop() {
-    commits.stage(flows.all(), Duration.ZERO);
-    ledger.save();
+    try {
+      scans.stop();
+    } finally {
+      commits.stage(flows.all(), Duration.ZERO);
+      ledger.save();
+    }
   }
 
   List<TableReport> tables() {
@@ -102,7 +107,11 @@ final class Driver {
     Optional<Commit> end = backlogKnown ? backlogEnd : head();
     return capture.isPresent()
         && flows.active().stream()
-            .allMatch(flow -> !awaitsSnapshot(flow) && end.map(flow::hasReached).orElse(true));
+            .allMatch(
+                flow ->
+                    !awaitsSnapshot(flow)
+                        && flow.waitingFor.isEmpty()
+                        && end.map(flow::hasReached).orElse(true));
   }
 
   /** What kept an update that has work pending from saving any of it; empty if it did save some. */
@@ -110,8 +119,8 @@ final class Driver {
     if (commits.progressed() || isCaughtUp()) {
       return Optional.empty();
     }
-    return waves
-        .lastHeld()
+    return commits
+        .held()
         .map(
             flow ->
                 (flow.isSnapshotting() ? "the snapshot of " : "the changes of ") + flow.source())
@@ -129,22 +138,23 @@ final class Driver {
       return;
     }
     review.prepare(head());
-    Set<Flow> busyBefore = new HashSet<>(withWork());
+    Set<Flow> busyBefore = new HashSet<>(flows.working());
     Optional<Commit> cut = batches.plan(head(), ledger.lastCut());
 
     Duration started = context.clock().ticks();
-    List<Flow> batch = withWork().stream().filter(flow -> !busyBefore.contains(flow)).toList();
+    List<Flow> batch = flows.working().stream().filter(flow -> !busyBefore.contains(flow)).toList();
     waves.advance(batch, context.tuning().holdTime());
     batches.took(context.clock().ticks().minus(started));
     cut.ifPresent(ledger::complete);
 
     review.prepare(head());
-    if (!withWork().isEmpty()) {
+    if (!flows.working().isEmpty()) {
       ledger.save();
-      waves.advance(withWork(), SLICE);
+      waves.advance(flows.working(), SLICE);
       cut.ifPresent(ledger::complete);
       review.prepare(head());
     }
+    scans.advance(SLICE);
   }
 
   /** Whether the poll looked at the tables, which it does not while all is quiet. */
@@ -183,7 +193,7 @@ final class Driver {
         new Progress(
             capture.orElseThrow(),
             backlogKnown
-                && !flows.listingIsStale()
+                && !flows.instancesAreStale()
                 && active.stream().allMatch(this::hasAppliedBacklog),
             active.stream().anyMatch(flow -> awaitsSnapshot(flow) && flow.waitingFor.isEmpty()),
             waiting,
@@ -223,7 +233,7 @@ final class Driver {
   }
 
   private boolean awaitsSnapshot(Flow flow) {
-    return flow.needsSnapshot() || (flow.refreshRequested && flows.refreshWindowIsOpen());
+    return flow.needsSnapshot() || (flow.refreshRequested && context.refreshWindowIsOpen());
   }
 
   /**
@@ -251,7 +261,7 @@ final class Driver {
 
   private boolean isQuiet() {
     return capture.isPresent()
-        && !flows.listingIsStale()
+        && !flows.instancesAreStale()
         && flows.active().stream().noneMatch(flow -> hasWork(flow) || flow.waitingFor.isPresent());
   }
 
@@ -267,8 +277,8 @@ final class Driver {
     }
   }
 
-  private List<Flow> withWork() {
-    return flows.active().stream().filter(flow -> flow.job.isPresent()).toList();
+  private void showProgress() {
+    listener.onProgress(tables());
   }
 
   Optional<Commit> head() {

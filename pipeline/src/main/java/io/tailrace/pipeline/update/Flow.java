@@ -7,6 +7,7 @@ import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.TableDescription;
+import io.tailrace.core.seam.Clock;
 import io.tailrace.core.select.Selected;
 import io.tailrace.delta.DeltaTable;
 import io.tailrace.pipeline.state.TableState;
@@ -86,6 +87,20 @@ final class Flow {
 
   Optional<Work> work() {
     return job.map(running -> running.work);
+  }
+
+  /** After a surprise its description is gone, and its work waits for the next review. */
+  boolean canWork() {
+    return isActive() && job.isPresent() && description.isPresent() && waitingFor.isEmpty();
+  }
+
+  void start(Work work, Clock clock) {
+    job = Optional.of(new Job(work, clock.ticks()));
+  }
+
+  void discardWork() {
+    job = Optional.empty();
+    staging.discard();
   }
 
   boolean isSnapshotting() {

@@ -26,8 +26,8 @@ final class Job {
   }
 
   void stepDone(Duration took) {
-    unstagedProgress = true;
     if (work.isApplying()) {
+      unstagedProgress = true;
       applyTime = applyTime.plus(took);
     } else {
       extractTime = extractTime.plus(took);

@@ -50,12 +50,12 @@ final class Review {
 
   /** Finds each flow's capture instance in the latest list. */
   void bind() {
-    Binding.Choice choice = flows.choice();
+
     for (Flow flow : flows.active()) {
-      flows.guard(flow, () -> bind(flow, choice));
+      context.faults().guard(flow, () -> bind(flow));
       if (flow.binding.isEmpty()) {
         // It has just turned out to need a full refresh, which binds anew.
-        flows.guard(flow, () -> bind(flow, choice));
+        context.faults().guard(flow, () -> bind(flow));
       }
     }
   }
@@ -74,7 +74,7 @@ final class Review {
       if (target != null
           && flow.pollTarget().equals(Optional.of(target))
           && identity(flow).equals(before.get(flow))) {
-        flows.guard(flow, () -> verify(flow, poll, details.tables().get(target)));
+        context.faults().guard(flow, () -> verify(flow, poll, details.tables().get(target)));
       }
     }
   }
@@ -84,23 +84,23 @@ final class Review {
     bind();
     describe();
     for (Flow flow : flows.active()) {
-      flows.guard(flow, () -> flow.description.ifPresent(table -> prepare(flow, table, head)));
+      context
+          .faults()
+          .guard(flow, () -> flow.description.ifPresent(table -> prepare(flow, table, head)));
     }
   }
 
-  private void bind(Flow flow, Binding.Choice choice) {
+  private void bind(Flow flow) {
+    Instances instances = flows.instances();
     Optional<CaptureInstance> before = flow.binding.map(Binding::instance);
-    flow.binding = flow.work().flatMap(work -> choice.of(work.target().instance()));
+    flow.binding =
+        flow.work().flatMap(work -> instances.find(work.target().instance())).map(Binding::to);
     if (flow.binding.isEmpty()) {
       if (flow.job.isPresent()) {
-        flows.discardWork(flow);
+        flow.discardWork();
       }
       flow.binding =
-          Optional.of(
-              flow.needsSnapshot()
-                  ? choice.fresh(flow)
-                  : choice.continuing(
-                      flow, flow.stored.orElseThrow().instance(), flow.position.orElseThrow()));
+          Optional.of(flow.needsSnapshot() ? instances.fresh(flow) : instances.continuing(flow));
     }
     CaptureInstance now = flow.binding.get().instance();
     if (before
@@ -140,13 +140,15 @@ final class Review {
     Answers<CaptureInstance, TableDescription> answers =
         context.askCatalog(catalog -> catalog.describe(instances));
     for (Flow flow : unknown) {
-      flows.guard(
-          flow,
-          () -> {
-            TableDescription table = answers.get(flow.binding.orElseThrow().instance());
-            flow.description = Optional.of(table);
-            advice.onDescribed(flow, table);
-          });
+      context
+          .faults()
+          .guard(
+              flow,
+              () -> {
+                TableDescription table = answers.get(flow.binding.orElseThrow().instance());
+                flow.description = Optional.of(table);
+                advice.onDescribed(flow, table);
+              });
     }
   }
 
@@ -159,7 +161,7 @@ final class Review {
       if (fits(flow, flow.job.get().work, layouts, table)) {
         return;
       }
-      flows.discardWork(flow);
+      flow.discardWork();
       flow.polled = Optional.empty();
     }
     if (flow.needsSnapshot()) {
@@ -186,8 +188,9 @@ final class Review {
     CaptureInstance instance = flow.binding.orElseThrow().instance();
     List<Poll.Ddl> history = flow.polled.orElseThrow().ddl();
     boolean switches = !instance.identity().equals(stored.instance());
-    if (switches && !flow.polled.orElseThrow().backlog().position().equals(position)) {
-      flow.polled = Optional.empty();
+    if (switches && table.typeChangePending()) {
+      Snapshots.awaitCapture(flow);
+      return;
     }
     boolean holdDrops =
         history.stream().anyMatch(ddl -> ddl.lsn().isAfter(position.lsn()))
@@ -215,7 +218,7 @@ final class Review {
               position,
               context.server().identity().orElse(null),
               context.clock().now());
-      flow.job = Optional.of(new Job(Work.change(stored, target), context.clock().ticks()));
+      flow.start(Work.change(stored, target), context.clock());
     } else {
       flow.boundary = head.flatMap(last -> nextBoundary(flow, history, last));
       advice.onUpToDate(flow, table);
@@ -224,11 +227,8 @@ final class Review {
 
   /** History first applies the changes that wait, so that a refresh loses no version. */
   private boolean wantsRefresh(Flow flow, Optional<Commit> head) {
-    if (flow.refreshRequested && !flows.refreshWindowIsOpen()) {
-      Advice.refreshWaits(context, flow);
-      return false;
-    }
     return flow.refreshRequested
+        && context.admitsRefresh(flow)
         && (flow.configuration().scdType() != ScdType.SCD_TYPE_2
             || head.map(flow::hasReached).orElse(true));
   }

@@ -43,8 +43,7 @@ final class SecondInstances {
     }
     CaptureInstance present = table.instance();
     Optional<CaptureInstance> older =
-        flows.instances().stream()
-            .filter(other -> other.sourceObjectId() == present.sourceObjectId())
+        flows.instances().ofTable(present.sourceObjectId()).stream()
             .filter(other -> !other.identity().equals(present.identity()))
             .findFirst();
     if (manages && older.filter(this::isOursAndUnused).isPresent()) {
@@ -124,7 +123,9 @@ final class SecondInstances {
     String stem = prefix.isEmpty() ? plain.substring(0, Math.min(plain.length(), 90)) : prefix;
     return IntStream.iterate(2, number -> number + 1)
         .mapToObj(number -> stem + "_v" + number)
-        .filter(name -> flows.instances().stream().noneMatch(i -> i.name().equalsIgnoreCase(name)))
+        .filter(
+            name ->
+                flows.instances().all().stream().noneMatch(i -> i.name().equalsIgnoreCase(name)))
         .findFirst()
         .orElseThrow();
   }

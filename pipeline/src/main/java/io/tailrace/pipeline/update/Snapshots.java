@@ -51,6 +51,12 @@ record Snapshots(Context context) {
     return format;
   }
 
+  /** The source table and its change table must agree before one layout can read both. */
+  static void awaitCapture(Flow flow) {
+    flow.waitingFor = Optional.of("capture to reach the last DDL on " + flow.source());
+    flow.description = Optional.empty();
+  }
+
   void start(
       Flow flow, TableDescription table, TableLayout layout, Optional<Commit> head, Reason reason) {
     format(flow, layout);
@@ -60,9 +66,9 @@ record Snapshots(Context context) {
     CaptureInstance instance = flow.binding.orElseThrow().instance();
     // Until the snapshot starts, the flow's changes must not be applied in its old layout.
     flow.polled = Optional.empty();
+    flow.boundary = Optional.empty();
     if (instance.startLsn() == null || table.typeChangePending()) {
-      flow.waitingFor = Optional.of("capture to reach the last DDL on " + flow.source());
-      flow.description = Optional.empty();
+      awaitCapture(flow);
       return;
     }
     // On a quiet database the head can lie below a new instance's start for minutes.
@@ -95,8 +101,7 @@ record Snapshots(Context context) {
                 .orElse(null),
             now);
     flow.waitingFor = Optional.empty();
-    flow.job =
-        Optional.of(new Job(Work.snapshot(flow.stored, target, start), context.clock().ticks()));
+    flow.start(Work.snapshot(flow.stored, target, start), context.clock());
     context
         .events()
         .info(

@@ -8,6 +8,7 @@ import io.tailrace.core.seam.Storage;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.state.Json;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -32,10 +33,14 @@ public final class Staging {
   }
 
   /** The folders that exist, so that an update need not look into each table's. */
-  public static Set<String> folders(Storage storage, PipelineSpec pipeline) throws IOException {
-    return storage.list(root(pipeline)).stream()
-        .map(Storage.Entry::path)
-        .collect(Collectors.toSet());
+  public static Set<String> folders(Storage storage, PipelineSpec pipeline) {
+    try {
+      return storage.list(root(pipeline)).stream()
+          .map(Storage.Entry::path)
+          .collect(Collectors.toSet());
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   public String folder() {
@@ -80,11 +85,20 @@ public final class Staging {
     storage.replace(folder + MANIFEST, Json.write(work).getBytes(StandardCharsets.UTF_8));
   }
 
-  public void discard() throws IOException {
+  public void discard() {
     durable.clear();
-    // The record goes first, or a crash could leave it naming files that are gone.
-    storage.delete(folder + MANIFEST);
-    storage.delete(folder);
+    discard(storage, folder);
+  }
+
+  public static void discard(Storage storage, String folder) {
+    try {
+      // The record goes first, or a crash could leave it naming files that are gone.
+      storage.delete(folder + MANIFEST);
+      storage.delete(folder);
+    } catch (IOException failure) {
+      // Harmless: staged work is checked against the table and the source before it is used.
+      LoggerFactory.getLogger(Staging.class).warn("Could not remove {}", folder, failure);
+    }
   }
 
   private static String root(PipelineSpec pipeline) {

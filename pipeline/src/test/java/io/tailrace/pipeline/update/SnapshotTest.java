@@ -124,6 +124,35 @@ class SnapshotTest extends ModesTest {
   }
 
   @Test
+  void aSnapshotThatWaitsForALockHoldsUpNoOtherTable() throws Exception {
+    source.table("busy", "id int PRIMARY KEY");
+    source.table("locked", "id int PRIMARY KEY", "INSERT locked VALUES (1)");
+    source.capture();
+    try (Connection other = source.connect();
+        Statement statement = other.createStatement()) {
+      statement.execute("BEGIN TRAN; UPDATE locked SET id = 2");
+      CompletableFuture<UpdateReport> update = CompletableFuture.supplyAsync(rig::update);
+
+      awaitEvent("operation_progress", update);
+      source.apart("INSERT busy VALUES (1)");
+      source.capture();
+      awaitEvent("flow_progress", update);
+
+      assertThat(lake.rows("dbo/busy")).containsExactly("1");
+      assertThat(lake.has("dbo/locked")).isFalse();
+      statement.execute("ROLLBACK");
+      Rig.converged(update.join());
+    }
+    rig.assertSame("locked");
+  }
+
+  private void awaitEvent(String type, CompletableFuture<UpdateReport> update) {
+    while (rig.messages(type).isEmpty() && !update.isDone()) {
+      source.sql("WAITFOR DELAY '00:00:00.020'");
+    }
+  }
+
+  @Test
   void f14IdenticalRowsAreCounted() {
     rig.objects(
         "{table: {source_schema: dbo, source_table: tally}}",
