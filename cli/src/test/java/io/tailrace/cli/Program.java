@@ -17,17 +17,30 @@ final class Program implements AutoCloseable {
   private final Path err;
 
   Program(Path scratch, Object... arguments) throws IOException {
+    this(scratch, builder(arguments));
+  }
+
+  Program(Path scratch, ProcessBuilder command) throws IOException {
     out = Files.createTempFile(scratch, "out", ".txt");
     err = Files.createTempFile(scratch, "err", ".txt");
-    process = builder(arguments).redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+    process = command.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
   }
 
   static ProcessBuilder builder(Object... arguments) {
+    return withJava("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", arguments);
+  }
+
+  /** With the compiler and the collector that the launcher uses. */
+  static ProcessBuilder withHeap(String size, Object... arguments) {
+    return withJava("-Xmx" + size, "-XX:+UseParallelGC", arguments);
+  }
+
+  private static ProcessBuilder withJava(String option, String collector, Object[] arguments) {
     Stream<String> java =
         Stream.of(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
+            option,
+            collector,
             "-cp",
             System.getProperty("java.class.path"),
             Main.class.getName());

@@ -1,5 +1,7 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.TableName;
 import java.sql.Connection;
@@ -10,6 +12,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class Batch {
   /** SQL Server takes 2,100, and the driver needs some for itself. */
   private static final int MOST_PARAMETERS = 2000;
+
+  /** The driver rewrites this escape of JDBC even inside brackets, and cannot be told not to. */
+  private static final Pattern LIMIT_ESCAPE = Pattern.compile("(?i)\\{\\s*limit\\s[^\\]']*");
 
   private final StringBuilder declarations = new StringBuilder();
   private final StringBuilder statements = new StringBuilder();
@@ -64,6 +71,7 @@ final class Batch {
 
   <T> T run(Connection connection, Queries.Reading<T> reading) throws SQLException {
     String sql = "SET NOCOUNT ON;\n" + declarations + statements;
+    requireNoEscape(sql);
     // A statement that fails is not closed: that would first read all that is left of its result.
     // The pool discards its connection instead.
     Statement statement;
@@ -83,6 +91,17 @@ final class Batch {
     T value = reading.from(results);
     results.finish();
     return value;
+  }
+
+  private static void requireNoEscape(String sql) {
+    Matcher escape = LIMIT_ESCAPE.matcher(sql);
+    if (escape.find()) {
+      throw new TailraceException(
+          ErrorCode.TABLE_UNSUPPORTED,
+          "A name holds \"%s\", which the JDBC driver would take for a command."
+              .formatted(escape.group()),
+          "Rename the table, column or capture instance, or leave it out.");
+    }
   }
 
   private String variable(Object value, String type, Object parameter) {

@@ -68,6 +68,7 @@ public final class Catalog {
                   info, row.getInt(8) >= SQL_SERVER_2022 || AZURE_EDITIONS.contains(row.getInt(9)));
             });
     ServerInfo info = basics.info();
+    queries.connections().errors().useUser(info.user());
     return new ServerInfo(
         info.database(),
         info.user(),

@@ -7,12 +7,15 @@ import io.tailrace.core.log.ChangeCursor;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.rows.Values;
+import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.seam.Cancellation;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +74,12 @@ final class ChangeRows {
   }
 
   ChangeRead.Result read(ResultSet result) throws SQLException {
+    try (LargeValues.Turn turn = LargeValues.turn()) {
+      return read(result, turn);
+    }
+  }
+
+  private ChangeRead.Result read(ResultSet result, LargeValues.Turn turn) throws SQLException {
     int firstColumn = needsMask ? MASK + 1 : MASK;
     columns.requireTypes(result.getMetaData(), firstColumn);
     long received = 0;
@@ -93,6 +102,9 @@ final class ChangeRows {
       removals += removal ? 1 : 0;
       if (batch.isFull()) {
         flush();
+      }
+      if (heldBefore == null) {
+        turn.pass();
       }
     }
     if (heldBefore != null) {
@@ -159,16 +171,30 @@ final class ChangeRows {
     if (operation != Changes.AFTER) {
       throw malformed("a before image with no after image");
     }
+    List<Vector> completed = new ArrayList<>();
     for (int i = 0; i < types.size(); i++) {
       boolean omitted =
           i < width
               && read.columns().get(i).sourceType().isLarge()
               && before.column(i).isNull(0)
               && !isChanged(mask, read.columns().get(i).ordinal());
-      batch.column(i).add((omitted ? image : before).column(i), 0);
+      completed.add((omitted ? image : before).column(i));
     }
-    batch.add(image, 0);
     heldBefore = null;
+    addImage(new ColumnBatch(completed));
+    addImage(image);
+  }
+
+  /** A large row goes on as it is, which spares a copy. */
+  private void addImage(ColumnBatch image) {
+    if (image.isFull() || batch.isFull()) {
+      flush();
+    }
+    if (image.isFull()) {
+      sink.accept(image);
+    } else {
+      batch.add(image, 0);
+    }
   }
 
   /** The first column is the lowest bit of the mask's last byte. */

@@ -19,6 +19,9 @@ import java.util.function.BiConsumer;
  * @param keepsType whether the expression has the column's own type
  */
 record ColumnCodec(String expression, boolean keepsType, Decoder decoder) {
+  /** Below this, a stream costs more than the copies that it saves. */
+  private static final int STREAMED_BYTES = 256 << 10;
+
   interface Decoder {
     void decode(ResultSet result, int position, Vector to) throws SQLException;
   }
@@ -28,12 +31,16 @@ record ColumnCodec(String expression, boolean keepsType, Decoder decoder) {
   /** A variant's text, in the styles that lose nothing; the default ones cut dates and floats. */
   private static final String VARIANT_TEXT =
       """
-      CASE WHEN SQL_VARIANT_PROPERTY(%1$s, 'BaseType') IN ('datetime', 'smalldatetime') THEN CONVERT(nvarchar(max), CAST(%1$s AS datetime), 121)
-       WHEN SQL_VARIANT_PROPERTY(%1$s, 'BaseType') IN ('float', 'real') THEN CONVERT(nvarchar(max), CAST(%1$s AS float), 3)
-       WHEN SQL_VARIANT_PROPERTY(%1$s, 'BaseType') IN ('money', 'smallmoney') THEN CONVERT(nvarchar(max), CAST(%1$s AS money), 2)
-       WHEN SQL_VARIANT_PROPERTY(%1$s, 'BaseType') IN ('binary', 'varbinary') THEN CONVERT(nvarchar(max), CAST(%1$s AS varbinary(8000)), 1)
-       WHEN SQL_VARIANT_PROPERTY(%1$s, 'BaseType') IN ('date', 'time', 'datetime2', 'datetimeoffset') THEN CONVERT(nvarchar(max), %1$s, 121)
+      CASE WHEN %2$s IN ('datetime', 'smalldatetime') THEN CONVERT(nvarchar(max), CAST(%1$s AS datetime), 121)
+       WHEN %2$s IN ('float', 'real') THEN CONVERT(nvarchar(max), CAST(%1$s AS float), 3)
+       WHEN %2$s IN ('money', 'smallmoney') THEN CONVERT(nvarchar(max), CAST(%1$s AS money), 2)
+       WHEN %2$s IN ('binary', 'varbinary') THEN CONVERT(nvarchar(max), CAST(%1$s AS varbinary(8000)), 1)
+       WHEN %2$s IN ('date', 'time', 'datetime2', 'datetimeoffset') THEN CONVERT(nvarchar(max), %1$s, 121)
        ELSE CAST(%1$s AS nvarchar(max)) END""";
+
+  /** As text, because two variants of different collations are never equal. */
+  private static final String BASE_TYPE =
+      "CAST(SQL_VARIANT_PROPERTY(%s, 'BaseType') AS nvarchar(128))";
 
   static ColumnCodec of(StoredColumn column) {
     String name = "c." + Batch.name(column.sourceName());
@@ -45,7 +52,7 @@ record ColumnCodec(String expression, boolean keepsType, Decoder decoder) {
               false,
               decoder(column));
       case "hierarchyid" -> text(name + ".ToString()");
-      case "sql_variant" -> text(VARIANT_TEXT.formatted(name));
+      case "sql_variant" -> text(VARIANT_TEXT.formatted(name, BASE_TYPE.formatted(name)));
       case "json" -> text("CAST(%s AS nvarchar(max))".formatted(name));
       case "geometry", "geography" ->
           new ColumnCodec(
@@ -57,6 +64,20 @@ record ColumnCodec(String expression, boolean keepsType, Decoder decoder) {
               });
       default -> new ColumnCodec(name, true, decoder(column));
     };
+  }
+
+  /** The column that is selected just before a large one, to say what is coming. */
+  static String length(StoredColumn column) {
+    return "DATALENGTH(c.%s)".formatted(Batch.name(column.sourceName()));
+  }
+
+  /** Decodes a value, given its {@link #length} if it has one, else zero. */
+  void decode(ResultSet result, int position, long lengthBytes, Vector to) throws SQLException {
+    if (keepsType && lengthBytes >= STREAMED_BYTES) {
+      StreamedValue.read(result, position, to);
+    } else {
+      decoder.decode(result, position, to);
+    }
   }
 
   private static ColumnCodec text(String expression) {

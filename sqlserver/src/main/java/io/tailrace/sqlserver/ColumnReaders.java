@@ -1,14 +1,15 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.schema.SourceType;
 import io.tailrace.core.schema.StoredColumn;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +23,15 @@ final class ColumnReaders {
   /** For each column its decoder, or null if it is not read and so is always null. */
   private final @Nullable ColumnCodec[] codecs;
 
+  /** For each column, whether its length comes before it. */
+  private final boolean[] large;
+
   private ColumnReaders(List<StoredColumn> columns, Predicate<StoredColumn> isRead) {
     this.columns = columns;
     this.codecs = new ColumnCodec[columns.size()];
+    this.large = new boolean[columns.size()];
     for (int i = 0; i < codecs.length; i++) {
+      large[i] = columns.get(i).sourceType().isLarge();
       codecs[i] = isRead.test(columns.get(i)) ? ColumnCodec.of(columns.get(i)) : null;
     }
   }
@@ -39,7 +45,17 @@ final class ColumnReaders {
   }
 
   List<String> expressions() {
-    return Arrays.stream(codecs).filter(Objects::nonNull).map(ColumnCodec::expression).toList();
+    List<String> expressions = new ArrayList<>();
+    for (int i = 0; i < codecs.length; i++) {
+      ColumnCodec codec = codecs[i];
+      if (codec != null) {
+        if (large[i]) {
+          expressions.add(ColumnCodec.length(columns.get(i)));
+        }
+        expressions.add(codec.expression());
+      }
+    }
+    return expressions;
   }
 
   boolean[] all() {
@@ -56,6 +72,7 @@ final class ColumnReaders {
       if (codec == null) {
         continue;
       }
+      position += large[i] ? 1 : 0;
       if (codec.keepsType() && !hasType(result, position, columns.get(i).sourceType())) {
         throw new SourceChanged(
             "column %s is no longer %s"
@@ -71,12 +88,19 @@ final class ColumnReaders {
     int position = firstColumn;
     for (int i = 0; i < codecs.length; i++) {
       ColumnCodec codec = codecs[i];
-      if (codec != null && wanted[i]) {
-        codec.decoder().decode(result, position, batch.column(i));
+      if (codec == null) {
+        batch.column(i).addNull();
+        continue;
+      }
+      long lengthBytes = large[i] ? result.getLong(position++) : 0;
+      // Also for a value that is not wanted: the driver buffers what it skips.
+      LargeValues.awaitRoom(lengthBytes);
+      if (wanted[i]) {
+        codec.decode(result, position, lengthBytes, batch.column(i));
       } else {
         batch.column(i).addNull();
       }
-      position += codec == null ? 0 : 1;
+      position++;
     }
   }
 
@@ -90,7 +114,7 @@ final class ColumnReaders {
               && result.getScale(position) == expected.scale();
       case "time", "datetime2" ->
           name.equals(expected.name()) && result.getScale(position) == expected.scale();
-      case "binary" -> name.equals("binary") || name.equals("timestamp");
+      case "binary", "varbinary" -> name.equals(expected.name()) || name.equals("timestamp");
       default -> name.equals(expected.name());
     };
   }

@@ -26,7 +26,9 @@ final class Connections implements AutoCloseable {
           "applicationName", "tailrace",
           // The largest that works under TLS.
           "packetSize", "16384",
-          "loginTimeout", "15",
+          "loginTimeout", "10",
+          // With it, the driver knocks at a closed port until the login timeout has passed.
+          "TransparentNetworkIPResolution", "false",
           "socketTimeout", "300000",
           // Retries are ours, so that there is one policy and it can be cancelled.
           "connectRetryCount", "0");

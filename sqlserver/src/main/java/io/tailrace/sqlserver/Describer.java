@@ -46,7 +46,8 @@ record Describer(Queries queries) {
             SELECT i.object_id, i.name, i.is_primary_key, i.index_id, c.column_id
             FROM sys.indexes AS i
             JOIN sys.index_columns AS c ON c.object_id = i.object_id AND c.index_id = i.index_id
-            WHERE i.object_id IN (%s) AND i.is_unique = 1 AND i.has_filter = 0 AND i.is_disabled = 0 AND c.key_ordinal > 0
+            WHERE i.object_id IN (%s) AND i.is_unique = 1 AND i.has_filter = 0 AND i.is_disabled = 0
+              AND i.is_hypothetical = 0 AND c.key_ordinal > 0
             ORDER BY i.object_id, i.index_id, c.key_ordinal;
             SELECT object_id, SUM([rows]), COUNT(*) FROM sys.partitions
             WHERE object_id IN (%s) AND index_id IN (0, 1) GROUP BY object_id;"""

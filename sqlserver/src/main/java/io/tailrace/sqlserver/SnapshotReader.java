@@ -3,6 +3,7 @@ package io.tailrace.sqlserver;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.schema.StoredColumn;
 import java.io.Serializable;
 import java.sql.Connection;
@@ -44,6 +45,9 @@ public final class SnapshotReader {
   private static final String LET_CLOCK_STEP = "WAITFOR DELAY '00:00:00.020';";
   private static final String NOW = "SELECT SYSDATETIMEOFFSET();";
 
+  /** A name that CDC reserves, so that no captured column has it. */
+  private static final String PLACE = "[__$seqval]";
+
   private final Queries queries;
 
   SnapshotReader(Queries queries) {
@@ -69,9 +73,9 @@ public final class SnapshotReader {
             .add(
                 """
                 SELECT %s FROM (
-                  SELECT %s, ROW_NUMBER() OVER (ORDER BY %2$s) AS [__$place] FROM (%s) AS c
-                ) AS c WHERE [__$place] %% %s = 0 AND [__$place] <= %s ORDER BY [__$place];"""
-                    .formatted(key.asText(), key.names(), following, rowsEach, rows))
+                  SELECT %s, ROW_NUMBER() OVER (ORDER BY %2$s) AS %s FROM (%s) AS c
+                ) AS c WHERE %3$s %% %s = 0 AND %3$s <= %s ORDER BY %3$s;"""
+                    .formatted(key.asText(), key.names(), PLACE, following, rowsEach, rows))
             .add(RESET);
     return queries.read(
         Batch.name(source.table()),
@@ -154,9 +158,7 @@ public final class SnapshotReader {
             .add(LET_CLOCK_STEP)
             .add(NOW)
             .run(fence, SnapshotReader::now);
-    begin(source)
-        .add("BEGIN TRANSACTION; SELECT TOP (1) 1 FROM %s;".formatted(Batch.name(source.table())))
-        .run(scan, Results::next);
+    begin(source).add(touch(source, "")).add(NOW).run(scan, Results::next);
     // A commit that fails here would mean that the lock was lost, and with it the fence.
     Batch.of(LET_CLOCK_STEP).add("COMMIT;").add(RESET).add(NOW).run(fence, Results::next);
     return Batch.of(select(source, ""))
@@ -179,14 +181,16 @@ public final class SnapshotReader {
     boolean[] all = columns.all();
     long rows = 0;
     for (boolean more = result.next(); more; ) {
-      ColumnBatch batch = ColumnBatch.empty(types);
-      while (more && !batch.isFull()) {
-        columns.read(result, 1, all, batch);
-        more = result.next();
+      try (LargeValues.Turn unused = LargeValues.turn()) {
+        ColumnBatch batch = ColumnBatch.empty(types);
+        while (more && !batch.isFull()) {
+          columns.read(result, 1, all, batch);
+          more = result.next();
+        }
+        queries.cancellation().check();
+        rows += batch.rowCount();
+        sink.accept(batch);
       }
-      queries.cancellation().check();
-      rows += batch.rowCount();
-      sink.accept(batch);
     }
     return rows;
   }
@@ -204,8 +208,15 @@ public final class SnapshotReader {
   }
 
   private static String lockTable(SnapshotSource source) {
-    return "DECLARE @any int; BEGIN TRANSACTION; SELECT TOP (1) @any = 1 FROM %s WITH (TABLOCK, HOLDLOCK);"
-        .formatted(Batch.name(source.table()));
+    return touch(source, "WITH (TABLOCK, HOLDLOCK)");
+  }
+
+  /** Begins a transaction with a read. One that named no column would need a grant on them all. */
+  private static String touch(SnapshotSource source, String hints) {
+    StoredColumn column =
+        source.columns().stream().filter(StoredColumn::isLive).findFirst().orElseThrow();
+    return "DECLARE @any bigint; BEGIN TRANSACTION; SELECT TOP (1) @any = %s FROM %s AS c %s;"
+        .formatted(ColumnCodec.length(column), Batch.name(source.table()), hints);
   }
 
   private static String identity(SnapshotSource source) {

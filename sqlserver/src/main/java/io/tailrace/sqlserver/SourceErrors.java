@@ -34,8 +34,16 @@ public final class SourceErrors {
 
   private final ConnectionSpec spec;
 
+  private volatile @Nullable String user;
+
   SourceErrors(ConnectionSpec spec) {
     this.spec = spec;
+    this.user = spec.user();
+  }
+
+  /** Grants go to the database's user, whose name need not be the login's. */
+  void useUser(String databaseUser) {
+    user = databaseUser;
   }
 
   /** Whether no table can go on after this failure. */
@@ -141,7 +149,7 @@ public final class SourceErrors {
 
   private String grant(String object) {
     return "Ask a DBA to run: GRANT SELECT ON %s TO %s;"
-        .formatted(object, spec.user() == null ? "<user>" : Batch.name(spec.user()));
+        .formatted(object, Optional.ofNullable(user).map(Batch::name).orElse("<user>"));
   }
 
   String describe(Throwable failure) {

@@ -1,8 +1,11 @@
 package io.tailrace.core.rows;
 
+import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Rows in columns: the one form in which rows travel. It has at least one column. */
 public final class ColumnBatch {
@@ -13,10 +16,30 @@ public final class ColumnBatch {
 
   private static final long FULL_BYTES = 1 << 20;
 
+  private static final SoftReference<@Nullable ColumnBatch> NOT_LOADED = new SoftReference<>(null);
+
   private final Vector[] columns;
 
+  /** Where all columns but the last come from, if the batch does not hold them. */
+  private final @Nullable Supplier<ColumnBatch> loader;
+
+  private SoftReference<@Nullable ColumnBatch> loaded = NOT_LOADED;
+
   public ColumnBatch(List<Vector> columns) {
+    this(columns, null);
+  }
+
+  private ColumnBatch(List<Vector> columns, @Nullable Supplier<ColumnBatch> loader) {
     this.columns = columns.toArray(Vector[]::new);
+    this.loader = loader;
+  }
+
+  /**
+   * A batch that holds only its last column. The others are loaded when they are needed, and again
+   * if the heap ran short meanwhile, so that a merge can stand on any number of large rows.
+   */
+  public static ColumnBatch deferred(Vector lastColumn, Supplier<ColumnBatch> loader) {
+    return new ColumnBatch(List.of(lastColumn), loader);
   }
 
   public static ColumnBatch empty(List<DataType> types) {
@@ -24,7 +47,7 @@ public final class ColumnBatch {
   }
 
   public Vector column(int index) {
-    return columns[index];
+    return all()[index];
   }
 
   public Vector lastColumn() {
@@ -32,11 +55,11 @@ public final class ColumnBatch {
   }
 
   public List<Vector> columns() {
-    return List.of(columns);
+    return List.of(all());
   }
 
   public List<DataType> types() {
-    return Arrays.stream(columns).map(Vector::type).toList();
+    return Arrays.stream(all()).map(Vector::type).toList();
   }
 
   public int rowCount() {
@@ -45,7 +68,7 @@ public final class ColumnBatch {
 
   public long sizeBytes() {
     long total = 0;
-    for (Vector column : columns) {
+    for (Vector column : all()) {
       total += column.sizeBytes();
     }
     return total;
@@ -56,8 +79,9 @@ public final class ColumnBatch {
   }
 
   public void add(ColumnBatch source, int row) {
+    Vector[] from = source.all();
     for (int i = 0; i < columns.length; i++) {
-      columns[i].add(source.columns[i], row);
+      columns[i].add(from[i], row);
     }
   }
 
@@ -67,8 +91,8 @@ public final class ColumnBatch {
       return this;
     }
     ColumnBatch slice = empty(types());
-    for (int i = 0; i < columns.length; i++) {
-      slice.columns[i].addRange(columns[i], from, to);
+    for (int i = 0; i < slice.columns.length; i++) {
+      slice.columns[i].addRange(column(i), from, to);
     }
     return slice;
   }
@@ -78,5 +102,17 @@ public final class ColumnBatch {
     List<Vector> all = new ArrayList<>(columns());
     all.add(column);
     return new ColumnBatch(all);
+  }
+
+  private Vector[] all() {
+    if (loader == null) {
+      return columns;
+    }
+    ColumnBatch batch = loaded.get();
+    if (batch == null) {
+      batch = loader.get();
+      loaded = new SoftReference<>(batch);
+    }
+    return batch.columns;
   }
 }

@@ -4,6 +4,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Encodes key columns as bytes whose unsigned order is that of the values, column by column, with
@@ -16,13 +17,22 @@ public final class KeyEncoder {
 
   private static final int ROW_DIGEST_BYTES = 20;
 
+  private static final int DIGEST_BUFFER_BYTES = 8192;
+
   private byte[] buffer = new byte[64];
   private int length;
 
-  private KeyEncoder() {}
+  /** Takes what the buffer cannot hold, if only a digest is wanted. */
+  private final @Nullable MessageDigest digest;
+
+  private boolean overflowed;
+
+  private KeyEncoder(@Nullable MessageDigest digest) {
+    this.digest = digest;
+  }
 
   public static Vector encode(List<Vector> columns) {
-    KeyEncoder encoder = new KeyEncoder();
+    KeyEncoder encoder = new KeyEncoder(null);
     int rowCount = columns.get(0).size();
     Vector keys = new Vector(DataType.BINARY, rowCount);
     for (int row = 0; row < rowCount; row++) {
@@ -34,14 +44,14 @@ public final class KeyEncoder {
 
   /** Keys of a bounded length for a table that has none, where all columns identify a row. */
   public static Vector digest(List<Vector> columns) {
-    KeyEncoder encoder = new KeyEncoder();
     MessageDigest sha256 = sha256();
+    KeyEncoder encoder = new KeyEncoder(sha256);
     int rowCount = columns.get(0).size();
     Vector keys = new Vector(DataType.BINARY, rowCount);
     for (int row = 0; row < rowCount; row++) {
       encoder.encodeRow(columns, row);
-      if (encoder.length > ROW_PREFIX_BYTES + ROW_DIGEST_BYTES) {
-        sha256.update(encoder.buffer, 0, encoder.length);
+      if (encoder.overflowed || encoder.length > ROW_PREFIX_BYTES + ROW_DIGEST_BYTES) {
+        encoder.drainTo(sha256);
         System.arraycopy(sha256.digest(), 0, encoder.buffer, ROW_PREFIX_BYTES, ROW_DIGEST_BYTES);
         encoder.length = ROW_PREFIX_BYTES + ROW_DIGEST_BYTES;
       }
@@ -52,6 +62,7 @@ public final class KeyEncoder {
 
   private void encodeRow(List<Vector> columns, int row) {
     length = 0;
+    overflowed = false;
     for (Vector column : columns) {
       if (column.isNull(row)) {
         put(0);
@@ -104,9 +115,21 @@ public final class KeyEncoder {
 
   private void put(int value) {
     if (length == buffer.length) {
-      buffer = Arrays.copyOf(buffer, 2 * length);
+      if (digest != null && length >= DIGEST_BUFFER_BYTES) {
+        drainTo(digest);
+      } else {
+        buffer = Arrays.copyOf(buffer, 2 * length);
+      }
     }
     buffer[length++] = (byte) value;
+  }
+
+  /** Empties the buffer but for the row's prefix, which is digested only once. */
+  private void drainTo(MessageDigest sha256) {
+    int from = overflowed ? ROW_PREFIX_BYTES : 0;
+    sha256.update(buffer, from, length - from);
+    length = ROW_PREFIX_BYTES;
+    overflowed = true;
   }
 
   private static MessageDigest sha256() {

@@ -37,7 +37,17 @@ public final class Sorter {
     List<DataType> types = batches.get(0).types();
     ColumnBatch out = ColumnBatch.empty(types);
     for (int i = 0; i < count; i++) {
-      out.add(batches.get((int) (places[i] >>> Integer.SIZE)), (int) places[i]);
+      ColumnBatch source = batches.get((int) (places[i] >>> Integer.SIZE));
+      if (source.rowCount() == 1 && source.isFull()) {
+        // A large row stays a batch by itself, and is not copied.
+        if (out.rowCount() > 0) {
+          sorted.accept(out);
+          out = ColumnBatch.empty(types);
+        }
+        sorted.accept(source);
+        continue;
+      }
+      out.add(source, (int) places[i]);
       if (out.isFull() || i == count - 1) {
         sorted.accept(out);
         out = ColumnBatch.empty(types);

@@ -2,6 +2,7 @@ package io.tailrace.core.rows;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 
 /** One column of a batch, with no object per value. It only grows. See {@link DataType}. */
 public final class Vector {
@@ -86,11 +87,25 @@ public final class Vector {
     offsets[++size] = start + length;
   }
 
+  /** Adds one value that consists of these pieces. */
+  public void addJoined(List<byte[]> pieces) {
+    reserve(1);
+    int end = reserveBytes(Math.toIntExact(pieces.stream().mapToLong(piece -> piece.length).sum()));
+    for (byte[] piece : pieces) {
+      System.arraycopy(piece, 0, bytes, end, piece.length);
+      end += piece.length;
+    }
+    offsets[++size] = end;
+  }
+
   public void add(Vector source, int row) {
     if (source.isNull(row)) {
       addNull();
     } else if (heldAsBytes) {
-      addBytes(source.bytes, source.start(row), source.end(row) - source.start(row));
+      reserve(1);
+      int length = source.end(row) - source.start(row);
+      offsets[size + 1] = append(source.bytes, source.start(row), length) + length;
+      size++;
     } else {
       addLong(source.longs[row]);
     }
@@ -103,9 +118,7 @@ public final class Vector {
     System.arraycopy(source.nulls, from, nulls, size, count);
     if (heldAsBytes) {
       int length = source.offsets[to] - source.offsets[from];
-      int start = reserveBytes(length);
-      System.arraycopy(source.bytes, source.offsets[from], bytes, start, length);
-      int shift = start - source.offsets[from];
+      int shift = append(source.bytes, source.offsets[from], length) - source.offsets[from];
       for (int i = 1; i <= count; i++) {
         offsets[size + i] = source.offsets[from + i] + shift;
       }
@@ -178,6 +191,20 @@ public final class Vector {
     } else {
       longs = Arrays.copyOf(longs, capacity);
     }
+  }
+
+  /**
+   * Takes bytes of another vector, and returns where they start. A large array that is full is
+   * shared, since neither vector can write to it again.
+   */
+  private int append(byte[] source, int from, int length) {
+    if (length >= LargeValues.BYTES && length == source.length && offsets[size] == 0) {
+      bytes = source;
+      return 0;
+    }
+    int start = reserveBytes(length);
+    System.arraycopy(source, from, bytes, start, length);
+    return start;
   }
 
   private int reserveBytes(int length) {

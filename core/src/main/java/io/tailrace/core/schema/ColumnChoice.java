@@ -68,8 +68,10 @@ public record ColumnChoice(
     }
   }
 
+  /** The variants 42 and '42' are two keys to the server and one text here, so they never count. */
   boolean isUnique(List<Integer> key) {
-    return table.indexes().stream().anyMatch(index -> key.containsAll(index.columnIds()));
+    List<Integer> exact = key.stream().filter(id -> !isVariant(id)).toList();
+    return table.indexes().stream().anyMatch(index -> exact.containsAll(index.columnIds()));
   }
 
   /**
@@ -100,6 +102,10 @@ public record ColumnChoice(
             index ->
                 index.columnIds().stream()
                     .allMatch(id -> table.column(id).filter(c -> !c.nullable()).isPresent()));
+  }
+
+  private boolean isVariant(int id) {
+    return table.column(id).filter(c -> c.type().name().equals("sql_variant")).isPresent();
   }
 
   private boolean isCaptureKey(UniqueIndex index) {

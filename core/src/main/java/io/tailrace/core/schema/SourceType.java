@@ -95,7 +95,7 @@ public record SourceType(String name, int lengthBytes, int precision, int scale)
 
   /** Whether a change table with this type is in step with a source column of the other. */
   public boolean captures(SourceType source) {
-    return equals(source) || (name.equals("binary") && source.name.equals("timestamp"));
+    return equals(source) || (BYTES.contains(name) && source.name.equals("timestamp"));
   }
 
   private boolean isNoShorterThan(SourceType other) {

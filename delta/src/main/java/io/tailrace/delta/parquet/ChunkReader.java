@@ -1,6 +1,7 @@
 package io.tailrace.delta.parquet;
 
 import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.rows.Vector;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -188,6 +189,7 @@ final class ChunkReader {
   }
 
   private byte[] body(PageHeader header) throws IOException {
+    LargeValues.awaitRoom(header.getUncompressed_page_size());
     byte[] body = ChannelInput.readExactly(in, header.getCompressed_page_size());
     if (header.isSetCrc()) {
       CRC32 checksum = new CRC32();

@@ -71,6 +71,7 @@ final class SpatialMethods {
     reader("AsTextZM", TEXT, value -> ShapeText.format(value.shape()));
     reader("ToString", TEXT, value -> ShapeText.format(value.shape()));
     reader("STAsBinary", BYTES, value -> ShapeBinary.write(value.shape()));
+    reader("AsBinaryZM", BYTES, value -> ShapeBinary.writeWithZAndM(value.shape()));
     reader("Serialize", BYTES, Spatial::bytes);
     reader("STGeometryType", SqlType.nvarchar(4000), value -> value.shape().kind().title());
     reader("STNumPoints", INT, value -> value.shape().points().size());

@@ -101,6 +101,13 @@ final class Lexer {
           return text.toString();
         }
         position++;
+      } else if (close == '\''
+          && next == '\\'
+          && (at(0) == '\n' || source.startsWith("\r\n", position))) {
+        // In a string, a backslash at the end of a line joins the next line to it.
+        position += at(0) == '\r' ? 1 : 0;
+        advance();
+        continue;
       }
       text.append(next);
     }

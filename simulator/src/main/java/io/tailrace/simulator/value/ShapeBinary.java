@@ -9,29 +9,42 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Reads and writes well-known binary, which has two dimensions. */
+/** Reads and writes well-known binary, in two dimensions unless asked for more. */
 public final class ShapeBinary {
   private ShapeBinary() {}
 
   public static byte[] write(Shape shape) {
+    return write(shape, false, false);
+  }
+
+  /** In the ISO form, which adds 1000 to the type for Z and 2000 for M. */
+  public static byte[] writeWithZAndM(Shape shape) {
+    List<Shape.Point> points = shape.points();
+    return write(
+        shape,
+        points.stream().anyMatch(point -> !Double.isNaN(point.z())),
+        points.stream().anyMatch(point -> !Double.isNaN(point.m())));
+  }
+
+  private static byte[] write(Shape shape, boolean hasZ, boolean hasM) {
     ByteBuffer out = ByteBuffer.allocate(sizeLimit(shape)).order(ByteOrder.LITTLE_ENDIAN);
-    write(shape, out);
+    write(shape, hasZ, hasM, out);
     return Arrays.copyOf(out.array(), out.position());
   }
 
   private static int sizeLimit(Shape shape) {
     return 9
-        + shape.figures().stream().mapToInt(points -> 4 + 16 * points.size()).sum()
+        + shape.figures().stream().mapToInt(points -> 4 + 32 * points.size()).sum()
         + shape.parts().stream().mapToInt(ShapeBinary::sizeLimit).sum();
   }
 
-  private static void write(Shape shape, ByteBuffer out) {
+  private static void write(Shape shape, boolean hasZ, boolean hasM, ByteBuffer out) {
     // The format has no empty point, so SQL Server writes an empty MULTIPOINT.
     Shape.Kind kind =
         shape.kind() == Shape.Kind.POINT && shape.figures().isEmpty()
             ? Shape.Kind.MULTIPOINT
             : shape.kind();
-    out.put((byte) 1).putInt(kind.code());
+    out.put((byte) 1).putInt(kind.code() + (hasZ ? 1000 : 0) + (hasM ? 2000 : 0));
     if (kind.hasParts() || kind == Shape.Kind.POLYGON || shape.figures().isEmpty()) {
       out.putInt(shape.figures().size() + shape.parts().size());
     }
@@ -39,9 +52,17 @@ public final class ShapeBinary {
       if (kind != Shape.Kind.POINT) {
         out.putInt(points.size());
       }
-      points.forEach(point -> out.putDouble(point.x()).putDouble(point.y()));
+      for (Shape.Point point : points) {
+        out.putDouble(point.x()).putDouble(point.y());
+        if (hasZ) {
+          out.putDouble(point.z());
+        }
+        if (hasM) {
+          out.putDouble(point.m());
+        }
+      }
     }
-    shape.parts().forEach(part -> write(part, out));
+    shape.parts().forEach(part -> write(part, hasZ, hasM, out));
   }
 
   public static Shape read(byte[] bytes) {

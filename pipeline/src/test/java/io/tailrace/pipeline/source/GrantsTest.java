@@ -1,0 +1,163 @@
+package io.tailrace.pipeline.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.pipeline.testing.Rig;
+import io.tailrace.pipeline.update.UpdateReport;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Logins that have no more than the manual asks for. */
+class GrantsTest extends ModesTest {
+  private static final String PASSWORD = "Few-rights-71";
+
+  @BeforeEach
+  void useAReader() {
+    // A login belongs to the server, and would outlast the scratch database of a real one.
+    source.simulator();
+    source.sql(
+        "CREATE LOGIN robot WITH PASSWORD = '%s'".formatted(PASSWORD),
+        "CREATE USER reader FOR LOGIN robot");
+    rig.set(
+        "connection",
+        "{url: '%s', user: robot, password: %s, time_zone: UTC}"
+            .formatted(source.anonymousUrl(), PASSWORD));
+  }
+
+  @Test
+  void selectIsEnoughAndItsLossIsNamedF32() {
+    source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
+    source.sql("GRANT SELECT ON dbo.t TO reader", "GRANT SELECT ON SCHEMA::cdc TO reader");
+    everyMode("t");
+    load();
+    source.sql("INSERT t VALUES (2)");
+    rig.run();
+    assertEveryMode("t", "id", "1", "2");
+    assertThat(source.productRequests())
+        .noneMatch(
+            sql ->
+                sql.matches(
+                    ".*\\b(INSERT|UPDATE|DELETE|MERGE|INTO|CREATE|ALTER|DROP|NOLOCK|sp_cdc_scan)\\b.*"));
+
+    source.sql("INSERT t VALUES (3)", "DENY SELECT ON cdc.dbo_t_CT TO reader");
+    source.capture();
+    UpdateReport denied = rig.update();
+    assertThat(denied.tables())
+        .hasSize(3)
+        .allSatisfy(
+            table ->
+                assertLacks(
+                    table.error().orElseThrow(), "GRANT SELECT ON cdc.[dbo_t_CT] TO [reader];"));
+    assertEveryMode("t", "id", "1", "2");
+
+    source.sql("GRANT SELECT ON cdc.dbo_t_CT TO reader");
+    assertThat(rig.run().rows()).isEqualTo(3);
+    assertEveryMode("t", "id", "1", "2", "3");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "PRIMARY KEY,OFF,false",
+    "NOT NULL,ON,false",
+    "NOT NULL,OFF,true",
+    "NOT NULL,OFF,false"
+  })
+  void columnGrantsAndAGatingRoleAreEnough(String key, String snapshots, boolean lock) {
+    source.sql(
+        "ALTER DATABASE %s SET ALLOW_SNAPSHOT_ISOLATION %s".formatted(source.database, snapshots),
+        "CREATE TABLE t (card int, id int %s, v int); INSERT t VALUES (9, 1, 0), (9, 2, 0)"
+            .formatted(key),
+        "EXEC sys.sp_cdc_enable_table @source_schema = 'dbo', @source_name = 't', @role_name = 'gate', @captured_column_list = 'id, v'",
+        "GRANT SELECT (id, v) ON dbo.t TO reader",
+        "GRANT SELECT ON cdc.dbo_t_CT TO reader",
+        "ALTER ROLE gate ADD MEMBER reader");
+    rig.configure("allow_table_lock: " + lock);
+    chunksOfOneRow();
+    load();
+    source.sql("UPDATE t SET v = 5 WHERE id = 2");
+    rig.run();
+
+    assertThat(lake.rows("dbo/t")).containsExactlyInAnyOrder("1,0", "2,5");
+    assertThat(requests("[card]")).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0,GRANT SELECT ON [dbo].[t] TO [reader];",
+    "1,GRANT SELECT ON cdc.[dbo_t_CT] TO [reader];",
+    "2,gating role"
+  })
+  void eachMissingGrantIsNamedAndNothingIsWritten(int missing, String advice) {
+    source.sql(
+        "CREATE TABLE t (id int PRIMARY KEY); INSERT t VALUES (1)",
+        "EXEC sys.sp_cdc_enable_table @source_schema = 'dbo', @source_name = 't', @role_name = 'gate'");
+    List<String> grants =
+        new ArrayList<>(
+            List.of(
+                "GRANT SELECT ON dbo.t TO reader",
+                "GRANT SELECT ON cdc.dbo_t_CT TO reader",
+                "ALTER ROLE gate ADD MEMBER reader"));
+    String last = grants.remove(missing);
+    grants.forEach(source::sql);
+    rig.objects("{table: {source_schema: dbo, source_table: t}}");
+
+    assertThat(rig.stop("dbo.t").nextStep()).contains(advice);
+    assertThat(folder.resolve("lake/dbo")).doesNotExist();
+
+    source.sql(last);
+    rig.run();
+    rig.assertSame("t");
+  }
+
+  @Test
+  void aLostRoleIsNotTakenForLostChanges() {
+    source.sql(
+        "CREATE TABLE t (id int PRIMARY KEY); INSERT t VALUES (1)",
+        "EXEC sys.sp_cdc_enable_table @source_schema = 'dbo', @source_name = 't', @role_name = 'gate'",
+        "GRANT SELECT ON dbo.t TO reader; GRANT SELECT ON cdc.dbo_t_CT TO reader; ALTER ROLE gate ADD MEMBER reader");
+    load();
+    source.sql("INSERT t VALUES (2)", "ALTER ROLE gate DROP MEMBER reader");
+
+    assertLacks(rig.stop("dbo.t"), "gating role");
+
+    source.sql("ALTER ROLE gate ADD MEMBER reader");
+    assertThat(rig.run().rows()).isEqualTo(1);
+    rig.assertSame("t");
+  }
+
+  /**
+   * A read-only database is what a readable secondary reports itself to be. It does not lag or
+   * ignore locks as one does.
+   */
+  @Test
+  void aReadOnlyDatabaseServesTablesWithAKeyF32() {
+    source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
+    source.table("bag", "id int");
+    source.sql("GRANT SELECT ON SCHEMA::dbo TO reader", "GRANT SELECT ON SCHEMA::cdc TO reader");
+    source.capture();
+    String access = "ALTER DATABASE " + source.database + " SET ";
+    source.sql(access + "READ_ONLY");
+    assertThat(Rig.table(rig.update(), "dbo.bag").error().orElseThrow())
+        .hasMessageContaining("read-only replica");
+
+    everyMode("t");
+    Rig.converged(rig.update());
+    source.sql(access + "READ_WRITE");
+    source.apart("INSERT t VALUES (2)");
+    source.capture();
+    source.sql(access + "READ_ONLY");
+    Rig.converged(rig.update());
+    assertEveryMode("t", "id", "1", "2");
+  }
+
+  private static void assertLacks(TailraceException error, String advice) {
+    assertThat(error.code()).as("%s", error).isEqualTo(ErrorCode.PERMISSION_MISSING);
+    assertThat(error.nextStep()).contains(advice);
+  }
+}
