@@ -29,6 +29,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DemoCommand.class,
       RunCommand.class,
       ServeCommand.class,
+      StatusCommand.class,
       SqlCommand.class,
       SimCommand.class
     },

@@ -92,7 +92,7 @@ public final class RunResults {
     return json.toString();
   }
 
-  private static void addError(ObjectNode parent, TailraceException error) {
+  static void addError(ObjectNode parent, TailraceException error) {
     parent
         .putObject("error")
         .put("code", error.code().name())

@@ -20,6 +20,7 @@ import java.util.function.Function;
  * What the parts of one update share.
  *
  * @param zoneKnown false if only the server's present UTC offset is known
+ * @param rehearsal whether it only looks, and must change nothing on the source
  */
 record Context(
     PipelineSpec pipeline,
@@ -31,7 +32,8 @@ record Context(
     ServerInfo server,
     boolean zoneKnown,
     Budget budget,
-    EventLog events) {
+    EventLog events,
+    boolean rehearsal) {
 
   /** Asks the source from the driver, giving up at the cap even if the call hangs. */
   <T> T ask(BiFunction<SqlServer, Cancellation, T> question) {

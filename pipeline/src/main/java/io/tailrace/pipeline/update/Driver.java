@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -159,8 +158,7 @@ final class Driver {
 
   /** Whether the poll looked at the tables, which it does not while all is quiet. */
   private boolean poll() {
-    Map<Flow, Poll.Target> asked = new LinkedHashMap<>();
-    flows.active().forEach(flow -> flow.pollTarget().ifPresent(target -> asked.put(flow, target)));
+    Map<Flow, Poll.Target> asked = flows.pollTargets();
     List<Poll.Target> targets = asked.values().stream().distinct().toList();
     Optional<Commit> quietAt = isQuiet() ? head() : Optional.empty();
     long rowLimit = batches.rowLimit();
@@ -198,7 +196,7 @@ final class Driver {
             active.stream().anyMatch(flow -> awaitsSnapshot(flow) && flow.waitingFor.isEmpty()),
             waiting,
             active.stream()
-                .flatMap(flow -> oldestPending(flow).stream())
+                .flatMap(flow -> flow.oldestPending(head()).stream())
                 .min(Comparator.naturalOrder()),
             review.takeSchemaChanged());
     if (active.isEmpty()) {
@@ -234,21 +232,6 @@ final class Driver {
 
   private boolean awaitsSnapshot(Flow flow) {
     return flow.needsSnapshot() || (flow.refreshRequested && context.refreshWindowIsOpen());
-  }
-
-  /**
-   * Exact after a poll. After a batch the position's time stands in, which errs towards more lag.
-   */
-  private Optional<Instant> oldestPending(Flow flow) {
-    if (flow.needsSnapshot() || head().map(flow::hasReached).orElse(true)) {
-      return Optional.empty();
-    }
-    Commit position = flow.position.orElseThrow();
-    return flow.polled
-        .map(Poll.Table::backlog)
-        .filter(backlog -> backlog.position().equals(position))
-        .map(backlog -> backlog.oldest().map(Commit::time))
-        .orElse(Optional.of(position.time()));
   }
 
   private boolean hasWork(Flow flow) {

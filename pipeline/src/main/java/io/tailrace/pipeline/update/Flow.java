@@ -120,6 +120,21 @@ final class Flow {
     return position.isPresent() && !commit.isAfter(position.get());
   }
 
+  /**
+   * Exact after a poll. After a batch the position's time stands in, which errs towards more lag.
+   */
+  Optional<Instant> oldestPending(Optional<Commit> head) {
+    if (needsSnapshot() || head.map(this::hasReached).orElse(true)) {
+      return Optional.empty();
+    }
+    Commit at = position.orElseThrow();
+    return polled
+        .map(Poll.Table::backlog)
+        .filter(backlog -> backlog.position().equals(at))
+        .map(backlog -> backlog.oldest().map(Commit::time))
+        .orElse(Optional.of(at.time()));
+  }
+
   /** The state whose changes are being followed: that of its work, else of its table. */
   Optional<TableState> followed() {
     if (job.isPresent() || broken.isPresent()) {

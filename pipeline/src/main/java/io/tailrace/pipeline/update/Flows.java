@@ -1,5 +1,9 @@
 package io.tailrace.pipeline.update;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
+import io.tailrace.sqlserver.Poll;
+
 import io.tailrace.core.model.Names;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.CaptureInstance;
@@ -60,6 +64,13 @@ final class Flows {
 
   List<Flow> working() {
     return flows.stream().filter(flow -> flow.isActive() && flow.job.isPresent()).toList();
+  }
+
+  /** What a poll must ask for each active flow that has a position to go on from. */
+  Map<Flow, Poll.Target> pollTargets() {
+    Map<Flow, Poll.Target> targets = new LinkedHashMap<>();
+    active().forEach(flow -> flow.pollTarget().ifPresent(target -> targets.put(flow, target)));
+    return targets;
   }
 
   Instances instances() {

@@ -74,7 +74,7 @@ final class SecondInstances {
 
   /** A failure here costs no row, so it is a warning and the table goes on. */
   private void attempt(Flow flow, String statement, Consumer<CaptureAdmin> action) {
-    if (!tried.add(statement)) {
+    if (context.rehearsal() || !tried.add(statement)) {
       return;
     }
     try {

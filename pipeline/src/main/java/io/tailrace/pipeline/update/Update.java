@@ -103,7 +103,7 @@ final class Update implements AutoCloseable {
     if (!hasRun) {
       lockAndBegin();
     }
-    Optional<ZoneId> zone = zone(server);
+    Optional<ZoneId> zone = zone(pipeline, server, events);
     source.useZone(zone.orElse(server.now().getOffset()));
     Context context =
         new Context(
@@ -116,7 +116,8 @@ final class Update implements AutoCloseable {
             server,
             zone.isPresent(),
             budget,
-            events);
+            events,
+            false);
     driver = Optional.of(new Driver(context, request, listener));
 
     StopReason reason = driver.get().run();
@@ -138,7 +139,7 @@ final class Update implements AutoCloseable {
   }
 
   /** The configured zone, unless the server's clock shows it to be wrong; else the server's own. */
-  private Optional<ZoneId> zone(ServerInfo server) {
+  static Optional<ZoneId> zone(PipelineSpec pipeline, ServerInfo server, EventLog events) {
     ZoneId configured = pipeline.connection().timeZone();
     ZoneOffset offset = server.now().getOffset();
     Predicate<ZoneId> fits =

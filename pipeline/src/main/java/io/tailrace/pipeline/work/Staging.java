@@ -49,6 +49,10 @@ public final class Staging {
 
   /** The staged work. A damaged record counts as none, since the source can be read again. */
   public Optional<Work> load() throws IOException {
+    return load(storage, folder);
+  }
+
+  public static Optional<Work> load(Storage storage, String folder) throws IOException {
     try {
       return storage
           .read(folder + MANIFEST)

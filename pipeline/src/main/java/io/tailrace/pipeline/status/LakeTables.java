@@ -1,0 +1,149 @@
+package io.tailrace.pipeline.status;
+
+import io.tailrace.core.log.Commit;
+import io.tailrace.delta.DeltaTable;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.tailrace.core.model.Names;
+import java.util.Optional;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.pipeline.state.PipelineState;
+import java.util.Set;
+import io.tailrace.pipeline.work.Staging;
+import io.tailrace.core.seam.Storage;
+import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.pipeline.state.TableState;
+import io.tailrace.core.error.TailraceException;
+import java.util.TreeSet;
+import java.io.UncheckedIOException;
+import io.tailrace.pipeline.work.Work;
+
+/**
+ * The tables as the lake alone shows them: as the last update left them, or as the running one has
+ * them.
+ */
+final class LakeTables {
+  private final PipelineSpec pipeline;
+  private final Storage storage;
+  private final PipelineState state;
+  private final History history;
+
+  /** By {@link #key}, the rows of each staged snapshot. */
+  private final Map<String, Long> stagedRows = new HashMap<>();
+
+  LakeTables(PipelineSpec pipeline, Storage storage, PipelineState state, History history)
+      throws IOException {
+    this.pipeline = pipeline;
+    this.storage = storage;
+    this.state = state;
+    this.history = history;
+    for (String folder : Staging.folders(storage, pipeline)) {
+      Staging.load(storage, folder)
+          .flatMap(Work::scan)
+          .ifPresent(
+              scan ->
+                  stagedRows.put(key(folder.substring(folder.lastIndexOf('/') + 1)), scan.rows()));
+    }
+  }
+
+  List<TableStatus> all() {
+    Map<String, TableStatus> tables = new LinkedHashMap<>();
+    state.tables().forEach(entry -> tables.put(entry.destination().toString(), loaded(entry)));
+    Set<String> others = new TreeSet<>(history.snapshotSources().keySet());
+    others.addAll(history.failures().keySet());
+    others.forEach(name -> neverLoaded(name).ifPresent(table -> tables.putIfAbsent(name, table)));
+    return List.copyOf(tables.values());
+  }
+
+  private TableStatus loaded(PipelineState.Entry entry) {
+    String name = entry.destination().toString();
+    String source = entry.source().toString();
+    Optional<DeltaTable> delta;
+    Optional<TableState> stored;
+    try {
+      delta = DeltaTable.open(storage, entry.destination().folder());
+      stored =
+          delta.flatMap(DeltaTable::state).map(json -> TableState.parse(json, entry.destination()));
+    } catch (TailraceException | UncheckedIOException unreadable) {
+      return unloaded(name, source, Optional.of(TailraceException.of(unreadable)));
+    }
+    if (stored.filter(table -> table.pipeline().equals(pipeline.name())).isEmpty()) {
+      return unloaded(name, source, failure(name, true));
+    }
+    PipelineState.Idle idle = entry.idle();
+    Commit position =
+        idle != null && idle.appliesTo(stored.get()) ? idle.through() : stored.get().position();
+    boolean behind = state.cut() != null && state.cut().commit().isAfter(position);
+    Optional<TailraceException> error = failure(name, behind);
+    Optional<TableStatus.Snapshot> snapshot = snapshot(name);
+    TableReport.State now =
+        error.isPresent()
+            ? TableReport.State.FAILED
+            : snapshot.isPresent()
+                ? TableReport.State.SNAPSHOTTING
+                : behind
+                    ? TableReport.State.BEHIND
+                    : stored.get().isSettlingAt(position)
+                        ? TableReport.State.SETTLING
+                        : TableReport.State.CURRENT;
+    return new TableStatus(
+        name,
+        source,
+        now,
+        Optional.of(position),
+        delta.map(DeltaTable::version),
+        snapshot,
+        Optional.empty(),
+        Optional.empty(),
+        Optional.empty(),
+        error);
+  }
+
+  /** Empty for a table that has since left the pipeline. */
+  private Optional<TableStatus> neverLoaded(String name) {
+    Optional<TailraceException> error = failure(name, false);
+    boolean underWay =
+        history.updates().stream()
+                .findFirst()
+                .filter(last -> last.state() == UpdateSummary.State.UNFINISHED)
+                .isPresent()
+            && !history.failures().containsKey(name);
+    return error.isPresent() || snapshot(name).isPresent() || underWay
+        ? Optional.of(unloaded(name, history.snapshotSources().getOrDefault(name, name), error))
+        : Optional.empty();
+  }
+
+  private TableStatus unloaded(String name, String source, Optional<TailraceException> error) {
+    return new TableStatus(
+        name,
+        source,
+        error.isPresent() ? TableReport.State.FAILED : TableReport.State.SNAPSHOTTING,
+        Optional.empty(),
+        Optional.empty(),
+        snapshot(name),
+        Optional.empty(),
+        Optional.empty(),
+        Optional.empty(),
+        error);
+  }
+
+  /** An update that left a failed table out has not cured it, which shows in its falling behind. */
+  private Optional<TailraceException> failure(String name, boolean behind) {
+    return Optional.ofNullable(history.failures().get(name))
+        .filter(failure -> failure.repeated() || behind)
+        .map(History.Failure::error);
+  }
+
+  private Optional<TableStatus.Snapshot> snapshot(String name) {
+    return Optional.ofNullable(stagedRows.get(key(name)))
+        .map(rows -> new TableStatus.Snapshot(rows, Optional.empty()));
+  }
+
+  /** What a destination's name and that of its staging folder have in common. */
+  private static String key(String name) {
+    return Names.folder(name);
+  }
+}

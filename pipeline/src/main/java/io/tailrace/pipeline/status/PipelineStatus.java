@@ -1,0 +1,43 @@
+package io.tailrace.pipeline.status;
+
+import io.tailrace.core.closure.CaptureWatch;
+import io.tailrace.core.log.Commit;
+import java.util.Comparator;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import io.tailrace.core.log.Retention;
+import io.tailrace.core.error.TailraceException;
+
+/**
+ * Where a pipeline stands.
+ *
+ * @param cut the last completed one
+ * @param updates the last few, newest first
+ * @param source empty if it was not asked, or did not answer
+ * @param sourceError why it did not answer
+ */
+public record PipelineStatus(
+    String name,
+    Optional<Commit> cut,
+    List<TableStatus> tables,
+    List<UpdateSummary> updates,
+    Optional<Source> source,
+    Optional<TailraceException> sourceError) {
+
+  /**
+   * What the source said.
+   *
+   * @param retention empty if the login may not see it, and the server's default is assumed
+   */
+  public record Source(CaptureWatch capture, boolean stalled, Optional<Retention> retention) {}
+
+  /** The commit time up to which every table is complete; empty while one has never been loaded. */
+  public Optional<Instant> finalizedUntil() {
+    return tables.stream().anyMatch(table -> table.position().isEmpty())
+        ? Optional.empty()
+        : tables.stream()
+            .map(table -> table.position().orElseThrow().time())
+            .min(Comparator.naturalOrder());
+  }
+}

@@ -1,0 +1,36 @@
+package io.tailrace.pipeline.status;
+
+import io.tailrace.core.log.Commit;
+import java.time.Duration;
+import java.util.Optional;
+import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.core.error.TailraceException;
+
+/**
+ * Where one destination table stands. Only the source can tell the lag, the pending rows and the
+ * headroom.
+ *
+ * @param lag how far its oldest change not yet applied lies before the captured head
+ * @param pendingRows counted no further than one past the batch limit
+ * @param retentionHeadroom how far the head may move before cleanup can pass the table
+ */
+public record TableStatus(
+    String name,
+    String source,
+    TableReport.State state,
+    Optional<Commit> position,
+    Optional<Long> version,
+    Optional<Snapshot> snapshot,
+    Optional<Duration> lag,
+    Optional<Long> pendingRows,
+    Optional<Duration> retentionHeadroom,
+    Optional<TailraceException> error) {
+
+  /**
+   * A snapshot that is not committed yet.
+   *
+   * @param rows those that are staged
+   * @param estimatedRows how many the server believes the table to hold
+   */
+  public record Snapshot(long rows, Optional<Long> estimatedRows) {}
+}
