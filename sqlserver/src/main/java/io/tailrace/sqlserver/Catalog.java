@@ -158,7 +158,8 @@ public final class Catalog {
         .findFirst();
   }
 
-  private Optional<DatabaseIdentity> identity() {
+  /** Empty if the login may not see it. */
+  public Optional<DatabaseIdentity> identity() {
     return optional(
             "SELECT database_guid, recovery_fork_guid FROM sys.database_recovery_status WHERE"
                 + " database_id = DB_ID() AND database_guid IS NOT NULL AND recovery_fork_guid IS"

@@ -4,6 +4,7 @@ import io.tailrace.core.log.Backlog;
 import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.core.schema.Ddl;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -33,6 +34,4 @@ public record Poll(OffsetDateTime now, Optional<Commit> head, Optional<Details> 
       Optional<LocalDateTime> positionTime,
       Optional<Lsn> lowWatermark,
       List<Ddl> ddl) {}
-
-  public record Ddl(Lsn lsn, String command) {}
 }

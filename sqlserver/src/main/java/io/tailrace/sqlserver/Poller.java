@@ -5,6 +5,7 @@ import io.tailrace.core.log.Backlog;
 import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.core.schema.Ddl;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
@@ -125,10 +126,14 @@ public final class Poller {
   }
 
   private Poll.Table table(Poll.Target target, Results results) throws SQLException {
-    List<Poll.Ddl> ddl =
+    List<Ddl> ddl =
         results.list(
-            row -> new Poll.Ddl(Lsn.of(row.getBytes("ddl_lsn")), row.getString("ddl_command")));
-    ddl.sort(Comparator.comparing(Poll.Ddl::lsn));
+            row ->
+                new Ddl(
+                    Lsn.of(row.getBytes("ddl_lsn")),
+                    row.getString("ddl_command"),
+                    row.getBoolean("required_column_update")));
+    ddl.sort(Comparator.comparing(Ddl::lsn));
     ResultSet row = results.row();
     Commit position = target.position();
     long rowCount = row.getLong(1);

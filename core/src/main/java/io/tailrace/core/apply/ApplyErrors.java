@@ -31,7 +31,7 @@ public final class ApplyErrors {
     return new TailraceException(
         ErrorCode.TABLE_DIVERGED,
         "A change to %s removes a row that the Delta table does not hold.".formatted(table),
-        "Rows reached one side without CDC, as by a partition switch. Run with --full-refresh=%s."
+        "Rows reached one side without CDC, as by a partition switch or a new NOT NULL column with a default. After such a column, have the table rebuilt. Then run with --full-refresh=%s."
             .formatted(table));
   }
 }

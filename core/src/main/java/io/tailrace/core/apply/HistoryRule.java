@@ -75,6 +75,10 @@ public final class HistoryRule extends KeyedRule {
 
   @Override
   void apply(Transaction transaction) {
+    if (transaction.inOverlap() && transaction.undidItself()) {
+      // It tells nothing of the row before it, so the rewind is left to the key's next change.
+      return;
+    }
     if (transaction.inOverlap() && !changedSinceSnapshot) {
       // The snapshot may have read the row after this change, which itself shows the row before.
       Row read = plan.withSnapshot() && !snapshotPlaced ? snapshotRow : openRow();
@@ -139,9 +143,7 @@ public final class HistoryRule extends KeyedRule {
    */
   private @Nullable Row withUncarriedValues(@Nullable Row image, @Nullable Row read) {
     List<StoredColumn> columns = plan.layout().columns();
-    if (image == null
-        || read == null
-        || columns.stream().noneMatch(column -> column.sourceType().isLegacyLarge())) {
+    if (image == null || read == null || !plan.layout().hasLegacyLargeColumn()) {
       return image;
     }
     ColumnBatch joined = ColumnBatch.empty(RowKind.SNAPSHOT.types(plan.layout()));

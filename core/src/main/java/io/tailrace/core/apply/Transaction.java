@@ -1,7 +1,9 @@
 package io.tailrace.core.apply;
 
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.ScdType;
 import io.tailrace.core.schema.StoredColumn;
+import io.tailrace.core.schema.TableLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,21 +13,36 @@ import org.jspecify.annotations.Nullable;
  * What one source transaction did to one key.
  *
  * <p>Within a statement the server may log a key's new row before it removes the old one, as in
- * {@code SET k = k + 1}. A unique key has at most one row when a statement ends, so a removal
- * always means the oldest row. Without that guarantee, it means the row that it describes.
+ * {@code SET k = k + 1}. A key that stays unique has at most one row when a statement ends, so a
+ * removal always means the oldest row. Without that guarantee, it means the row that it describes.
  */
 final class Transaction {
   private final ApplyPlan plan;
   private final Row first;
-  private final List<Row> added = new ArrayList<>(1);
+  private final boolean removesOldest;
+
+  /** The rows that it added and no removal described. Type 1 may read only a removal's key. */
+  private final List<Row> added = new ArrayList<>(0);
+
+  private final boolean matchesRows;
+
   private @Nullable Row firstRemoval;
   private @Nullable Row lastAdded;
   private boolean removedEarlierRow;
   private long balance;
 
   Transaction(ApplyPlan plan, Row first) {
+    TableLayout layout = plan.layout();
     this.plan = plan;
     this.first = first;
+    // A removal cannot tell apart rows that differ only in text, ntext or image values.
+    this.removesOldest =
+        layout.keyStaysUnique() || (layout.keyIsUnique() && layout.hasLegacyLargeColumn());
+    this.matchesRows =
+        !removesOldest
+            || (layout.scdType() == ScdType.SCD_TYPE_2
+                && inOverlap()
+                && !layout.hasLegacyLargeColumn());
   }
 
   boolean includes(Row change) {
@@ -36,15 +53,15 @@ final class Transaction {
     if (change.adds()) {
       balance++;
       lastAdded = change;
-      if (!plan.layout().keyIsUnique()) {
+      if (matchesRows) {
         added.add(change);
       }
       return;
     }
     balance--;
-    boolean earlierRow = plan.layout().keyIsUnique() ? balance < 0 : !cancelAdded(change);
-    if (firstRemoval == null
-        || (earlierRow && !removedEarlierRow && !plan.layout().keyIsUnique())) {
+    boolean cancelled = cancelAdded(change);
+    boolean earlierRow = removesOldest ? balance < 0 : !cancelled;
+    if (firstRemoval == null || (earlierRow && !removedEarlierRow && !removesOldest)) {
       firstRemoval = change;
     }
     removedEarlierRow |= earlierRow;
@@ -62,34 +79,46 @@ final class Transaction {
     return plan.inOverlap(commitMicros());
   }
 
+  /** Whether it is known to have removed just the rows that it added. */
+  boolean undidItself() {
+    return matchesRows && balance == 0 && added.isEmpty();
+  }
+
   /** The key's row before the transaction, as far as its changes show it; else the given one. */
   @Nullable Row before(@Nullable Row known) {
     if (!existed(known)) {
       return null;
     }
-    return removedEarlierRow || plan.layout().keyIsUnique() ? firstRemoval : known;
+    return removedEarlierRow || removesOldest ? firstRemoval : known;
   }
 
   /**
    * The key's row after the transaction. In the overlap, the given one may be from a later time.
    */
   @Nullable Row after(@Nullable Row known) {
-    boolean existed = (plan.layout().keyIsUnique() || inOverlap()) ? existed(known) : known != null;
-    long rows = (existed ? 1 : 0) + balance;
+    boolean changesDecide = plan.layout().keyStaysUnique() || inOverlap();
+    if (!changesDecide && known == null && removedEarlierRow && balance >= 0) {
+      throw ApplyErrors.rowMissing(plan.table());
+    }
+    long rows = ((changesDecide ? existed(known) : known != null) ? 1 : 0) + balance;
     if (rows > 1) {
       throw ApplyErrors.keyNotUnique(plan.table(), plan.layout().keyNames());
     }
     if (rows < 1) {
       return null;
     }
-    if (plan.layout().keyIsUnique()) {
+    if (removesOldest) {
       return lastAdded;
     }
     return added.isEmpty() ? known : added.get(added.size() - 1);
   }
 
   private boolean existed(@Nullable Row known) {
-    return removedEarlierRow || (balance == 0 && known != null);
+    if (removedEarlierRow) {
+      return true;
+    }
+    // It added a row first. If a removal then described another one, that one was there before.
+    return balance == 0 && (known != null || !added.isEmpty());
   }
 
   private boolean cancelAdded(Row removal) {

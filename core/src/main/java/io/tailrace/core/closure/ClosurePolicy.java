@@ -14,7 +14,7 @@ public record ClosurePolicy(ClosureSpec settings) {
     if (minimumPassed(elapsed)
         && progress.backlogApplied()
         && !progress.snapshotPending()
-        && lag(progress).compareTo(settings.lagThreshold()) <= 0) {
+        && lagIsSmall(progress)) {
       if (progress.capture().stalled(settings.captureStallAfter())) {
         return Optional.of(StopReason.CAPTURE_STALLED);
       }
@@ -27,6 +27,10 @@ public record ClosurePolicy(ClosureSpec settings) {
 
   public boolean minimumPassed(Duration elapsed) {
     return elapsed.compareTo(settings.minRuntime()) >= 0;
+  }
+
+  public boolean lagIsSmall(Progress progress) {
+    return lag(progress).compareTo(settings.lagThreshold()) <= 0;
   }
 
   public Duration lag(Progress progress) {

@@ -74,6 +74,12 @@ public record ColumnChoice(
     return table.indexes().stream().anyMatch(index -> exact.containsAll(index.columnIds()));
   }
 
+  /** The server refuses to drop the capture instance's index. Any other can go and come back. */
+  boolean staysUnique(List<Integer> key) {
+    return table.indexes().stream()
+        .anyMatch(index -> isCaptureKey(index) && key.containsAll(index.columnIds()));
+  }
+
   /**
    * The columns by which a snapshot is cut into chunks; none if it must be one scan. Their values
    * reach the client as bounds, so an excluded column never qualifies.

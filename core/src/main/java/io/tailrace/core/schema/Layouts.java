@@ -46,9 +46,9 @@ public final class Layouts {
   /**
    * The layout with which a stored table goes on reading changes.
    *
-   * @param holdDrops whether changes from before a column's drop are still to be applied
+   * @param holdsDrop whether changes from before that column's drop are still to be applied
    */
-  public Followed follow(TableLayout stored, boolean holdDrops) {
+  public Followed follow(TableLayout stored, Predicate<String> holdsDrop) {
     choice.requireListedColumnsExist(stored.columns());
     List<Integer> key = keptKey(stored);
     List<StoredColumn> added = new ArrayList<>(liveColumns(key));
@@ -57,7 +57,7 @@ public final class Layouts {
       Optional<StoredColumn> now = take(added, old::sameSource);
       if (now.isEmpty() || !old.isLive()) {
         now.ifPresent(added::add);
-        columns.add(gone(old, holdDrops));
+        columns.add(gone(old, holdsDrop.test(old.sourceName())));
         continue;
       }
       DataType type =
@@ -111,7 +111,11 @@ public final class Layouts {
       }
     }
     columns.addAll(added);
-    return finish(columns, key);
+    TableLayout layout = finish(columns, key);
+    if (stored.scdType() == ScdType.SCD_TYPE_2 && !layout.key().containsAll(stored.key())) {
+      throw SchemaErrors.historyKeyRetyped(table);
+    }
+    return layout;
   }
 
   private List<StoredColumn> liveColumns(List<Integer> key) {
@@ -150,7 +154,7 @@ public final class Layouts {
         StoredColumn.Status.LIVE);
   }
 
-  private StoredColumn gone(StoredColumn old, boolean holdDrops) {
+  private StoredColumn gone(StoredColumn old, boolean holdDrop) {
     boolean stillCarried =
         old.status() != StoredColumn.Status.RETIRED
             && choice.selects(old.sourceName())
@@ -158,7 +162,7 @@ public final class Layouts {
     if (!stillCarried) {
       return old.with(old.sourceId(), StoredColumn.Status.RETIRED);
     }
-    return holdDrops ? old : old.with(old.sourceId(), StoredColumn.Status.DROPPED);
+    return holdDrop ? old : old.with(old.sourceId(), StoredColumn.Status.DROPPED);
   }
 
   /** Rows are stored by their key, so it stays when the source's indexes come and go. */
@@ -214,7 +218,8 @@ public final class Layouts {
             configuration.scdType(),
             List.copyOf(columns),
             List.copyOf(key),
-            choice.isUnique(keyIds));
+            choice.isUnique(keyIds),
+            choice.staysUnique(keyIds));
     requireDistinctNames(layout);
     if (!layout.hasKey()) {
       requireMatchableWithoutKey(layout);

@@ -3,6 +3,7 @@ package io.tailrace.core.schema;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.ScdType;
+import io.tailrace.core.model.TableName;
 import java.util.stream.Collectors;
 
 /** The ways in which a source table and its settings do not fit a Delta table. */
@@ -82,6 +83,22 @@ final class SchemaErrors {
         "Run with --full-refresh=%s.".formatted(table.name()));
   }
 
+  static TailraceException typeChangedTwice(TableName table, StoredColumn column) {
+    return new TailraceException(
+        ErrorCode.SCHEMA_CHANGE_INCOMPATIBLE,
+        "Column %s of %s changed its type more than once. That can change its values, and CDC does not record it."
+            .formatted(column.sourceName(), table),
+        "Run with --full-refresh=%s.".formatted(table));
+  }
+
+  static TailraceException historyKeyRetyped(TableDescription table) {
+    return new TailraceException(
+        ErrorCode.CONFIGURATION_CHANGED,
+        "The key of %s has another type now, so its rows cannot be matched with the stored history."
+            .formatted(table.name()),
+        "Give the table a new destination_table.");
+  }
+
   static TailraceException modeChanged(TableDescription table, ScdType stored, ScdType wanted) {
     return new TailraceException(
         ErrorCode.CONFIGURATION_CHANGED,
@@ -94,6 +111,8 @@ final class SchemaErrors {
         ErrorCode.CONFIGURATION_CHANGED,
         "%s is stored with %s, but now has another key."
             .formatted(table.name(), stored.hasKey() ? "the key " + stored.keyNames() : "no key"),
-        "Set primary_keys back, or give the table a new destination_table.");
+        stored.scdType() == ScdType.SCD_TYPE_2
+            ? "Set primary_keys back, or give the table a new destination_table."
+            : "Set primary_keys back, or run with --full-refresh=%s.".formatted(table.name()));
   }
 }

@@ -19,10 +19,15 @@ import java.util.stream.IntStream;
  * The columns and key of a Delta table. Every batch starts with these columns, in this order.
  *
  * @param key indexes into the columns; empty for a table with no key
- * @param keyIsUnique whether an index of the source guarantees it
+ * @param keyIsUnique whether an index of the source guarantees it now
+ * @param keyStaysUnique whether that index is one which cannot be dropped while CDC is on
  */
 public record TableLayout(
-    ScdType scdType, List<StoredColumn> columns, List<Integer> key, boolean keyIsUnique)
+    ScdType scdType,
+    List<StoredColumn> columns,
+    List<Integer> key,
+    boolean keyIsUnique,
+    boolean keyStaysUnique)
     implements Serializable {
 
   private static final List<Field> HISTORY_FIELDS =
@@ -60,6 +65,11 @@ public record TableLayout(
 
   public boolean hasKey() {
     return !key.isEmpty();
+  }
+
+  /** Whether it has columns whose old values no change row carries. */
+  public boolean hasLegacyLargeColumn() {
+    return columns.stream().anyMatch(column -> column.sourceType().isLegacyLarge());
   }
 
   public List<String> keyNames() {

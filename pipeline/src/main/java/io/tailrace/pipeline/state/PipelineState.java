@@ -30,23 +30,35 @@ public record PipelineState(int formatVersion, @Nullable Cut cut, List<Entry> ta
    * One destination table.
    *
    * @param source the source table's name when it was first selected
+   * @param loadId the load of the table that the rest is about, so that a refresh is done only once
    * @param tidiedAt when its expired files were last removed
    */
   public record Entry(
       Destination destination,
       TableName source,
       int sourceObjectId,
+      String loadId,
       @Nullable Idle idle,
       boolean settling,
       boolean refreshRequested,
-      Instant tidiedAt) {}
+      Instant tidiedAt) {
 
-  /** This load of the table had no changes after one LSN, up to a later commit. */
-  public record Idle(String loadId, Lsn after, Commit through) {
-    public boolean appliesTo(TableState table) {
-      return loadId.equals(table.loadId()) && after.equals(table.position().lsn());
+    /** How far the table is current: at its own position, or later if it has been idle since. */
+    public Commit position(TableState table) {
+      return idle != null
+              && loadId.equals(table.loadId())
+              && idle.after().equals(table.position().lsn())
+          ? idle.through()
+          : table.position();
+    }
+
+    public boolean awaitsRefresh(TableState table) {
+      return refreshRequested && loadId.equals(table.loadId());
     }
   }
+
+  /** The table had no changes after one LSN, up to a later commit. */
+  public record Idle(Lsn after, Commit through) {}
 
   public static PipelineState read(PipelineSpec pipeline, Storage storage) {
     try {

@@ -2,6 +2,7 @@ package io.tailrace.pipeline.state;
 
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.DatabaseIdentity;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param loadId new with each snapshot
  * @param commitId new with each commit of ours, and untouched by another program's compaction
+ * @param loadedAfter the captured head when its snapshot began
  * @param position the table holds every change up to here
  * @param overlap null once the table has settled after its snapshot
  * @param refreshedAt when its last full refresh started
@@ -24,6 +26,7 @@ public record TableState(
     int formatVersion,
     String pipeline,
     String loadId,
+    Lsn loadedAfter,
     String commitId,
     @Nullable DatabaseIdentity database,
     CaptureInstance.Identity instance,
@@ -52,6 +55,7 @@ public record TableState(
         Json.FORMAT_VERSION,
         pipeline,
         loadId,
+        loadedAfter,
         UUID.randomUUID().toString(),
         newDatabase,
         newInstance,
@@ -67,6 +71,7 @@ public record TableState(
         formatVersion,
         pipeline,
         loadId,
+        loadedAfter,
         commitId,
         database,
         instance,

@@ -1,20 +1,20 @@
 package io.tailrace.pipeline.status;
 
-import java.util.ArrayDeque;
-import java.util.function.Consumer;
-import java.util.Deque;
-import io.tailrace.core.error.ErrorCode;
-import io.tailrace.core.event.Event;
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.event.Event;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.Optional;
-import java.util.stream.Stream;
-import io.tailrace.core.error.TailraceException;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Folds the event log, oldest first, into the last updates and what they said of each table. */
 final class History implements Consumer<Event> {
@@ -118,7 +118,12 @@ final class History implements Consumer<Event> {
     switch (event.eventType()) {
       case "flow_definition" ->
           snapshotSources.put(flow, details.path("input_datasets").path(0).asText());
-      case "operation_progress" -> snapshotSources.remove(flow);
+      case "operation_progress" -> {
+        if (!details.path("status").asText().equals("COMPLETED")) {
+          return 0;
+        }
+        snapshotSources.remove(flow);
+      }
       case "flow_progress" -> {}
       default -> {
         return 0;

@@ -1,25 +1,25 @@
 package io.tailrace.pipeline.status;
 
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Commit;
+import io.tailrace.core.model.Names;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.seam.Storage;
 import io.tailrace.delta.DeltaTable;
-import java.util.HashMap;
+import io.tailrace.pipeline.state.PipelineState;
+import io.tailrace.pipeline.state.TableState;
+import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.pipeline.work.Staging;
+import io.tailrace.pipeline.work.Work;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tailrace.core.model.Names;
 import java.util.Optional;
-import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.pipeline.state.PipelineState;
 import java.util.Set;
-import io.tailrace.pipeline.work.Staging;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.pipeline.update.TableReport;
-import io.tailrace.pipeline.state.TableState;
-import io.tailrace.core.error.TailraceException;
 import java.util.TreeSet;
-import java.io.UncheckedIOException;
-import io.tailrace.pipeline.work.Work;
 
 /**
  * The tables as the lake alone shows them: as the last update left them, or as the running one has
@@ -73,9 +73,7 @@ final class LakeTables {
     if (stored.filter(table -> table.pipeline().equals(pipeline.name())).isEmpty()) {
       return unloaded(name, source, failure(name, true));
     }
-    PipelineState.Idle idle = entry.idle();
-    Commit position =
-        idle != null && idle.appliesTo(stored.get()) ? idle.through() : stored.get().position();
+    Commit position = entry.position(stored.get());
     boolean behind = state.cut() != null && state.cut().commit().isAfter(position);
     Optional<TailraceException> error = failure(name, behind);
     Optional<TableStatus.Snapshot> snapshot = snapshot(name);

@@ -1,7 +1,6 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
 import io.tailrace.delta.DataFile;
 import io.tailrace.delta.DeltaTable;
 import io.tailrace.pipeline.state.TableState;
@@ -13,7 +12,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /** Makes the flows' work durable: in their tables when it is whole, and in staging until then. */
@@ -111,7 +109,7 @@ final class Commits {
     flow.adopt(committed, context.pipeline().name());
     flow.catalogSurprises = 0;
     flow.discardWork();
-    report(flow, job, context.clock().ticks().minus(started));
+    ProgressEvents.committed(context.events(), flow, job, context.clock().ticks().minus(started));
     if (job.work.scan().isPresent()) {
       flow.broken = Optional.empty();
       flow.refreshRequested = false;
@@ -134,66 +132,6 @@ final class Commits {
               stored.database(),
               context.clock().now());
       flow.start(Work.compaction(stored, target, small), context.clock());
-    }
-  }
-
-  private void report(Flow flow, Job job, Duration commitTime) {
-    Work work = job.work;
-    long version = flow.delta.orElseThrow().version();
-    Commit position = work.target().position();
-    work.scan()
-        .ifPresent(
-            scan ->
-                context
-                    .events()
-                    .info(
-                        "operation_progress",
-                        flow,
-                        String.format(
-                            Locale.ROOT,
-                            "%s: snapshot of %,d rows committed as version %d.",
-                            flow.destination(),
-                            scan.rows(),
-                            version),
-                        EventLog.details(
-                            "type",
-                            "SNAPSHOT",
-                            "status",
-                            "COMPLETED",
-                            "progress_percent",
-                            100,
-                            "rows",
-                            scan.rows(),
-                            "version",
-                            version)));
-    long rows = work.extraction().rows();
-    if (rows > 0) {
-      context
-          .events()
-          .info(
-              "flow_progress",
-              flow,
-              String.format(
-                  Locale.ROOT,
-                  "%s: %,d change rows committed as version %d.",
-                  flow.destination(),
-                  rows,
-                  version),
-              EventLog.details(
-                  "status", "RUNNING",
-                  "from_lsn", work.from().lsn(),
-                  "to_lsn", position.lsn(),
-                  "commit_time", position.time(),
-                  "rows", rows,
-                  "ranges", work.extraction().ranges(),
-                  "version", version,
-                  "metrics",
-                      EventLog.details(
-                          "num_upserted_rows", work.counts().upserted(),
-                          "num_deleted_rows", work.counts().deleted()),
-                  "extract_ms", job.extractTime.toMillis(),
-                  "apply_ms", job.applyTime.toMillis(),
-                  "commit_ms", commitTime.toMillis()));
     }
   }
 }

@@ -5,10 +5,12 @@ import io.tailrace.core.closure.ClosurePolicy;
 import io.tailrace.core.closure.Progress;
 import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.log.Commit;
+import io.tailrace.core.time.Durations;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.sqlserver.Poll;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +22,9 @@ import java.util.Set;
 final class Driver {
   /** How long snapshots and other long work run before the changes get their turn again. */
   private static final Duration SLICE = Duration.ofSeconds(1);
+
+  /** A poll that has taken this long at the cap was not merely caught by it. */
+  private static final Duration SILENCE = Duration.ofSeconds(5);
 
   private final Context context;
   private final UpdateRequest request;
@@ -40,6 +45,7 @@ final class Driver {
 
   private boolean backlogKnown;
   private Duration polledAt = Duration.ZERO;
+  private boolean pollAnswered = true;
 
   Driver(Context context, UpdateRequest request, UpdateListener listener) {
     PipelineState saved = PipelineState.read(context.pipeline(), context.storage());
@@ -87,6 +93,22 @@ final class Driver {
     } finally {
       commits.stage(flows.all(), Duration.ZERO);
       ledger.save();
+      flows.working().forEach(flow -> ProgressEvents.staged(context.events(), flow));
+      if (sourceIsSilent() && context.budget().isSpent()) {
+        context
+            .events()
+            .warn(
+                null,
+                "SOURCE_SILENT",
+                "The source had not answered for %s when the time was up, so newer changes may be missing."
+                    .formatted(
+                        Durations.format(
+                            context
+                                .budget()
+                                .elapsed()
+                                .minus(polledAt)
+                                .truncatedTo(ChronoUnit.SECONDS))));
+      }
     }
   }
 
@@ -103,8 +125,13 @@ final class Driver {
 
   /** Whether the tables that have not failed hold all that this update was bound to bring. */
   boolean isCaughtUp() {
+    return hasNothingPending() && policy.lagIsSmall(progress(false));
+  }
+
+  private boolean hasNothingPending() {
     Optional<Commit> end = backlogKnown ? backlogEnd : head();
     return capture.isPresent()
+        && !sourceIsSilent()
         && flows.active().stream()
             .allMatch(
                 flow ->
@@ -115,7 +142,7 @@ final class Driver {
 
   /** What kept an update that has work pending from saving any of it; empty if it did save some. */
   Optional<String> heldBy() {
-    if (commits.progressed() || isCaughtUp()) {
+    if (commits.progressed() || hasNothingPending()) {
       return Optional.empty();
     }
     return commits
@@ -163,10 +190,13 @@ final class Driver {
     Optional<Commit> quietAt = isQuiet() ? head() : Optional.empty();
     long rowLimit = batches.rowLimit();
     polledAt = context.budget().elapsed();
+    pollAnswered = false;
     Poll poll =
         context.ask(
             (source, cancellation) -> source.poller(cancellation).poll(targets, rowLimit, quietAt));
 
+    pollAnswered = true;
+    ledger.see(poll.head());
     Instant now = poll.now().toInstant();
     capture =
         Optional.of(
@@ -184,22 +214,28 @@ final class Driver {
     return poll.details().isPresent();
   }
 
-  private Optional<StopReason> stopReason() {
+  private boolean sourceIsSilent() {
+    return !pollAnswered && context.budget().elapsed().minus(polledAt).compareTo(SILENCE) > 0;
+  }
+
+  private Progress progress(boolean schemaChanged) {
     List<Flow> active = flows.active();
-    boolean waiting = active.stream().anyMatch(flow -> flow.waitingFor.isPresent());
-    Progress progress =
-        new Progress(
-            capture.orElseThrow(),
-            backlogKnown
-                && !flows.instancesAreStale()
-                && active.stream().allMatch(this::hasAppliedBacklog),
-            active.stream().anyMatch(flow -> awaitsSnapshot(flow) && flow.waitingFor.isEmpty()),
-            waiting,
-            active.stream()
-                .flatMap(flow -> flow.oldestPending(head()).stream())
-                .min(Comparator.naturalOrder()),
-            review.takeSchemaChanged());
-    if (active.isEmpty()) {
+    return new Progress(
+        capture.orElseThrow(),
+        backlogKnown
+            && !flows.instancesAreStale()
+            && active.stream().allMatch(this::hasAppliedBacklog),
+        active.stream().anyMatch(flow -> awaitsSnapshot(flow) && flow.waitingFor.isEmpty()),
+        active.stream().anyMatch(flow -> flow.waitingFor.isPresent()),
+        active.stream()
+            .flatMap(flow -> flow.oldestPending(head()).stream())
+            .min(Comparator.naturalOrder()),
+        schemaChanged);
+  }
+
+  private Optional<StopReason> stopReason() {
+    Progress progress = progress(review.takeSchemaChanged());
+    if (flows.active().isEmpty()) {
       return Optional.of(StopReason.FAILED);
     }
     if (!request.continuous()) {

@@ -31,8 +31,10 @@ record Faults(Context context) {
     flow.polled = Optional.empty();
     if (failure instanceof SourceChanged surprise) {
       // The next review reads the catalog again, and keeps the work only if it still fits.
+      // Until then, more ranges may meet the same surprise.
+      boolean isNew = flow.description.isPresent() || flow.job.isEmpty();
       flow.description = Optional.empty();
-      if (++flow.catalogSurprises > MOST_SURPRISES) {
+      if (isNew && ++flow.catalogSurprises > MOST_SURPRISES) {
         stop(flow, FlowErrors.keepsChanging(flow, surprise));
       }
       return;

@@ -32,6 +32,14 @@ final class FlowErrors {
         "Check databaseName in connection.url, or ask a DBA to run in it: EXEC sys.sp_cdc_enable_db;");
   }
 
+  static TailraceException restoredMeanwhile(ServerInfo server) {
+    return new TailraceException(
+        ErrorCode.SOURCE_FAILED,
+        "The database %s was restored or failed over during the update."
+            .formatted(server.database()),
+        "Run again: the next update tells which tables need a full refresh.");
+  }
+
   static TailraceException notInPipeline(String name, List<Selected> flows) {
     return new TailraceException(
         ErrorCode.INVALID_USAGE,

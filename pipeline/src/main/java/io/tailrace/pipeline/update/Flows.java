@@ -1,9 +1,5 @@
 package io.tailrace.pipeline.update;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-import io.tailrace.sqlserver.Poll;
-
 import io.tailrace.core.model.Names;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.CaptureInstance;
@@ -14,9 +10,12 @@ import io.tailrace.core.select.VisibleTable;
 import io.tailrace.pipeline.file.BracketedNames;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.sqlserver.Catalog;
+import io.tailrace.sqlserver.Poll;
 import io.tailrace.sqlserver.ServerInfo;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -50,7 +49,7 @@ final class Flows {
       flow.refreshRequested |=
           !flow.skipped
               && flow.stored.isPresent()
-              && (request.refreshAll() || names(request.refreshTables(), flow.source()));
+              && (request.refreshAll() || names(request.refreshTables(), flow.selected));
     }
   }
 
@@ -118,19 +117,28 @@ final class Flows {
         flows.stream().map(flow -> withoutRefusal(flow.selected)).collect(Collectors.toSet());
     selected.stream()
         .filter(one -> !present.contains(withoutRefusal(one)))
-        .forEach(one -> flows.add(opener.open(one, !isRequested(one))));
+        .forEach(one -> flows.add(opener.open(one, !isRequested(one), instances)));
   }
 
   private boolean isRequested(Selected flow) {
-    return request.tables().isEmpty() || names(request.tables(), flow.source());
+    return request.tables().isEmpty() || names(request.tables(), flow);
   }
 
   private void requireKnown(List<String> names, List<Selected> selected) {
     for (String name : names) {
-      if (selected.stream().noneMatch(flow -> names(List.of(name), flow.source()))) {
+      if (selected.stream().noneMatch(flow -> names(List.of(name), flow))) {
         throw FlowErrors.notInPipeline(name, selected);
       }
     }
+  }
+
+  /** A table that was renamed answers to both its names, since messages give either. */
+  private boolean names(List<String> typed, Selected flow) {
+    return !typed.isEmpty()
+        && (names(typed, flow.source())
+            || opener.entry(flow).stream()
+                .flatMap(entry -> instances.ofTable(entry.sourceObjectId()).stream())
+                .anyMatch(instance -> names(typed, instance.source())));
   }
 
   private boolean names(List<String> typed, TableName table) {

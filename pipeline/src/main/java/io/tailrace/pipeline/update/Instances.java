@@ -26,12 +26,15 @@ final class Instances {
   private final ServerInfo server;
   private final Map<Integer, List<CaptureInstance>> byTableId;
   private final Map<String, List<CaptureInstance>> byFoldedName;
+  private final Map<String, List<VisibleTable>> tablesByFoldedName;
 
   Instances(Catalog.Listing listing, ServerInfo server) {
     this.listing = listing;
     this.server = server;
     this.byTableId = all().stream().collect(Collectors.groupingBy(CaptureInstance::sourceObjectId));
     this.byFoldedName = all().stream().collect(Collectors.groupingBy(one -> folded(one.source())));
+    this.tablesByFoldedName =
+        tables().stream().collect(Collectors.groupingBy(one -> folded(one.name())));
   }
 
   List<CaptureInstance> all() {
@@ -56,7 +59,12 @@ final class Instances {
   /** For a new snapshot: the newest instance of the table with that name, else of the old one. */
   Binding fresh(Flow flow) {
     return named(flow)
-        .or(() -> flow.stored.flatMap(state -> newest(state.instance().sourceObjectId())))
+        .or(
+            () ->
+                flow.stored
+                    .map(state -> state.instance().sourceObjectId())
+                    .filter(id -> !isNameTaken(flow, id))
+                    .flatMap(this::newest))
         .map(Binding::to)
         .orElseThrow(() -> missing(flow));
   }
@@ -67,13 +75,26 @@ final class Instances {
     if (named(flow).filter(one -> one.sourceObjectId() != stored.sourceObjectId()).isPresent()) {
       throw FlowErrors.recreated(flow);
     }
-    CaptureInstance newest = newest(stored.sourceObjectId()).orElseThrow(() -> missing(flow));
+    CaptureInstance newest =
+        newest(stored.sourceObjectId())
+            .filter(one -> !isNameTaken(flow, one.sourceObjectId()))
+            .orElseThrow(() -> missing(flow));
     if (newest.identity().equals(stored) || newest.continues(flow.position.orElseThrow().lsn())) {
       return Binding.to(newest);
     }
     return find(stored)
         .map(older -> new Binding(older, Optional.of(newest)))
         .orElseThrow(() -> FlowErrors.instanceReplaced(flow, stored.name(), newest));
+  }
+
+  /** Whether the flow's source name belongs to a table other than that one. */
+  boolean isNameTaken(Flow flow, int sourceObjectId) {
+    return tablesNamed(flow).anyMatch(table -> table.objectId() != sourceObjectId);
+  }
+
+  private Stream<VisibleTable> tablesNamed(Flow flow) {
+    return tablesByFoldedName.getOrDefault(folded(flow.source()), List.of()).stream()
+        .filter(table -> table.name().sameAs(flow.source(), server.caseSensitive()));
   }
 
   private Optional<CaptureInstance> named(Flow flow) {
@@ -89,8 +110,7 @@ final class Instances {
   private TailraceException missing(Flow flow) {
     Optional<Integer> storedId = flow.stored.map(state -> state.instance().sourceObjectId());
     return Stream.concat(
-            tables().stream()
-                .filter(table -> table.name().sameAs(flow.source(), server.caseSensitive())),
+            tablesNamed(flow),
             tables().stream().filter(table -> storedId.equals(Optional.of(table.objectId()))))
         .findFirst()
         .map(

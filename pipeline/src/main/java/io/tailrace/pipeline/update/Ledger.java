@@ -4,6 +4,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.Words;
 import io.tailrace.delta.DeltaTable;
 import io.tailrace.delta.Upkeep;
 import io.tailrace.pipeline.state.Json;
@@ -52,6 +53,15 @@ final class Ledger {
             .min(Comparator.naturalOrder());
   }
 
+  /** A primary whose log ends before the last cut was restored, and that cut is of another log. */
+  void see(Optional<Commit> head) {
+    if (cut != null
+        && !context.server().readOnly()
+        && head.filter(cut.commit()::isAfter).isPresent()) {
+      cut = null;
+    }
+  }
+
   /** Completes a cut with the tables that are exactly at it. */
   void complete(Commit at) {
     // Only a restore gives a later commit a lower LSN, and then the old cut is of another log.
@@ -88,7 +98,11 @@ final class Ledger {
           .info(
               "cut_completed",
               null,
-              "Cut completed at LSN %s.".formatted(cut.commit().lsn()),
+              "Cut completed at LSN %s, with %s of %s."
+                  .formatted(
+                      cut.commit().lsn(),
+                      cut.versions().size(),
+                      Words.count(flows.all().size(), "table")),
               EventLog.details(
                   "lsn", cut.commit().lsn(),
                   "commit_time", cut.commit().time(),
@@ -162,8 +176,9 @@ final class Ledger {
         flow.destination(),
         flow.source(),
         stored.instance().sourceObjectId(),
+        stored.loadId(),
         position.isAfter(stored.position())
-            ? new PipelineState.Idle(stored.loadId(), stored.position().lsn(), position)
+            ? new PipelineState.Idle(stored.position().lsn(), position)
             : null,
         flow.isSettling(),
         flow.refreshRequested,

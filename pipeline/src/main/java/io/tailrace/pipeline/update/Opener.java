@@ -29,9 +29,9 @@ final class Opener {
   }
 
   /** A flow that cannot be opened comes back failed. */
-  Flow open(Selected selected, boolean skipped) {
+  Flow open(Selected selected, boolean skipped, Instances instances) {
     context.budget().cancellation().check();
-    Optional<PipelineState.Entry> entry = Optional.ofNullable(entries.get(selected.destination()));
+    Optional<PipelineState.Entry> entry = entry(selected);
     Flow flow =
         new Flow(
             selected,
@@ -42,12 +42,16 @@ final class Opener {
       openTable(flow);
       entry.ifPresent(saved -> recall(flow, saved));
       if (!skipped && stagingFolders.contains(flow.staging.folder())) {
-        resumeWork(flow);
+        resumeWork(flow, instances);
       }
     } catch (IOException | RuntimeException failure) {
       context.faults().stop(flow, TailraceException.of(failure));
     }
     return flow;
+  }
+
+  Optional<PipelineState.Entry> entry(Selected selected) {
+    return Optional.ofNullable(entries.get(selected.destination()));
   }
 
   /** Removes the staged rows of tables that have left the pipeline. */
@@ -70,17 +74,23 @@ final class Opener {
   }
 
   private static void recall(Flow flow, PipelineState.Entry saved) {
-    PipelineState.Idle idle = saved.idle();
-    if (idle != null && flow.stored.filter(idle::appliesTo).isPresent()) {
-      flow.position = Optional.of(idle.through());
-    }
-    flow.refreshRequested = flow.stored.isPresent() && saved.refreshRequested();
+    flow.position = flow.stored.map(saved::position);
+    flow.refreshRequested = flow.stored.filter(saved::awaitsRefresh).isPresent();
   }
 
-  private void resumeWork(Flow flow) throws IOException {
+  private void resumeWork(Flow flow, Instances instances) throws IOException {
     flow.staging
         .load()
         .filter(staged -> staged.buildsOn(flow.stored))
+        .filter(staged -> !instances.isNameTaken(flow, staged.target().instance().sourceObjectId()))
+        // A restore can take back rows that a snapshot has read and that no position covers yet.
+        .filter(
+            staged ->
+                staged.scan().isEmpty()
+                    || context
+                        .server()
+                        .identity()
+                        .equals(Optional.ofNullable(staged.target().database())))
         .ifPresentOrElse(staged -> flow.start(staged, context.clock()), flow::discardWork);
   }
 

@@ -1,9 +1,12 @@
 package io.tailrace.pipeline.update;
 
+import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.core.schema.DatabaseIdentity;
+import io.tailrace.core.schema.Ddl;
 import io.tailrace.core.schema.Layouts;
 import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.schema.TableLayout;
@@ -11,12 +14,14 @@ import io.tailrace.delta.TableFormat;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.work.Work;
 import io.tailrace.sqlserver.Answers;
+import io.tailrace.sqlserver.Catalog;
 import io.tailrace.sqlserver.Poll;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -64,6 +69,7 @@ final class Review {
   void verify(Map<Flow, Poll.Target> asked, Poll poll, Poll.Details details) {
     Map<Flow, Optional<CaptureInstance.Identity>> before = new HashMap<>();
     asked.keySet().forEach(flow -> before.put(flow, identity(flow)));
+    requireSameDatabase(asked.keySet());
     flows.see(details.instances());
     // First, because a replaced instance explains a failed poll better than the error does.
     bind();
@@ -87,6 +93,19 @@ final class Review {
       context
           .faults()
           .guard(flow, () -> flow.description.ifPresent(table -> prepare(flow, table, head)));
+    }
+  }
+
+  /** A snapshot's rows are ahead of its position, so no LSN shows that a restore took them back. */
+  private void requireSameDatabase(Set<Flow> polled) {
+    Optional<DatabaseIdentity> known = context.server().identity();
+    if (known.isPresent()
+        && polled.stream().anyMatch(flow -> flow.isSnapshotting() || flow.isSettling())
+        && context
+            .askCatalog(Catalog::identity)
+            .filter(now -> !now.equals(known.get()))
+            .isPresent()) {
+      throw FlowErrors.restoredMeanwhile(context.server());
     }
   }
 
@@ -119,8 +138,17 @@ final class Review {
     if (flow.waitingFor.isPresent()) {
       return;
     }
+    Ddl.requireNoHiddenType(
+        polled.ddl().stream()
+            .filter(
+                ddl ->
+                    ddl.lsn().isAfter(state.position().lsn())
+                        && ddl.lsn().isAfter(state.loadedAfter()))
+            .toList(),
+        flow.source(),
+        state.layout());
     flow.polled = Optional.of(polled);
-    for (Poll.Ddl ddl : polled.ddl()) {
+    for (Ddl ddl : polled.ddl()) {
       if (ddl.lsn().isAfter(flow.describedThrough)) {
         flow.describedThrough = ddl.lsn();
         flow.description = Optional.empty();
@@ -166,10 +194,22 @@ final class Review {
     }
     if (flow.needsSnapshot()) {
       snapshots.start(
-          flow, table, Snapshots.layout(flow, layouts, table), head, Snapshots.Reason.LOAD);
+          flow,
+          table,
+          Snapshots.layout(flow, layouts, table),
+          head,
+          keepsItsChanges(flow, table) ? Snapshots.Reason.REFRESH : Snapshots.Reason.LOAD);
     } else if (flow.polled.isPresent()) {
       follow(flow, table, layouts, head);
     }
+  }
+
+  /**
+   * A type change spoils the stored values, but the changes since the position can still be read.
+   */
+  private static boolean keepsItsChanges(Flow flow, TableDescription table) {
+    return flow.broken.filter(why -> why.code() == ErrorCode.SCHEMA_CHANGE_INCOMPATIBLE).isPresent()
+        && flow.stored.orElseThrow().instance().equals(table.instance().identity());
   }
 
   /** Whether work that was planned earlier is still what the source and the settings call for. */
@@ -177,25 +217,36 @@ final class Review {
     TableLayout planned = work.target().layout();
     if (work.scan().isPresent()) {
       return Snapshots.layout(flow, layouts, table).equals(planned)
-          && (work.isScanned() || !table.typeChangePending());
+          && (work.isScanned()
+              || (!table.typeChangePending()
+                  && work.scan().get().chunkKey().equals(context.choice(flow, table).chunkKey())));
     }
-    return layouts.follow(planned, true).layout().equals(planned);
+    return layouts.follow(planned, column -> true).layout().equals(planned);
   }
 
   private void follow(Flow flow, TableDescription table, Layouts layouts, Optional<Commit> head) {
     TableState stored = flow.stored.orElseThrow();
     Commit position = flow.position.orElseThrow();
     CaptureInstance instance = flow.binding.orElseThrow().instance();
-    List<Poll.Ddl> history = flow.polled.orElseThrow().ddl();
+    List<Ddl> history = flow.polled.orElseThrow().ddl();
     boolean switches = !instance.identity().equals(stored.instance());
     if (switches && table.typeChangePending()) {
       Snapshots.awaitCapture(flow);
       return;
     }
-    boolean holdDrops =
-        history.stream().anyMatch(ddl -> ddl.lsn().isAfter(position.lsn()))
-            && history.stream().noneMatch(ddl -> ddl.lsn().equals(position.lsn()));
-    Layouts.Followed followed = layouts.follow(stored.layout(), holdDrops && !switches);
+    if (wantsRefresh(flow, head)) {
+      snapshots.start(
+          flow, table, Snapshots.layout(flow, layouts, table), head, Snapshots.Reason.REFRESH);
+      return;
+    }
+    Layouts.Followed followed =
+        layouts.follow(
+            stored.layout(),
+            column ->
+                !switches
+                    && history.stream()
+                        .noneMatch(
+                            ddl -> !ddl.lsn().isAfter(position.lsn()) && ddl.mayDrop(column)));
 
     Optional<Flow.Boundary> reached = flow.boundary.filter(at -> flow.hasReached(at.commit()));
     if (switches || reached.isPresent()) {
@@ -207,10 +258,7 @@ final class Review {
 
     if (followed.needsBackfill()) {
       snapshots.start(flow, table, followed.layout(), head, Snapshots.Reason.BACKFILL);
-    } else if (wantsRefresh(flow, head)) {
-      snapshots.start(
-          flow, table, Snapshots.layout(flow, layouts, table), head, Snapshots.Reason.REFRESH);
-    } else if (switches || needsCommit(flow, followed.layout())) {
+    } else if (switches || needsCommit(flow, followed.layout(), head)) {
       TableState target =
           stored.next(
               instance.identity(),
@@ -233,17 +281,19 @@ final class Review {
             || head.map(flow::hasReached).orElse(true));
   }
 
-  private boolean needsCommit(Flow flow, TableLayout layout) {
+  private boolean needsCommit(Flow flow, TableLayout layout, Optional<Commit> head) {
     TableState stored = flow.stored.orElseThrow();
     TableFormat format = flow.delta.orElseThrow().format();
     return !layout.equals(stored.layout())
         || !Snapshots.format(flow, layout).equals(format)
-        || (flow.position.orElseThrow().isAfter(stored.position())
+        // Only at the head, since a table sits out the batch that is planned while it commits.
+        || (head.filter(flow::hasReached).isPresent()
+            && flow.position.orElseThrow().isAfter(stored.position())
             && stored.writtenAt().plus(IDLE_COMMIT_INTERVAL).isBefore(context.clock().now()));
   }
 
   /** The first DDL or start of a newer instance that is captured and not yet reached. */
-  private Optional<Flow.Boundary> nextBoundary(Flow flow, List<Poll.Ddl> history, Commit head) {
+  private Optional<Flow.Boundary> nextBoundary(Flow flow, List<Ddl> history, Commit head) {
     TreeMap<Lsn, String> changes = new TreeMap<>();
     history.forEach(ddl -> changes.put(ddl.lsn(), ddl.command().strip()));
     flow.binding

@@ -119,7 +119,7 @@ final class Scans {
             table.name(),
             table.instance().sourceObjectId(),
             work.target().layout().columns(),
-            context.choice(flow, table).chunkKey(),
+            work.scan().orElseThrow().chunkKey(),
             work.from().serverTime() == null ? Lsn.ZERO : work.from().lsn(),
             context.server().snapshotIsolation()),
         table.estimatedRows(),

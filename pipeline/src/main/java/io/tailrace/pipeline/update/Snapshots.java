@@ -90,6 +90,7 @@ record Snapshots(Context context) {
             Json.FORMAT_VERSION,
             context.pipeline().name(),
             UUID.randomUUID().toString(),
+            latest.isAfter(from) ? latest.lsn() : from.lsn(),
             UUID.randomUUID().toString(),
             context.server().identity().orElse(null),
             instance.identity(),
@@ -101,7 +102,9 @@ record Snapshots(Context context) {
                 .orElse(null),
             now);
     flow.waitingFor = Optional.empty();
-    flow.start(Work.snapshot(flow.stored, target, start), context.clock());
+    flow.start(
+        Work.snapshot(flow.stored, target, start, context.choice(flow, table).chunkKey()),
+        context.clock());
     context
         .events()
         .info(

@@ -114,7 +114,7 @@ public final class Extraction {
   private static ChangeRead.OldImages oldImages(TableLayout layout) {
     boolean keyIsEnough =
         layout.scdType() == ScdType.SCD_TYPE_1
-            && layout.keyIsUnique()
+            && layout.keyStaysUnique()
             && layout.key().stream().noneMatch(i -> layout.columns().get(i).sourceType().isLarge());
     return keyIsEnough ? ChangeRead.OldImages.KEY_ONLY : ChangeRead.OldImages.COMPLETED;
   }

@@ -122,7 +122,7 @@ record LiftTask(
     TableLayout layout = plan.layout();
     // Under a unique key a change always replaces or removes the row, so its values are not needed.
     List<Integer> columns =
-        layout.scdType() == ScdType.SCD_TYPE_1 && layout.keyIsUnique()
+        layout.scdType() == ScdType.SCD_TYPE_1 && layout.keyStaysUnique()
             ? layout.key()
             : allColumns();
     try (DataFileReader reader =

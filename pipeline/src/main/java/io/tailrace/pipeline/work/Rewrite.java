@@ -54,6 +54,10 @@ final class Rewrite {
   record Piece(KeyRange keys, int fromRun, int toRun) {}
 
   long baseVersion = -1;
+
+  /** The configured ones, which decide the names of the columns inside the files. */
+  Map<String, String> properties = Map.of();
+
   final List<Group> groups = new ArrayList<>();
   final List<Run> lifted = new ArrayList<>();
   final List<DataFile> removed = new ArrayList<>();

@@ -1,8 +1,11 @@
 package io.tailrace.pipeline.work;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Pace;
+import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.sqlserver.Chunk;
@@ -17,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The progress of reading one snapshot. Its fields are stored with staged work. */
 public final class Scan {
+  /** The columns whose values the chunks' bounds are. */
+  private final List<SourceColumn> chunkKey;
+
   /** The parts of the table that are not read yet, and not yet cut to size. */
   private final List<Chunk> regions = new ArrayList<>(List.of(Chunk.WHOLE));
 
@@ -35,6 +41,15 @@ public final class Scan {
    */
   public record Subject(
       SnapshotSource source, long estimatedRows, boolean allowTableLock, LongConsumer onRows) {}
+
+  @JsonCreator
+  Scan(@JsonProperty("chunk_key") List<SourceColumn> chunkKey) {
+    this.chunkKey = chunkKey;
+  }
+
+  public List<SourceColumn> chunkKey() {
+    return chunkKey;
+  }
 
   public long rows() {
     return rows;

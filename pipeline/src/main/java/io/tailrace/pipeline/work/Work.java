@@ -10,6 +10,7 @@ import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.Reshape;
+import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.seam.Storage;
 import io.tailrace.delta.DataFile;
@@ -97,14 +98,15 @@ public final class Work {
   }
 
   /** A snapshot at one commit, with the changes from the target's position on. */
-  public static Work snapshot(Optional<TableState> base, TableState target, Commit start) {
+  public static Work snapshot(
+      Optional<TableState> base, TableState target, Commit start, List<SourceColumn> chunkKey) {
     return new Work(
         Json.FORMAT_VERSION,
         base.map(TableState::commitId).orElse(null),
         target,
         target.position(),
         start,
-        new Scan(),
+        new Scan(chunkKey),
         new Extraction(),
         List.of());
   }
@@ -177,13 +179,19 @@ public final class Work {
         : scan.steps(subject, target.layout(), table.stagingFolder(), allowance);
   }
 
-  /** The next steps of applying; none once it can commit. A newer table version starts it over. */
+  /**
+   * The next steps of applying; none once it can commit. Another table version or other properties
+   * start it over.
+   */
   public List<Step<?>> applySteps(Table table, Allowance allowance) {
     Rewrite.Inputs inputs = inputs(table);
     long version = table.delta().map(DeltaTable::version).orElse(-1L);
-    if (rewrite == null || rewrite.baseVersion != version) {
+    if (rewrite == null
+        || rewrite.baseVersion != version
+        || !rewrite.properties.equals(table.properties())) {
       Rewrite fresh = new Rewrite();
       fresh.baseVersion = version;
+      fresh.properties = table.properties();
       table.delta().ifPresent(delta -> chooseFiles(fresh, delta, inputs));
       rewrite = fresh;
     }

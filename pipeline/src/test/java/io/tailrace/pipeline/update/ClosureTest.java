@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -313,5 +314,68 @@ class ClosureTest extends RigTest {
               }
               return Fault.none();
             });
+  }
+
+  @Test
+  void anUpdateIsNotCaughtUpWhileCaptureIsAnHourBehind() throws Exception {
+    ManualClock time = new ManualClock(Instant.parse("2026-03-01T08:00:00Z"));
+    reopen("", builder -> builder.clock(time.forServer()));
+    rig.clock(time)
+        .set("smart_closure", "{min_runtime: 2s, max_runtime: 6s}")
+        .set("engine", "{poll_interval: 1s}");
+    source.table("t", "id int PRIMARY KEY");
+    rig.run();
+    for (int i = 0; i < 40; i++) {
+      time.advance(Duration.ofSeconds(1));
+      source.sql("INSERT t VALUES (" + i + ")");
+    }
+    time.advance(Duration.ofHours(1));
+    source
+        .simulator()
+        .onRequest(
+            request -> {
+              if (request.sql().contains(POLL)) {
+                source.sql("EXEC sys.sp_cdc_scan @maxtrans = 1, @maxscans = 1");
+              }
+              return Fault.none();
+            });
+    UpdateReport report = rig.update();
+    assertThat(report.reason()).isEqualTo(StopReason.MAX_RUNTIME_CAP_HIT);
+    assertThat(report.caughtUp()).isFalse();
+  }
+
+  @Test
+  void anUpdateIsNotCaughtUpWhenTheSourceHasFallenSilent() {
+    rig.run();
+    rig.set("smart_closure", "{min_runtime: 10s, max_runtime: 1m}");
+    AtomicInteger polls = new AtomicInteger();
+    source
+        .simulator()
+        .onRequest(
+            request -> {
+              if (request.sql().contains(POLL) && polls.incrementAndGet() == 3) {
+                clock.advance(Duration.ofMinutes(1));
+                return Fault.hang();
+              }
+              return Fault.none();
+            });
+    UpdateReport report = rig.update();
+    assertThat(report.caughtUp()).isFalse();
+    assertThat(report.error().orElseThrow().code()).isEqualTo(ErrorCode.NO_PROGRESS);
+    assertThat(rig.messages("warning")).anyMatch(message -> message.contains("had not answered"));
+  }
+
+  @Test
+  void aTableWhoseDailyCommitIsDueStaysInTheCuts() {
+    source.table("idle", "id int PRIMARY KEY");
+    rig.run();
+    source.sql("INSERT t VALUES (1)");
+    rig.run();
+    clock.advance(Duration.ofHours(25));
+    source.sql("BEGIN TRAN; INSERT t VALUES (2); INSERT idle VALUES (2); COMMIT");
+    rig.run();
+    assertThat(rig.details("cut_completed"))
+        .isNotEmpty()
+        .allMatch(cut -> cut.get("versions").size() == 2);
   }
 }

@@ -314,4 +314,86 @@ class SchemaChangeTest extends ModesTest {
     assertThat(warnings).singleElement().asString().contains("does not capture " + column);
     return warnings.get(0).substring(warnings.get(0).indexOf("EXEC"));
   }
+
+  @Test
+  void aTypeChangedThereAndBackStopsTheTableUntilARefresh() {
+    useMode(ScdType.SCD_TYPE_2);
+    source.table("t", "id int PRIMARY KEY, v decimal(9,2), w int", "INSERT t VALUES (1, 1.25, 1)");
+    rig.run();
+    source.apart("INSERT t VALUES (2, 2, 2)");
+    rig.run();
+    source.apart(
+        "ALTER TABLE t ALTER COLUMN v decimal(9,0)",
+        "ALTER TABLE t ALTER COLUMN [V] decimal(12,2)");
+    assertThat(rig.stop("dbo.t").code()).isEqualTo(ErrorCode.SCHEMA_CHANGE_INCOMPATIBLE);
+    rig.refresh("dbo.t");
+    source.apart(
+        "ALTER TABLE t ALTER COLUMN v decimal(14,2)", "ALTER TABLE t ALTER COLUMN w bigint");
+    rig.run();
+    assertThat(history("t", "id", "v")).containsExactly("1,1.25", "1,1.00*", "2,2.00*");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SCD_TYPE_2", "APPEND_ONLY"})
+  void aRefreshAfterATypeChangeKeepsTheChangesBeforeIt(ScdType mode) {
+    useMode(mode);
+    source.table("t", "id int PRIMARY KEY, v int", "INSERT t VALUES (1, 1)");
+    rig.run();
+    source.apart(
+        "INSERT t VALUES (2, 2)",
+        "DELETE t WHERE id = 2",
+        "ALTER TABLE t ALTER COLUMN v varchar(9)");
+    rig.stop("dbo.t");
+    rig.refresh("dbo.t");
+    assertThat(lake.rows("dbo/t", "id")).contains("2");
+    assertThat(current("t", "id", "v")).containsExactly("1,1");
+  }
+
+  @Test
+  void aDropCountsOnlyFromItsOwnStatement() {
+    useMode(ScdType.SCD_TYPE_2);
+    source.table("t", "id int PRIMARY KEY, b int", "INSERT t VALUES (1, 1)");
+    rig.run();
+    source.apart("ALTER TABLE t ADD x int", "UPDATE t SET b = NULL", "ALTER TABLE t DROP COLUMN b");
+    rig.run();
+    assertThat(history("t", "id", "b")).containsExactly("1,1", "1,null*");
+  }
+
+  @Test
+  void aTypeChangeThatManyRangesMeetIsOneSurprise() {
+    source.table("t", "id int PRIMARY KEY, v decimal(9,2)");
+    rig.run();
+    rig.tiny(1000).set("engine", "{parallelism: 4, poll_interval: 50ms}");
+    for (int i = 0; i < 8; i++) {
+      source.sql("INSERT t VALUES (" + i + ", 1.25)");
+    }
+    rig.once(
+        "NTILE",
+        () -> {
+          source.sql("ALTER TABLE t ALTER COLUMN v decimal(12,4)");
+          source.capture();
+          return Fault.none();
+        });
+    rig.run();
+    rig.assertSame("t");
+  }
+
+  @Test
+  void aRenamedTableIsRefreshedByEitherName() {
+    source.table("pier", "id int PRIMARY KEY, v int", "INSERT pier VALUES (1, 1)");
+    rig.run();
+    source.apart("EXEC sp_rename 'dbo.pier', 'quay'", "ALTER TABLE quay ALTER COLUMN v varchar(9)");
+    assertThat(rig.stop("dbo.pier")).hasMessageContaining("--full-refresh=dbo.quay");
+    assertThat(rig.refresh("dbo.quay").rows()).isOne();
+    assertThat(rig.refresh("dbo.pier").rows()).isOne();
+  }
+
+  @Test
+  void aNameThatPassesToATableWithoutCdcStopsItsDestination() {
+    source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
+    rig.run();
+    source.apart(
+        "EXEC sp_rename 'dbo.t', 't_old'", "CREATE TABLE dbo.t (id int)", "INSERT t VALUES (2)");
+    assertThat(rig.stop("dbo.t").code()).isEqualTo(ErrorCode.CDC_NOT_ENABLED);
+  }
 }
