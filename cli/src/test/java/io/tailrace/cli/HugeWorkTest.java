@@ -98,7 +98,7 @@ class HugeWorkTest {
   }
 
   @Test
-  void aSnapshotAndOneTransactionOfManyRows() throws Exception {
+  void f29ASnapshotAndOneTransactionOfManyRows() throws Exception {
     int rows = SIZE.narrowRows();
     create("varchar(200)", "SUBSTRING(@noise, value %% %d + 1, 200)".formatted(OFFSETS), rows);
     Path whole = pipeline("whole", "SCD_TYPE_1");
@@ -121,7 +121,7 @@ class HugeWorkTest {
   }
 
   @Test
-  void wideRows() throws Exception {
+  void f29WideRows() throws Exception {
     int rows = SIZE.wideRows();
     create("varchar(max)", "SUBSTRING(@noise, value %% %d + 1, 60000)".formatted(OFFSETS), rows);
     Path pipeline = pipeline("lake", "SCD_TYPE_1", "APPEND_ONLY");
@@ -157,6 +157,34 @@ class HugeWorkTest {
         .isEqualTo(Map.of(0L, 4, 1L, 4, 2L, 1, 3L, 1, 4L, 1, 5L, 1, 6L, 1, 7L, 1));
     assertThat(tally("lake/APPEND_ONLY/t", bytes))
         .isEqualTo(Map.of(0L, 8, 1L, 5, 2L, 2, 3L, 2, 4L, 2, 5L, 2, 6L, 2, 7L, 1));
+  }
+
+  /** Each table's changes fit in memory, and share a round trip with the others', which do not. */
+  @Test
+  void manyTablesChangeAtOnce() throws Exception {
+    int rowsEach = 30;
+    int tables = SIZE.wideRows() / rowsEach;
+    for (int i = 0; i < tables; i++) {
+      sql(
+          ("CREATE TABLE t%d (id int PRIMARY KEY, body varchar(max), v int);"
+                  + " EXEC sys.sp_cdc_enable_table 'dbo', 't%1$d', @role_name = NULL")
+              .formatted(i));
+    }
+    sql("EXEC sys.sp_cdc_scan");
+    Path pipeline = pipeline("lake", "SCD_TYPE_1");
+    run(pipeline);
+    StringBuilder inserts = new StringBuilder(DECLARE_NOISE);
+    for (int i = 0; i < tables; i++) {
+      inserts.append(
+          "INSERT t%d SELECT value, SUBSTRING(@noise, value + 1, 60000), 0 FROM GENERATE_SERIES(1, %d);"
+              .formatted(i, rowsEach));
+    }
+    sql(inserts + "EXEC sys.sp_cdc_scan");
+    run(pipeline);
+
+    for (int i = 0; i < tables; i++) {
+      assertThat(tally("lake/SCD_TYPE_1/t" + i, 60_000)).isEqualTo(Map.of(0L, rowsEach));
+    }
   }
 
   private void create(String type, String body, int rows) throws SQLException {

@@ -82,6 +82,7 @@ public final class ChangeReader {
             ChangeRows rows =
                 new ChangeRows(read, sinks.get(i), queries.commitTimes(), queries.cancellation());
             done.add(rows.read(results.next()));
+            sinks.get(i).end();
             LocalDateTime witnessTime = results.row().getObject(1, LocalDateTime.class);
             requireRetained(read, Lsn.ifKnown(results.row().getBytes(1)));
             if (read.witness().serverTime() != null

@@ -8,4 +8,7 @@ public interface RowSink {
   void restart();
 
   void accept(ColumnBatch rows);
+
+  /** No more rows follow, unless it starts over. Other reads of the round trip need the memory. */
+  default void end() {}
 }

@@ -5,11 +5,13 @@ import io.airlift.compress.lz4.Lz4Decompressor;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.rows.Vector;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.zip.CRC32C;
@@ -75,6 +77,18 @@ record Block(
     both.addBytes(keys, 0, firstKeyBytes);
     both.addBytes(keys, firstKeyBytes, lastKeyBytes);
     return KeyRange.of(both);
+  }
+
+  boolean isLargeRow() {
+    return rowCount == 1 && rawBytes >= LargeValues.BYTES;
+  }
+
+  /** The key of a block of one row. Empty if its two copies differ, as only damage makes them. */
+  Optional<Vector> onlyKey(byte[] keys) {
+    Vector key = new Vector(DataType.BINARY, 1);
+    key.addBytes(keys, 0, firstKeyBytes);
+    return Optional.of(key)
+        .filter(unused -> Arrays.equals(keys, 0, firstKeyBytes, keys, firstKeyBytes, keys.length));
   }
 
   /** Empty if the bytes are not those that were written. */

@@ -5,6 +5,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.pipeline.task.TaskContext;
 import java.io.IOException;
@@ -17,6 +18,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 public final class RunReader implements Iterator<ColumnBatch> {
   private interface Bytes {
     byte[] at(long offset, int length) throws IOException;
+  }
+
+  private interface Reading<T> {
+    T from(Bytes bytes) throws IOException;
   }
 
   private final Run run;
@@ -48,22 +54,7 @@ public final class RunReader implements Iterator<ColumnBatch> {
     if (ahead != null || ended) {
       return ahead != null;
     }
-    context.cancellation().check();
-    byte[] inline = run.inline();
-    try {
-      if (inline != null) {
-        ahead = seek((from, length) -> Arrays.copyOfRange(inline, (int) from, (int) from + length));
-      } else {
-        try (SeekableByteChannel file =
-            context.storage().open(Objects.requireNonNull(run.path()))) {
-          ahead = seek((from, length) -> read(file, from, length));
-        }
-      }
-    } catch (NoSuchFileException missing) {
-      throw damaged();
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
+    ahead = withBytes(bytes -> Optional.ofNullable(seek(bytes))).orElse(null);
     return ahead != null;
   }
 
@@ -75,6 +66,24 @@ public final class RunReader implements Iterator<ColumnBatch> {
     }
     ahead = null;
     return batch;
+  }
+
+  private <T> T withBytes(Reading<T> reading) {
+    context.cancellation().check();
+    byte[] inline = run.inline();
+    try {
+      if (inline != null) {
+        return reading.from(
+            (from, length) -> Arrays.copyOfRange(inline, (int) from, (int) from + length));
+      }
+      try (SeekableByteChannel file = context.storage().open(Objects.requireNonNull(run.path()))) {
+        return reading.from((from, length) -> read(file, from, length));
+      }
+    } catch (NoSuchFileException missing) {
+      throw damaged();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   private @Nullable ColumnBatch seek(Bytes bytes) throws IOException {
@@ -90,15 +99,30 @@ public final class RunReader implements Iterator<ColumnBatch> {
       KeyRange held = block.keys(bounds);
       ended = held.last().compareTo(keys.last()) > 0;
       if (held.overlaps(keys)) {
-        return keys.slice(
-            block
-                .decode(bounds, bytes.at(start, block.storedBytes()), types)
-                .orElseThrow(this::damaged));
+        return block.isLargeRow()
+            ? deferred(block, bounds, start)
+            : keys.slice(decode(block, bounds, start, bytes));
       }
       if (ended) {
         return null;
       }
     }
+  }
+
+  private ColumnBatch deferred(Block block, byte[] bounds, long start) {
+    return ColumnBatch.deferred(
+        block.onlyKey(bounds).orElseThrow(this::damaged),
+        () -> {
+          LargeValues.awaitRoom(block.rawBytes());
+          return withBytes(bytes -> decode(block, bounds, start, bytes));
+        });
+  }
+
+  private ColumnBatch decode(Block block, byte[] bounds, long start, Bytes bytes)
+      throws IOException {
+    return block
+        .decode(bounds, bytes.at(start, block.storedBytes()), types)
+        .orElseThrow(this::damaged);
   }
 
   private byte[] read(SeekableByteChannel file, long from, int length) throws IOException {

@@ -5,6 +5,7 @@ import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Key;
 import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.rows.Sorter;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.TableLayout;
@@ -28,11 +29,19 @@ public final class RunWriter implements RowSink {
   private final TableLayout layout;
   private final String folder;
   private final TaskContext context;
+  private final long inlineBytes;
   private final List<ColumnBatch> held = new ArrayList<>();
   private final List<Run> runs = new ArrayList<>();
   private long heldBytes;
 
   public RunWriter(RowKind kind, TableLayout layout, String folder, TaskContext context) {
+    this(kind, layout, folder, context, context.tuning().inlineBytes());
+  }
+
+  /** With its own limit on the run that may stay in memory. */
+  public RunWriter(
+      RowKind kind, TableLayout layout, String folder, TaskContext context, long inlineBytes) {
+    this.inlineBytes = inlineBytes;
     this.kind = kind;
     this.layout = layout;
     this.folder = folder;
@@ -51,16 +60,29 @@ public final class RunWriter implements RowSink {
   @Override
   public void accept(ColumnBatch rows) {
     ColumnBatch keyed = layout.withKeys(rows);
-    held.add(keyed);
+    // A batch ends with the row that fills it. A large one gets a block of its own, which a merge
+    // need not keep in memory.
+    int last = keyed.rowCount() - 1;
+    if (last > 0 && keyed.sizeBytes() >= LargeValues.BYTES) {
+      held.add(keyed.slice(0, last));
+      held.add(keyed.slice(last, last + 1));
+    } else {
+      held.add(keyed);
+    }
     heldBytes += keyed.sizeBytes();
     if (heldBytes >= context.tuning().sortBytes()) {
       endRun(false);
     }
   }
 
+  @Override
+  public void end() {
+    endRun(context.inDriver() && heldBytes <= inlineBytes);
+  }
+
   /** The runs, in the order of their rows' arrival. */
   public List<Run> finish() {
-    endRun(context.inDriver() && heldBytes <= context.tuning().inlineBytes());
+    end();
     return List.copyOf(runs);
   }
 

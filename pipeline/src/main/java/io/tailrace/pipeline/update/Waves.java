@@ -59,33 +59,40 @@ record Waves(Context context, Commits commits, Runnable onProgress) {
   }
 
   private void addReads(Wave wave, List<Flow> flows, Allowance allowance) {
+    List<Read> reads = new ArrayList<>();
+    for (Flow flow : flows) {
+      flow.work()
+          .orElseThrow()
+          .pendingReads(flow.table(), allowance)
+          .forEach(pending -> reads.add(new Read(flow, pending)));
+    }
+    long inlineBytes = allowance.inlineBytesEach(reads.size());
     List<Read> shared = new ArrayList<>();
     long sharedRows = 0;
-    for (Flow flow : flows) {
-      for (Extraction.Pending pending :
-          flow.work().orElseThrow().pendingReads(flow.table(), allowance)) {
-        if (pending.expectedRows() >= SHARED_ROWS) {
-          addRoundTrip(wave, List.of(new Read(flow, pending)));
-          continue;
-        }
-        if (sharedRows + pending.expectedRows() >= SHARED_ROWS) {
-          addRoundTrip(wave, List.copyOf(shared));
-          shared.clear();
-          sharedRows = 0;
-        }
-        shared.add(new Read(flow, pending));
-        sharedRows += pending.expectedRows();
+    for (Read read : reads) {
+      long expectedRows = read.pending().expectedRows();
+      if (expectedRows >= SHARED_ROWS) {
+        addRoundTrip(wave, List.of(read), inlineBytes);
+        continue;
       }
+      if (sharedRows + expectedRows >= SHARED_ROWS) {
+        addRoundTrip(wave, List.copyOf(shared), inlineBytes);
+        shared.clear();
+        sharedRows = 0;
+      }
+      shared.add(read);
+      sharedRows += expectedRows;
     }
     if (!shared.isEmpty()) {
-      addRoundTrip(wave, shared);
+      addRoundTrip(wave, shared, inlineBytes);
     }
   }
 
-  private void addRoundTrip(Wave wave, List<Read> reads) {
+  private void addRoundTrip(Wave wave, List<Read> reads, long inlineBytes) {
     wave.add(
         new Step<>(
-            new ExtractTask(reads.stream().map(read -> read.pending().part()).toList()),
+            new ExtractTask(
+                reads.stream().map(read -> read.pending().part()).toList(), inlineBytes),
             (extracted, took) -> {
               for (int i = 0; i < reads.size(); i++) {
                 take(reads.get(i), extracted, i, took);

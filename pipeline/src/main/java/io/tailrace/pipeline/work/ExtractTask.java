@@ -11,8 +11,13 @@ import io.tailrace.sqlserver.ChangeRead;
 import java.io.Serializable;
 import java.util.List;
 
-/** Reads ranges of change tables, all in one round trip, into runs. */
-public record ExtractTask(List<Part> parts) implements Task<ExtractTask.Extracted> {
+/**
+ * Reads ranges of change tables, all in one round trip, into runs.
+ *
+ * @param inlineBytes how much of each part may stay in memory
+ */
+public record ExtractTask(List<Part> parts, long inlineBytes)
+    implements Task<ExtractTask.Extracted> {
   public record Part(ChangeRead read, TableLayout layout, String folder) implements Serializable {}
 
   /** By the index of the part. */
@@ -23,7 +28,10 @@ public record ExtractTask(List<Part> parts) implements Task<ExtractTask.Extracte
   public Extracted run(TaskContext context) {
     List<RunWriter> writers =
         parts.stream()
-            .map(part -> new RunWriter(RowKind.CHANGE, part.layout(), part.folder(), context))
+            .map(
+                part ->
+                    new RunWriter(
+                        RowKind.CHANGE, part.layout(), part.folder(), context, inlineBytes))
             .toList();
     Answers<Integer, ChangeRead.Result> reads =
         context

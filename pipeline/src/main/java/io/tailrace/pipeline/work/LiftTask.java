@@ -7,6 +7,7 @@ import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.Reshape;
@@ -56,6 +57,12 @@ record LiftTask(
 
   @Override
   public Lifted run(TaskContext context) {
+    try (LargeValues.Turn unused = LargeValues.turn()) {
+      return lift(context);
+    }
+  }
+
+  private Lifted lift(TaskContext context) {
     RunWriter runs = new RunWriter(RowKind.STORED, plan.layout(), stagingFolder, context);
     List<DataFile> whole = new ArrayList<>();
     List<Hidden> inPart = new ArrayList<>();

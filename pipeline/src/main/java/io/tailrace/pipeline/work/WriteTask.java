@@ -4,6 +4,7 @@ import io.tailrace.core.apply.ApplyPlan;
 import io.tailrace.core.apply.Merge;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.delta.DataFile;
 import io.tailrace.delta.DataFileWriter;
@@ -32,7 +33,8 @@ record WriteTask(
                 run ->
                     new Merge.Input(run.kind(), new RunReader(run, plan.layout(), keys, context)))
             .toList();
-    try (RollingWriter writer = new RollingWriter(this, context)) {
+    try (LargeValues.Turn unused = LargeValues.turn();
+        RollingWriter writer = new RollingWriter(this, context)) {
       Merge.Counts counts = Merge.run(plan, inputs, writer::write);
       writer.endFile();
       return new Written(writer.files, counts);

@@ -66,7 +66,7 @@ class ConnectionTest extends ModesTest {
   }
 
   @Test
-  void aWrongPasswordIsTriedOnceF33() {
+  void f33AWrongPasswordIsTriedOnce() {
     connect(source.anonymousUrl(), ", user: sa, password: wrong");
     // A retry would wait past the cap.
     rig.tune(
@@ -199,7 +199,7 @@ class ConnectionTest extends ModesTest {
         "\"\" | , user: robot, password: 'pine;}cone=71 | false",
         "\"\" | , user: robot, password: pine;}cone=71 | false"
       })
-  void aPasswordIsNeverShownF34(String inUrl, String settings, boolean works) throws IOException {
+  void f34APasswordIsNeverShown(String inUrl, String settings, boolean works) throws IOException {
     source.simulator();
     source.sql(
         "CREATE LOGIN robot WITH PASSWORD = '%s'".formatted(SECRET),

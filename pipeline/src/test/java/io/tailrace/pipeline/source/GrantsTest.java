@@ -31,7 +31,7 @@ class GrantsTest extends ModesTest {
   }
 
   @Test
-  void selectIsEnoughAndItsLossIsNamedF32() {
+  void f32SelectIsEnoughAndItsLossIsNamed() {
     source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
     source.sql("GRANT SELECT ON dbo.t TO reader", "GRANT SELECT ON SCHEMA::cdc TO reader");
     everyMode("t");
@@ -136,7 +136,7 @@ class GrantsTest extends ModesTest {
    * ignore locks as one does.
    */
   @Test
-  void aReadOnlyDatabaseServesTablesWithAKeyF32() {
+  void f32AReadOnlyDatabaseServesTablesWithAKey() {
     source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
     source.table("bag", "id int");
     source.sql("GRANT SELECT ON SCHEMA::dbo TO reader", "GRANT SELECT ON SCHEMA::cdc TO reader");

@@ -50,7 +50,7 @@ class KeysTest extends ModesTest {
    * The log is the mode that would show a row read twice; the others would show keys that merge.
    */
   @Test
-  void everyTypeCanBeTheKeyF13() {
+  void f13EveryTypeCanBeTheKey() {
     List<String[]> keys = KEYS.lines().map(line -> line.split(" \\| ")).toList();
     for (int i = 0; i < keys.size(); i++) {
       String[] key = keys.get(i);
@@ -83,7 +83,7 @@ class KeysTest extends ModesTest {
   }
 
   @Test
-  void keysThatDifferInTheSeventhDigitStayApartF13() {
+  void f13KeysThatDifferInTheSeventhDigitStayApart() {
     source.table(
         "t",
         "k datetime2(7) PRIMARY KEY",
@@ -99,7 +99,7 @@ class KeysTest extends ModesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"SCD_TYPE_1", "SCD_TYPE_2", "APPEND_ONLY"})
-  void guidsAreCutInTheServersOrderF11(String mode) {
+  void f11GuidsAreCutInTheServersOrder(String mode) {
     String first = "EE000000-0000-0000-0000-000000000001";
     List<String> others =
         List.of("7A000000-0000-0000-0000-000000000080", "01020304-0506-0708-090A-0000000000FF");
@@ -134,7 +134,7 @@ class KeysTest extends ModesTest {
   }
 
   @Test
-  void noOldSpellingOfAKeyIsLeftF12() {
+  void f12NoOldSpellingOfAKeyIsLeft() {
     source.table(
         "part",
         "code varchar(10) COLLATE Latin1_General_CI_AS, n int, PRIMARY KEY (code, n)",
@@ -152,7 +152,7 @@ class KeysTest extends ModesTest {
   }
 
   @Test
-  void aLongKeyWithADescendingColumnIsReadOnceS101() {
+  void s101ALongKeyWithADescendingColumnIsReadOnce() {
     source.table(
         "t",
         "a int, b int, c int, d int, PRIMARY KEY (a, b DESC, c, d)",
@@ -175,7 +175,7 @@ class KeysTest extends ModesTest {
   }
 
   @Test
-  void fileBoundsDoNotHideARowFromItsUpdateF37() {
+  void f37FileBoundsDoNotHideARowFromItsUpdate() {
     String rest = "9".repeat(38) + "," + "z".repeat(100);
     source.table(
         "t",

@@ -24,18 +24,18 @@ class RetryTest extends ModesTest {
 
   @ParameterizedTest
   @CsvSource({"sys.columns,1205", "sys.databases,40613", POLL + ",1222", CHANGE_READ + ",1205"})
-  void aPassingErrorIsRetriedF33(String sqlPart, int number) {
+  void f33APassingErrorIsRetried(String sqlPart, int number) {
     assertArrivesOnce(rig.once(sqlPart, () -> Fault.error(number, "Try again.")));
   }
 
   @Test
-  void aConnectionThatClosesInAResultIsRetriedF33() {
+  void f33AConnectionThatClosesInAResultIsRetried() {
     assertArrivesOnce(rig.once(CHANGE_READ, () -> Fault.disconnectAfterRows(400)));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"socketTimeout=1000", "queryTimeout=1"})
-  void aServerThatStopsAnsweringIsRetriedAfterATimeoutF33(String timeout) {
+  void f33AServerThatStopsAnsweringIsRetriedAfterATimeout(String timeout) {
     rig.set("connection", "{url: '%s;%s'}".formatted(source.url(), timeout));
     assertArrivesOnce(
         rig.once(CHANGE_READ, timeout.startsWith("socket") ? Fault::silence : Fault::hang));

@@ -20,7 +20,7 @@ class TypesTest extends ModesTest {
   private static final String TINIEST = "0." + "0".repeat(37) + "1";
 
   @Test
-  void numbersKeepEveryDigitF19() {
+  void f19NumbersKeepEveryDigit() {
     assertBothPaths(
         """
         bit | 1 | boolean | true
@@ -45,7 +45,7 @@ class TypesTest extends ModesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"America/New_York", "Pacific/Kiritimati"})
-  void datesAndTimesKeepTheirRangeInAnyZoneF17F18(String jvmZone) {
+  void f17f18DatesAndTimesKeepTheirRangeInAnyZone(String jvmZone) {
     TimeZone before = TimeZone.getDefault();
     TimeZone.setDefault(TimeZone.getTimeZone(jvmZone));
     try {
@@ -92,7 +92,7 @@ class TypesTest extends ModesTest {
   }
 
   @Test
-  void unusualTypesAreCarriedF20() {
+  void f20UnusualTypesAreCarried() {
     source.sql(
         "CREATE TYPE dbo.weight FROM decimal(9,3)", "CREATE TYPE dbo.label FROM nvarchar(5)");
     assertBothPaths(
@@ -112,7 +112,7 @@ class TypesTest extends ModesTest {
   }
 
   @Test
-  void aRowVersionIsItsEightBytesF20() {
+  void f20ARowVersionIsItsEightBytes() {
     source.table(
         "t", "id int PRIMARY KEY, v int, stamp rowversion", "INSERT t (id) VALUES (1), (2)");
     everyMode("t");
@@ -125,7 +125,7 @@ class TypesTest extends ModesTest {
   }
 
   @Test
-  void codePagesEmojiAndNulSurviveF21() throws Exception {
+  void f21CodePagesEmojiAndNulSurvive() throws Exception {
     reopen("COLLATE Cyrillic_General_CI_AS", null);
     String insert = "INSERT t VALUES (%d, N'Ёж', N'🚂', N'a' + NCHAR(0) + N'b', '', 'ab', N'Ω')";
     source.table(
@@ -147,7 +147,7 @@ class TypesTest extends ModesTest {
   }
 
   @Test
-  void computedColumnsAreLeftOutAndHiddenOnesKeptF22() {
+  void f22ComputedColumnsAreLeftOutAndHiddenOnesKept() {
     source.table(
         "line",
         """
@@ -179,7 +179,7 @@ class TypesTest extends ModesTest {
   }
 
   @Test
-  void aComputedKeyIsRefusedS42() {
+  void s42AComputedKeyIsRefused() {
     source.table("t", "v int NOT NULL, k AS v + 1 PERSISTED NOT NULL, PRIMARY KEY (k)");
 
     assertThat(rig.stop("dbo.t")).hasMessageContainingAll("column k", "computed");
