@@ -53,7 +53,7 @@ public record DataFile(
   }
 
   /** Notes the range of the file's keys. Long keys are cut, which only widens it. */
-  public DataFile withKeys(String keyLayout, KeyRange range) {
+  DataFile withKeys(String keyLayout, KeyRange range) {
     String first = range.first().toString();
     Map<String, String> tagged = new HashMap<>(tags);
     tagged.put(LAYOUT_TAG, keyLayout);
@@ -63,7 +63,8 @@ public record DataFile(
         uri, sizeBytes, modifiedMillis, rowCount, statistics, tagged, deletionVector);
   }
 
-  Optional<KeyRange> keys(String keyLayout) {
+  /** The range of its keys, if it was written in the order of that layout. */
+  public Optional<KeyRange> keys(String keyLayout) {
     String first = tags.get(FIRST_KEY_TAG);
     String last = tags.get(LAST_KEY_TAG);
     return first != null && last != null && keyLayout.equals(tags.get(LAYOUT_TAG))

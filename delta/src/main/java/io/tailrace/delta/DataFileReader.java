@@ -1,6 +1,7 @@
 package io.tailrace.delta;
 
 import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.Vector;
 import io.tailrace.core.seam.Storage;
 import io.tailrace.delta.parquet.Leaf;
 import io.tailrace.delta.parquet.ParquetReader;
@@ -30,9 +31,7 @@ public final class DataFileReader implements AutoCloseable {
    */
   public static DataFileReader open(
       Storage storage, String folder, TableFormat format, DataFile file, List<Integer> columns) {
-    RowSet all = new RowSet();
-    all.bitmap().add(0L, file.rowCount());
-    return open(storage, folder, format, file, columns, all);
+    return openChosen(storage, folder, format, file, columns, notes -> allRows(file));
   }
 
   /** Reads only those of the given rows that are live, and decodes no page without one. */
@@ -43,8 +42,49 @@ public final class DataFileReader implements AutoCloseable {
       DataFile file,
       List<Integer> columns,
       RowSet only) {
-    RoaringBitmap rows =
-        RoaringBitmap.andNot(only.bitmap(), DeletionVectors.read(storage, folder, file).bitmap());
+    return openChosen(storage, folder, format, file, columns, notes -> only.bitmap());
+  }
+
+  /**
+   * Reads the live rows that may have one of these keys: a few for each key if the file was written
+   * in the order of that layout, and else all.
+   */
+  public static DataFileReader openAround(
+      Storage storage,
+      String folder,
+      TableFormat format,
+      DataFile file,
+      List<Integer> columns,
+      String keyLayout,
+      Vector sortedKeys) {
+    return openChosen(
+        storage,
+        folder,
+        format,
+        file,
+        columns,
+        notes -> {
+          String marks = notes.get(KeyMarks.entry(keyLayout));
+          // Another program's rewrite may carry the footer's entries over, but never the log's
+          // tags.
+          return marks == null || file.keys(keyLayout).isEmpty()
+              ? allRows(file)
+              : RoaringBitmap.and(allRows(file), KeyMarks.candidates(marks, sortedKeys).bitmap());
+        });
+  }
+
+  private static RoaringBitmap allRows(DataFile file) {
+    return RoaringBitmap.bitmapOfRange(0, file.rowCount());
+  }
+
+  private static DataFileReader openChosen(
+      Storage storage,
+      String folder,
+      TableFormat format,
+      DataFile file,
+      List<Integer> columns,
+      ParquetReader.RowChoice choice) {
+    RoaringBitmap hidden = DeletionVectors.read(storage, folder, file).bitmap();
     List<Leaf> leaves = columns.stream().map(format.leaves()::get).toList();
     String path = folder + "/" + file.path();
     String location = storage.location(path);
@@ -55,7 +95,12 @@ public final class DataFileReader implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     try {
-      ParquetReader parquet = new ParquetReader(channel, leaves, format.mapsColumnsById(), rows);
+      ParquetReader parquet =
+          new ParquetReader(
+              channel,
+              leaves,
+              format.mapsColumnsById(),
+              notes -> RoaringBitmap.andNot(choice.rows(notes), hidden));
       if (parquet.rowCount() != file.rowCount()) {
         throw new IOException(
             "It has %d rows, and the log says %d".formatted(parquet.rowCount(), file.rowCount()));

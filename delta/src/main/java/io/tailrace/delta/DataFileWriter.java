@@ -2,6 +2,7 @@ package io.tailrace.delta;
 
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Field;
+import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.seam.Storage;
 import io.tailrace.delta.parquet.Codec;
@@ -12,7 +13,9 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one data file. Closing it before {@link #finish} removes what was written. */
 public final class DataFileWriter implements AutoCloseable {
@@ -26,6 +29,8 @@ public final class DataFileWriter implements AutoCloseable {
   private final OutputStream out;
   private final ParquetWriter parquet;
   private final FileStatistics statistics;
+  private final KeyMarks marks = new KeyMarks();
+  private @Nullable KeyRange keys;
   private boolean ended;
 
   private DataFileWriter(Storage storage, String directory, TableFormat format) throws IOException {
@@ -76,6 +81,20 @@ public final class DataFileWriter implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     statistics.include(batch);
+  }
+
+  /** Writes rows that continue the file's key order. The batch's last column has their keys. */
+  public void writeSorted(ColumnBatch batch) {
+    KeyRange added = KeyRange.of(batch.lastColumn());
+    marks.add(batch.lastColumn());
+    keys = keys == null ? added : new KeyRange(keys.first(), added.last());
+    write(batch);
+  }
+
+  /** Ends a file whose rows all came through {@link #writeSorted}, with what finds its keys. */
+  public DataFile finishSorted(String keyLayout) {
+    parquet.note(KeyMarks.entry(keyLayout), marks.toText());
+    return finish().withKeys(keyLayout, Objects.requireNonNull(keys, "no sorted rows"));
   }
 
   /** About how large the file would be if it were finished now. */

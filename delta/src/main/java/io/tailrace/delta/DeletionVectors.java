@@ -2,12 +2,16 @@ package io.tailrace.delta;
 
 import io.tailrace.core.seam.Storage;
 import io.tailrace.delta.log.DeltaLog;
+import io.tailrace.delta.parquet.ChannelInput;
 import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.SeekableByteChannel;
+import java.util.Arrays;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.zip.CRC32;
@@ -24,38 +28,73 @@ final class DeletionVectors {
   private final ByteArrayOutputStream content = new ByteArrayOutputStream();
 
   static RowSet read(Storage storage, String folder, DataFile file) {
-    RowSet rows = new RowSet();
-    if (file.deletionVector() != null) {
-      for (long row : new DeltaLog(storage, folder).deletedRows(file.deletionVector())) {
-        rows.add(row);
-      }
+    DataFile.DeletionVector vector = file.deletionVector();
+    if (vector == null) {
+      return new RowSet();
     }
-    return rows;
+    DeltaLog log = new DeltaLog(storage, folder);
+    return log.pathOf(vector)
+        .flatMap(path -> readPortable(storage, path, vector))
+        .orElseGet(
+            () -> {
+              RowSet rows = new RowSet();
+              Arrays.stream(log.deletedRows(vector)).forEach(rows::add);
+              return rows;
+            });
   }
 
-  DataFile.DeletionVector add(RowSet rows) throws IOException {
+  /**
+   * Takes the form that is written here as it is, where Kernel would go through it row by row.
+   * Empty for all else, damage included, which Kernel reads or reports.
+   */
+  private static Optional<RowSet> readPortable(
+      Storage storage, String path, DataFile.DeletionVector vector) {
+    int length = vector.sizeInBytes();
+    byte[] stored;
+    try (SeekableByteChannel channel = storage.open(path)) {
+      stored =
+          new ChannelInput(channel, Objects.requireNonNullElse(vector.offset(), 0))
+              .readNBytes(length + 2 * Integer.BYTES);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    if (length <= BITMAP_HEADER_BYTES) {
+      return Optional.empty();
+    }
+    byte[] bitmap =
+        Arrays.copyOfRange(
+            stored,
+            Math.min(stored.length, Integer.BYTES + BITMAP_HEADER_BYTES),
+            Math.min(stored.length, Integer.BYTES + length));
+    return Arrays.equals(stored, frame(bitmap))
+        ? Optional.of(RowSet.fromBytes(bitmap))
+        : Optional.empty();
+  }
+
+  /** Its length, one bucket for the indexes whose high 32 bits are zero, and its checksum. */
+  private static byte[] frame(byte[] bitmap) {
+    int length = BITMAP_HEADER_BYTES + bitmap.length;
+    ByteBuffer frame = ByteBuffer.allocate(length + 2 * Integer.BYTES).putInt(length);
+    frame
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .putInt(PORTABLE_BITMAP_MAGIC)
+        .putLong(1)
+        .putInt(0)
+        .put(bitmap);
+    CRC32 checksum = new CRC32();
+    checksum.update(frame.array(), Integer.BYTES, length);
+    return frame.order(ByteOrder.BIG_ENDIAN).putInt((int) checksum.getValue()).array();
+  }
+
+  DataFile.DeletionVector add(RowSet rows) {
     rows.bitmap().runOptimize();
     byte[] bitmap = rows.toBytes();
-    // One bucket of rows, that of the indexes whose high 32 bits are zero.
-    byte[] data =
-        ByteBuffer.allocate(BITMAP_HEADER_BYTES + bitmap.length)
-            .order(ByteOrder.LITTLE_ENDIAN)
-            .putInt(PORTABLE_BITMAP_MAGIC)
-            .putLong(1)
-            .putInt(0)
-            .put(bitmap)
-            .array();
-    CRC32 checksum = new CRC32();
-    checksum.update(data);
-    DataOutputStream out = new DataOutputStream(content);
     if (content.size() == 0) {
-      out.writeByte(FILE_VERSION);
+      content.write(FILE_VERSION);
     }
     int offset = content.size();
-    out.writeInt(data.length);
-    out.write(data);
-    out.writeInt((int) checksum.getValue());
-    return DeltaLog.vectorIn(id, offset, data.length, rows.size());
+    content.writeBytes(frame(bitmap));
+    return DeltaLog.vectorIn(id, offset, BITMAP_HEADER_BYTES + bitmap.length, rows.size());
   }
 
   /** Writes the file, if there is any vector, and returns its path. */

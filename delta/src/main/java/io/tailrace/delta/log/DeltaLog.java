@@ -131,6 +131,16 @@ public final class DeltaLog {
         });
   }
 
+  /** Where in the storage a vector lies; empty if the log itself holds it. */
+  public Optional<String> pathOf(DataFile.DeletionVector vector) {
+    DeletionVectorDescriptor descriptor = descriptor(vector);
+    return descriptor.isOnDisk()
+        ? Optional.of(
+            new StorageFileIO(storage, folder)
+                .inStorage(descriptor.getAbsolutePath(StorageFileIO.ROOT)))
+        : Optional.empty();
+  }
+
   public long[] deletedRows(DataFile.DeletionVector vector) {
     return guarded(
         () ->
@@ -189,18 +199,14 @@ public final class DeltaLog {
     paths.add(folder + "/" + relativePath(action.path("path").asText()));
     JsonNode vector = action.path("deletionVector");
     if (vector.isObject()) {
-      DeletionVectorDescriptor descriptor =
-          new DeletionVectorDescriptor(
-              vector.path("storageType").asText(),
-              vector.path("pathOrInlineDv").asText(),
-              Optional.empty(),
-              0,
-              0);
-      if (descriptor.isOnDisk()) {
-        paths.add(
-            new StorageFileIO(storage, folder)
-                .inStorage(descriptor.getAbsolutePath(StorageFileIO.ROOT)));
-      }
+      pathOf(
+              new DataFile.DeletionVector(
+                  vector.path("storageType").asText(),
+                  vector.path("pathOrInlineDv").asText(),
+                  null,
+                  0,
+                  0))
+          .ifPresent(paths::add);
     }
   }
 

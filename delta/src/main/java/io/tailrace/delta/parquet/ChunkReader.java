@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one column of one row group forwards, and holds one page of it. */
 final class ChunkReader {
-  private static final int BUFFER_BYTES = 32 << 10;
+  /** For page headers. It is small, so that a page which is skipped is not read. */
+  private static final int BUFFER_BYTES = 1 << 10;
+
   private static final int STEP_BYTES = 256 << 10;
 
   private final ParquetSchema.Stored column;

@@ -10,9 +10,13 @@ import java.nio.ByteOrder;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
@@ -38,15 +42,26 @@ public final class ParquetReader {
   private int groupEnd;
   private int expectedBatchRows;
 
+  /** Chooses the rows to read, given the entries of the footer. */
+  public interface RowChoice {
+    RoaringBitmap rows(Map<String, String> notes) throws IOException;
+  }
+
   /**
    * The caller closes the channel.
    *
    * @param byId whether columns are found by their ids, and not by their names
    */
   public ParquetReader(
-      SeekableByteChannel channel, List<Leaf> leaves, boolean byId, RoaringBitmap rows)
+      SeekableByteChannel channel, List<Leaf> leaves, boolean byId, RowChoice choice)
       throws IOException {
     FileMetaData footer = readFooter(channel);
+    Map<String, String> notes = new HashMap<>();
+    for (KeyValue note :
+        Objects.requireNonNullElse(footer.getKey_value_metadata(), List.<KeyValue>of())) {
+      notes.put(note.getKey(), note.getValue());
+    }
+    RoaringBitmap rows = choice.rows(notes);
     this.channel = channel;
     this.leaves = leaves;
     this.stored = ParquetSchema.columns(footer.getSchema());

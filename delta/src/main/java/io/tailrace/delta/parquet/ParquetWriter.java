@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 
@@ -23,6 +24,7 @@ public final class ParquetWriter {
   private final List<Leaf> leaves;
   private final Codec codec;
   private final List<RowGroup> groups = new ArrayList<>();
+  private final List<KeyValue> notes = new ArrayList<>();
   private List<ChunkWriter> chunks;
   private long groupRowCount;
   private long position;
@@ -50,6 +52,11 @@ public final class ParquetWriter {
     return position + chunks.stream().mapToLong(ChunkWriter::sizeBytes).sum();
   }
 
+  /** Adds an entry to the footer. */
+  public void note(String name, String value) {
+    notes.add(new KeyValue(name).setValue(value));
+  }
+
   /** Returns the size of the file. */
   public long finish() throws IOException {
     endGroup();
@@ -57,6 +64,7 @@ public final class ParquetWriter {
     ByteArrayOutputStream footer = new ByteArrayOutputStream();
     Util.writeFileMetaData(
         new FileMetaData(1, ParquetSchema.describe(leaves), rowCount, groups)
+            .setKey_value_metadata(notes.isEmpty() ? null : notes)
             .setCreated_by("tailrace version 1.0.0"),
         footer);
     put(footer.toByteArray());

@@ -19,6 +19,11 @@ final class Commits {
   /** A table that another program commits to this often in a row is being fought over. */
   private static final int MOST_CONFLICTS = 10;
 
+  /** A rewrite is worth a warning if it is of this many ranges' rows, and this many a change. */
+  private static final long COSTLY_COPY_FLOORS = 10;
+
+  private static final long COSTLY_COPY_FACTOR = 100;
+
   private final Context context;
 
   private boolean progressed;
@@ -110,6 +115,7 @@ final class Commits {
     flow.catalogSurprises = 0;
     flow.discardWork();
     ProgressEvents.committed(context.events(), flow, job, context.clock().ticks().minus(started));
+    adviseVectors(flow, job.work, committed.get());
     if (job.work.scan().isPresent()) {
       flow.broken = Optional.empty();
       flow.refreshRequested = false;
@@ -121,9 +127,9 @@ final class Commits {
   }
 
   private void compactIfDue(Flow flow, DeltaTable table) {
-    List<DataFile> small = Compaction.choose(table.files(), context.tuning());
-    if (!small.isEmpty()) {
-      TableState stored = flow.stored.orElseThrow();
+    TableState stored = flow.stored.orElseThrow();
+    List<DataFile> chosen = Compaction.choose(table, stored.layout(), context.tuning());
+    if (!chosen.isEmpty()) {
       TableState target =
           stored.next(
               stored.instance(),
@@ -131,7 +137,23 @@ final class Commits {
               stored.position(),
               stored.database(),
               context.clock().now());
-      flow.start(Work.compaction(stored, target, small), context.clock());
+      flow.start(Work.compaction(stored, target, chosen), context.clock());
+    }
+  }
+
+  private void adviseVectors(Flow flow, Work work, DeltaTable table) {
+    long copied = work.rowsCopied();
+    if (!table.format().deletionVectors()
+        && copied >= COSTLY_COPY_FLOORS * context.tuning().floorRows()
+        && copied >= COSTLY_COPY_FACTOR * work.extraction().rows()) {
+      context
+          .events()
+          .warn(
+              flow,
+              "REWRITE_COSTLY",
+              ("A batch of %s rewrote over %d rows for each changed one. If all its readers support deletion vectors, it would be far cheaper with"
+                      + " delta.enableDeletionVectors: \"true\" in table_properties.")
+                  .formatted(flow.destination(), COSTLY_COPY_FACTOR));
     }
   }
 }

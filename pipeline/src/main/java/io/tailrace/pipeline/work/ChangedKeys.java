@@ -42,6 +42,10 @@ final class ChangedKeys {
     return Optional.of(changed);
   }
 
+  Vector sorted() {
+    return sorted;
+  }
+
   boolean isEmpty() {
     return sorted.size() == 0;
   }

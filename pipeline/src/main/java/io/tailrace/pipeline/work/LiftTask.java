@@ -104,7 +104,14 @@ record LiftTask(
     }
     RowSet hits = new RowSet();
     try (DataFileReader reader =
-        DataFileReader.open(context.storage(), tableFolder, format, file, columns)) {
+        DataFileReader.openAround(
+            context.storage(),
+            tableFolder,
+            format,
+            file,
+            columns,
+            layout.keyFingerprint(),
+            changed.sorted())) {
       for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
         context.cancellation().check();
         Vector stored = layout.keys(batch.columns().subList(0, width), batch.rowCount());

@@ -71,6 +71,9 @@ final class Rewrite {
   final List<DataFile> written = new ArrayList<>();
   Merge.Counts counts = Merge.Counts.NONE;
 
+  /** The rows of the files that were lifted whole for a changed key. */
+  long copiedRows;
+
   static long fileBytes(TableLayout layout, Tuning tuning) {
     return tuning.fileBytes() * (layout.identity().isEmpty() ? APPEND_FILE_FACTOR : 1);
   }
@@ -160,6 +163,9 @@ final class Rewrite {
           removed.addAll(result.whole());
           hidden.addAll(result.inPart());
           lifted.addAll(result.runs());
+          if (!group.whole()) {
+            copiedRows += result.whole().stream().mapToLong(DataFile::liveRowCount).sum();
+          }
           long liftedBytes = result.runs().stream().mapToLong(Run::sizeBytes).sum();
           // Small files set no bounds, so that they merge with their neighbours.
           if (!group.whole() && 4 * liftedBytes >= tuning.fileBytes() * result.whole().size()) {

@@ -204,6 +204,11 @@ public final class Work {
     extraction.interrupted();
   }
 
+  /** The rows that were written anew only because they share a file with a changed one. */
+  public long rowsCopied() {
+    return rewrite == null || scan != null ? 0 : rewrite.copiedRows;
+  }
+
   public Merge.Counts counts() {
     return rewrite == null ? Merge.Counts.NONE : rewrite.counts;
   }

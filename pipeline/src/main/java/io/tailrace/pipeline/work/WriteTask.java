@@ -5,7 +5,6 @@ import io.tailrace.core.apply.Merge;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.rows.LargeValues;
-import io.tailrace.core.schema.TableLayout;
 import io.tailrace.delta.DataFile;
 import io.tailrace.delta.DataFileWriter;
 import io.tailrace.delta.TableFormat;
@@ -47,7 +46,6 @@ record WriteTask(
     private final WriteTask task;
     private final TaskContext context;
     private @Nullable DataFileWriter open;
-    private KeyRange keys = KeyRange.ALL;
     private long sizeBytes;
 
     RollingWriter(WriteTask task, TaskContext context) {
@@ -56,14 +54,17 @@ record WriteTask(
     }
 
     void write(ColumnBatch batch) {
-      KeyRange batchKeys = KeyRange.of(batch.lastColumn());
+
       if (open == null) {
         open = DataFileWriter.create(context.storage(), task.directory, task.format);
-        keys = batchKeys;
+
         sizeBytes = 0;
       }
-      open.write(batch);
-      keys = new KeyRange(keys.first(), batchKeys.last());
+      if (isSorted()) {
+        open.writeSorted(batch);
+      } else {
+        open.write(batch);
+      }
       sizeBytes += batch.sizeBytes();
       if (sizeBytes >= 2 * Rewrite.fileBytes(task.plan.layout(), context.tuning())) {
         endFile();
@@ -72,12 +73,14 @@ record WriteTask(
 
     void endFile() {
       if (open != null) {
-        TableLayout layout = task.plan.layout();
-        DataFile file = open.finish();
-        open = null;
         files.add(
-            layout.identity().isEmpty() ? file : file.withKeys(layout.keyFingerprint(), keys));
+            isSorted() ? open.finishSorted(task.plan.layout().keyFingerprint()) : open.finish());
+        open = null;
       }
+    }
+
+    private boolean isSorted() {
+      return !task.plan.layout().identity().isEmpty();
     }
 
     @Override
