@@ -258,6 +258,10 @@
     </profile>
     <profile>
       <id>interop</id>
+      <modules>
+        <module>debezium/engine</module>
+        <module>debezium/comparison</module>
+      </modules>
       <properties>
         <tests.excluded/>
       </properties>

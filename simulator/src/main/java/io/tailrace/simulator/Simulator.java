@@ -3,6 +3,7 @@ package io.tailrace.simulator;
 import io.tailrace.simulator.endpoint.Engine;
 import io.tailrace.simulator.endpoint.EngineOptions;
 import io.tailrace.simulator.endpoint.Session;
+import io.tailrace.simulator.endpoint.Variation;
 import io.tailrace.simulator.engine.Engines;
 import io.tailrace.simulator.wire.TdsServer;
 import java.io.IOException;
@@ -12,6 +13,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A running server. Its threads are daemons, and all its data is gone when it closes. */
@@ -80,6 +84,8 @@ public final class Simulator implements AutoCloseable {
     private int serverVersion = 2022;
     private Clock clock = Clock.systemUTC();
     private ZoneId timeZone = ZoneOffset.UTC;
+    private Duration idleInterval = Duration.ofSeconds(305);
+    private final Set<Variation> variations = EnumSet.noneOf(Variation.class);
 
     private Builder() {}
 
@@ -135,6 +141,19 @@ public final class Simulator implements AutoCloseable {
       return this;
     }
 
+    /** How long capture finds nothing, by the clock, before it adds an idle entry. */
+    public Builder idleInterval(Duration value) {
+      require(value.compareTo(Duration.ZERO) > 0, "The idle interval must be more than zero.");
+      idleInterval = value;
+      return this;
+    }
+
+    /** Turns these on, beside those that are on already. */
+    public Builder vary(Variation... values) {
+      variations.addAll(List.of(values));
+      return this;
+    }
+
     /**
      * Starts listening.
      *
@@ -142,7 +161,14 @@ public final class Simulator implements AutoCloseable {
      */
     public Simulator start() {
       EngineOptions options =
-          new EngineOptions(password, scanInterval, serverVersion, clock, timeZone);
+          new EngineOptions(
+              password,
+              scanInterval,
+              serverVersion,
+              clock,
+              timeZone,
+              idleInterval,
+              Set.copyOf(variations));
       int majorVersion = options.majorVersion();
       RequestMonitor monitor = new RequestMonitor(logFile);
       Engine engine = Engines.start(options);

@@ -1,5 +1,6 @@
 package io.tailrace.simulator.capture;
 
+import io.tailrace.simulator.endpoint.Variation;
 import io.tailrace.simulator.engine.catalog.Shape;
 import io.tailrace.simulator.storage.Column;
 import io.tailrace.simulator.storage.Index;
@@ -16,7 +17,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the logged changes of one table shape into the rows of one change table. */
@@ -38,11 +41,21 @@ final class ChangeRows {
           __$start_lsn binary(10) NOT NULL, __$end_lsn binary(10), __$seqval binary(10) NOT NULL,
           __$operation int NOT NULL, __$update_mask varbinary(128)""");
 
+  /** Which change rows have a column's value. Inserts and after images have all but NEVER. */
+  private enum Presence {
+    ALWAYS,
+    NOT_IN_DELETE,
+    BEFORE_ONLY_IF_CHANGED,
+    NOT_IN_OLD_IMAGE,
+    NEVER
+  }
+
   /** A captured column that the source still has. */
   private record Source(
-      Instance.Captured column, int position, SqlType type, Converter converter) {}
+      Instance.Captured column, int position, Presence presence, Converter converter) {}
 
   private final TableDefinition shape;
+  private final Set<Variation> variations;
   private final List<Source> sources = new ArrayList<>();
   private final int columnCount;
   private final byte[] allColumns;
@@ -50,10 +63,16 @@ final class ChangeRows {
   /** A statement's rows mostly have one mask, so they share its bytes. */
   private byte[] lastMask;
 
-  ChangeRows(List<Instance.Captured> columns, TableDefinition shape, TableDefinition changeTable) {
+  ChangeRows(
+      List<Instance.Captured> columns,
+      TableDefinition shape,
+      TableDefinition changeTable,
+      Collation databaseCollation,
+      Set<Variation> variations) {
     this.shape = shape;
+    this.variations = variations;
     columnCount = columns.size();
-    allColumns = UpdateMask.full(columnCount);
+    allColumns = UpdateMask.full(columnCount, variations.contains(Variation.SPARE_MASK_BYTE));
     lastMask = allColumns;
     for (Instance.Captured column : columns) {
       int position = shape.position(column.columnId());
@@ -61,9 +80,49 @@ final class ChangeRows {
         SqlType from = capturedType(shape.columns().get(position).type());
         SqlType to = changeTable.columns().get(column.position()).type();
         Converter converter = from.equals(to) ? value -> value : Conversions.implicit(from, to);
-        sources.add(new Source(column, position, to, converter));
+        if (variations.contains(Variation.TEXT_THROUGH_DATABASE_CODE_PAGE)) {
+          converter = throughCodePage(converter, to, databaseCollation);
+        }
+        sources.add(new Source(column, position, presence(column, to), converter));
       }
     }
+  }
+
+  private static Converter throughCodePage(Converter converter, SqlType type, Collation collation) {
+    if (type.kind() != TypeKind.CHAR && type.kind() != TypeKind.VARCHAR) {
+      return converter;
+    }
+    Converter narrowing = Conversions.explicit(type, type.withCollation(collation));
+    return value -> narrowing.convert(converter.convert(value));
+  }
+
+  private Presence presence(Instance.Captured column, SqlType type) {
+    TypeKind kind = type.kind();
+    if (column.computed()) {
+      return Presence.NEVER;
+    }
+    if (kind.isLegacyLarge()) {
+      return Presence.NOT_IN_OLD_IMAGE;
+    }
+    if (kind == TypeKind.BIT
+        && variations.contains(Variation.BIT_NULL_IN_DELETE)
+        && !shape.column(column.columnId()).nullable()
+        && !inUniqueKey(column.columnId())) {
+      return Presence.NOT_IN_DELETE;
+    }
+    boolean kept =
+        (kind == TypeKind.XML || kind.isClr())
+            && variations.contains(Variation.XML_AND_SPATIAL_IN_BEFORE_IMAGE);
+    return type.length() == SqlType.MAX && !kept
+        ? Presence.BEFORE_ONLY_IF_CHANGED
+        : Presence.ALWAYS;
+  }
+
+  private boolean inUniqueKey(int columnId) {
+    return shape.indexes().stream()
+        .filter(Index::unique)
+        .flatMap(index -> index.keys().stream())
+        .anyMatch(key -> key.columnId() == columnId);
   }
 
   static SqlType capturedType(SqlType type) {
@@ -125,19 +184,18 @@ final class ChangeRows {
   }
 
   private static boolean hasValue(Source source, int operation, byte[] mask) {
-    if (source.column().computed()) {
-      return false;
-    }
-    if (source.type().kind().isLegacyLarge()) {
-      return operation == INSERT || operation == AFTER_UPDATE;
-    }
-    return operation != BEFORE_UPDATE
-        || source.type().length() != SqlType.MAX
-        || UpdateMask.isSet(mask, source.column().ordinal());
+    return switch (source.presence()) {
+      case ALWAYS -> true;
+      case NOT_IN_DELETE -> operation != DELETE;
+      case BEFORE_ONLY_IF_CHANGED ->
+          operation != BEFORE_UPDATE || UpdateMask.isSet(mask, source.column().ordinal());
+      case NOT_IN_OLD_IMAGE -> operation == INSERT || operation == AFTER_UPDATE;
+      case NEVER -> false;
+    };
   }
 
   private byte @Nullable [] difference(@Nullable Object[] before, @Nullable Object[] after) {
-    byte[] mask = UpdateMask.empty(columnCount);
+    byte[] mask = new byte[allColumns.length];
     boolean differs = false;
     for (Source source : sources) {
       if (!identical(before[source.position()], after[source.position()])) {
@@ -148,7 +206,15 @@ final class ChangeRows {
     if (!Arrays.equals(mask, lastMask)) {
       lastMask = mask;
     }
-    return differs ? lastMask : null;
+    return differs || capturedWithoutChange(before, after) ? lastMask : null;
+  }
+
+  /** An update of uncaptured columns alone never is. A type change logs one row as both images. */
+  private boolean capturedWithoutChange(@Nullable Object[] before, @Nullable Object[] after) {
+    return before == after
+        || (variations.contains(Variation.SAME_VALUE_UPDATE_CAPTURED)
+            && IntStream.range(0, before.length)
+                .allMatch(position -> identical(before[position], after[position])));
   }
 
   /** By what is stored, so a change of case counts even where the collation ignores it. */

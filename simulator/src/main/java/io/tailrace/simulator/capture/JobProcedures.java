@@ -1,5 +1,6 @@
 package io.tailrace.simulator.capture;
 
+import io.tailrace.simulator.endpoint.Variation;
 import io.tailrace.simulator.engine.catalog.Arguments;
 import io.tailrace.simulator.engine.catalog.Caller;
 import io.tailrace.simulator.engine.catalog.Procedure;
@@ -62,9 +63,18 @@ final class JobProcedures {
             (caller, arguments) -> jobs(caller).drop(existing(caller, arguments))));
   }
 
-  /** Unlike a real server's, it works while the job runs, and without limits it reads all. */
+  /**
+   * Unlike a real server's, it works by default while the job runs, and without limits it reads
+   * all.
+   */
   private void scan(Caller caller, Arguments arguments) {
-    LogReader reader = jobs(caller).reader();
+    Jobs jobs = jobs(caller);
+    if (jobs.capturing() && caller.server().options().has(Variation.SCAN_REFUSED_WHILE_JOB_RUNS)) {
+      throw new SqlError(
+          22903,
+          "Another connection is already running 'sp_replcmds' for Change Data Capture in the current database.");
+    }
+    LogReader reader = jobs.reader();
     boolean limited = arguments.value("@maxtrans") != null || arguments.value("@maxscans") != null;
     long transactions = CdcErrors.positive(arguments.number("@maxtrans", 500), 22991, "@maxtrans");
     long cycles =

@@ -132,6 +132,10 @@ final class Jobs {
     return true;
   }
 
+  boolean capturing() {
+    return run.get() != null;
+  }
+
   /** Returns false if it was not running. A cycle under way still ends. */
   boolean stopCapture() {
     return run.getAndSet(null) != null;

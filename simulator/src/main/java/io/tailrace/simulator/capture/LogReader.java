@@ -12,7 +12,6 @@ import io.tailrace.simulator.storage.Table;
 import io.tailrace.simulator.storage.TableDefinition;
 import io.tailrace.simulator.storage.Transaction;
 import io.tailrace.simulator.storage.TransactionLog;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -22,7 +21,6 @@ import java.util.function.BooleanSupplier;
 
 /** Reads the log of one database into its change tables, for the job or for sp_cdc_scan. */
 final class LogReader {
-  private static final Duration IDLE_INTERVAL = Duration.ofSeconds(305);
 
   private final Server server;
   private final ScanHistory history;
@@ -122,7 +120,7 @@ final class LogReader {
 
   private void addIdleEntry(Metadata metadata) {
     Instant now = server.now();
-    if (now.isBefore(lastEntry.plus(IDLE_INTERVAL))) {
+    if (now.isBefore(lastEntry.plus(server.options().idleInterval()))) {
       return;
     }
     LocalDateTime time = server.localTime(now);

@@ -50,7 +50,13 @@ final class ScanCycle {
         finish();
         Table table = metadata.changeTable(instance);
         writer = metadata.transaction().write(table, Set.of());
-        rows = new ChangeRows(metadata.columns(instance), change.definition(), table.definition());
+        rows =
+            new ChangeRows(
+                metadata.columns(instance),
+                change.definition(),
+                table.definition(),
+                metadata.database().collation(),
+                server.options().variations());
       }
       return rows.write(asLogged(change), commitLsn, commandId, writer::insert);
     }

@@ -1,5 +1,6 @@
 package io.tailrace.simulator.capture;
 
+import io.tailrace.simulator.endpoint.Variation;
 import io.tailrace.simulator.engine.catalog.Caller;
 import io.tailrace.simulator.storage.Column;
 import io.tailrace.simulator.storage.Hint;
@@ -7,6 +8,8 @@ import io.tailrace.simulator.storage.Index;
 import io.tailrace.simulator.storage.Row;
 import io.tailrace.simulator.storage.Scan;
 import io.tailrace.simulator.storage.Table;
+import io.tailrace.simulator.storage.TableWriter;
+import io.tailrace.simulator.storage.Transaction;
 import io.tailrace.simulator.value.SqlError;
 import io.tailrace.simulator.value.SqlType;
 import java.util.List;
@@ -72,6 +75,30 @@ public final class TrackedTable {
           .work()
           .transaction()
           .log(table.database(), new Notes.Altered(table.objectId(), command, retyped));
+      if (retyped != null
+          && table.capturedColumnIds().contains(retyped.id())
+          && caller.server().options().has(Variation.TYPE_CHANGE_CAPTURED)) {
+        logRewritten(retyped);
+      }
+    }
+  }
+
+  /** Hears of a switch into or out of the table. */
+  public void switched(String command) {
+    if (caller.server().options().has(Variation.SWITCH_IN_DDL_HISTORY)) {
+      altered(command, null);
+    }
+  }
+
+  private void logRewritten(Column retyped) {
+    Transaction transaction = caller.work().transaction();
+    int position = table.definition().position(retyped.id());
+    Scan scan = transaction.read(table, Set.of(Hint.NOLOCK)).scan();
+    TableWriter writer = transaction.write(table, Set.of());
+    for (Row row = scan.next(); row != null; row = scan.next()) {
+      if (row.values()[position] != null) {
+        writer.logRewritten(row);
+      }
     }
   }
 

@@ -4,12 +4,8 @@ package io.tailrace.simulator.capture;
 final class UpdateMask {
   private UpdateMask() {}
 
-  static byte[] empty(int columnCount) {
-    return new byte[(columnCount + 7) / 8];
-  }
-
-  static byte[] full(int columnCount) {
-    byte[] mask = empty(columnCount);
+  static byte[] full(int columnCount, boolean spareByte) {
+    byte[] mask = new byte[(columnCount + (spareByte ? 8 : 7)) / 8];
     for (int ordinal = 1; ordinal <= columnCount; ordinal++) {
       set(mask, ordinal);
     }

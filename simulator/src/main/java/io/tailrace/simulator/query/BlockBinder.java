@@ -18,14 +18,23 @@ final class BlockBinder {
   private final Scope scope;
 
   BlockBinder(Scope outer, Select.Block block) {
+    this(outer, block, new Sources(outer));
+  }
+
+  BlockBinder(Scope outer, Select.Block block, Sources sources) {
     this.outer = outer;
     this.block = block;
-    from = new Sources(outer).bind(block.from());
+    from = sources.bind(block.from());
     Scope rows = outer.seeing(from.sources());
     where = Conditions.conjuncts(rows, block.where());
     grouping = new Grouping(from.slots(), rows.bind(block.groupBy()));
     having = Conditions.conjuncts(rows.allowing(grouping, null), block.having());
     scope = rows.allowing(grouping, windows);
+  }
+
+  /** Known once the select list is bound. */
+  boolean isGrouped() {
+    return grouping.isUsed() || !having.isEmpty();
   }
 
   Query bind(List<Select.Order> orders) {
@@ -40,7 +49,7 @@ final class BlockBinder {
     List<Slot> slots = new ArrayList<>(from.slots());
     boolean ordered = ordering.isConstant();
     Plan plan;
-    if (grouping.isUsed() || !having.isEmpty()) {
+    if (isGrouped()) {
       values.forEach(value -> grouping.requireGrouped(value, 8120, "select list"));
       having.forEach(condition -> grouping.requireGrouped(condition, 8121, "HAVING clause"));
       keys.forEach(key -> grouping.requireGrouped(key, 8127, "ORDER BY clause"));

@@ -5,13 +5,15 @@ import io.tailrace.simulator.syntax.TypeName;
 import io.tailrace.simulator.value.Collation;
 import io.tailrace.simulator.value.Conversions;
 import io.tailrace.simulator.value.Converter;
+import io.tailrace.simulator.value.CultureText;
 import io.tailrace.simulator.value.SqlError;
 import io.tailrace.simulator.value.SqlType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
-/** Binds CAST, CONVERT and COLLATE. */
+/** Binds CAST, CONVERT, PARSE and COLLATE. */
 final class Casts {
   private static final int DEFAULT_LENGTH = 30;
 
@@ -44,6 +46,26 @@ final class Casts {
                                 Conversions.explicit(operand.type(), type, key), cast.orNull()))
                     .convert(operand.evaluate())
                 : null);
+  }
+
+  static Bound parse(Scope scope, Expression.Parse parse) {
+    Bound operand = scope.bind(parse.operand());
+    SqlType type = target(scope, parse.type());
+    Bound culture =
+        (parse.culture() == null ? Expressions.NULL : scope.bind(parse.culture()))
+            .as(SqlType.SYSNAME);
+    // Refuses the wrong types now, even if no row comes.
+    Converter unused = CultureText.parser(operand.type(), type, "");
+    return Bound.of(
+        type,
+        List.of("PARSE", type, parse.orNull()),
+        List.of(operand, culture),
+        () ->
+            tolerant(
+                    CultureText.parser(
+                        operand.type(), type, Objects.toString(culture.evaluate(), "")),
+                    parse.orNull())
+                .convert(operand.evaluate()));
   }
 
   /** A text that is not Unicode moves to the new code page, and may lose characters. */

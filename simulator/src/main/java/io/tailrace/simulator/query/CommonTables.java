@@ -22,7 +22,7 @@ final class CommonTables {
     Scope scope = outer;
     for (Select.CommonTable table : tables) {
       Scope earlier = scope;
-      scope = scope.with(new Scope.CommonTable(table.name(), () -> bind(earlier, table)));
+      scope = scope.with(new Scope.CommonTable(table, () -> bind(earlier, table)));
     }
     return scope;
   }
@@ -40,7 +40,7 @@ final class CommonTables {
     boolean[] recursive = {false};
     Scope.CommonTable self =
         new Scope.CommonTable(
-            table.name(),
+            table,
             () -> {
               recursive[0] = true;
               return new Query(oneRow.plan(), oneRow.names(), oneRow.values(), true);

@@ -36,6 +36,8 @@ final class Expressions {
       return unary(scope, unary);
     } else if (expression instanceof Expression.Cast cast) {
       return Casts.bind(scope, cast);
+    } else if (expression instanceof Expression.Parse parse) {
+      return Casts.parse(scope, parse);
     } else if (expression instanceof Expression.Collate collate) {
       return Casts.collate(scope.bind(collate.operand()), collation(scope, collate.collation()));
     } else if (expression instanceof Expression.Case choice) {

@@ -55,12 +55,16 @@ final class Merges {
 
   private Runnable bind(Scope scope, Dml.MergeAction action) {
     if (action instanceof Dml.MergeUpdate update) {
-      SetClause set = new SetClause(scope, from.target, update.assignments());
+      SetClause set = from.set(scope, update.assignments());
       return () -> changes.update(touch(), set);
     }
     if (action instanceof Dml.MergeInsert insert) {
       RowMaker maker =
-          new RowMaker(scope.context(), from.target, insert.columns(), insert.values().isEmpty());
+          new RowMaker(
+              scope.context(),
+              from.target,
+              insert.values().isEmpty() ? List.of() : from.tableColumns(insert.columns()),
+              insert.values().isEmpty());
       makers.add(maker);
       List<Bound> values = maker.bind(scope, insert.values());
       return () -> changes.insert(maker.make(values));
@@ -73,7 +77,7 @@ final class Merges {
     Join join = (Join) from.node;
     Set<Row> matched = new HashSet<>();
     for (Step step = all(join); step.next(); ) {
-      Row row = from.source.slot.stored;
+      Row row = from.stored();
       if (row != null) {
         matched.add(row);
       }

@@ -2,6 +2,7 @@ package io.tailrace.simulator.query;
 
 import io.tailrace.simulator.syntax.Expression;
 import io.tailrace.simulator.syntax.Name;
+import io.tailrace.simulator.syntax.Select;
 import io.tailrace.simulator.value.SqlError;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,7 @@ record Scope(
     @Nullable Windows windows) {
 
   /** A name from a WITH clause. Each use binds its query afresh. */
-  record CommonTable(String name, Supplier<Query> query) {}
+  record CommonTable(Select.CommonTable written, Supplier<Query> query) {}
 
   Scope(Context context) {
     this(context, null, new ArrayList<>(), List.of(), List.of(), null, null);
@@ -54,7 +55,7 @@ record Scope(
 
   @Nullable CommonTable commonTable(Name name) {
     for (CommonTable table : commonTables) {
-      if (name.schema() == null && context.sameName(table.name(), name.object())) {
+      if (name.schema() == null && context.sameName(table.written().name(), name.object())) {
         return table;
       }
     }

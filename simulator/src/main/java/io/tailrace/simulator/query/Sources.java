@@ -30,8 +30,8 @@ final class Sources {
     this.scope = scope;
   }
 
-  void replace(From.Named name, Node node) {
-    replacements.put(name, node);
+  void replace(From from, Node node) {
+    replacements.put(from, node);
   }
 
   Node bind(@Nullable From from) {

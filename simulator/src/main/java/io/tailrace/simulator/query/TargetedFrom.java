@@ -2,9 +2,11 @@ package io.tailrace.simulator.query;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tailrace.simulator.endpoint.ResultColumn;
 import io.tailrace.simulator.storage.Column;
 import io.tailrace.simulator.storage.Row;
 import io.tailrace.simulator.storage.TableReader;
+import io.tailrace.simulator.syntax.Dml;
 import io.tailrace.simulator.syntax.Expression;
 import io.tailrace.simulator.syntax.From;
 import io.tailrace.simulator.syntax.Name;
@@ -13,7 +15,9 @@ import io.tailrace.simulator.value.SqlError;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The FROM clause of UPDATE, DELETE or MERGE, with the target found in it or joined to it. */
@@ -25,14 +29,24 @@ final class TargetedFrom {
   /** Sees all the sources. */
   final Scope scope;
 
+  private final @Nullable WritableView view;
+
   TargetedFrom(Scope outer, From.Named name, @Nullable From from, String statement) {
-    From.Named listed = from == null ? null : locate(outer.context(), name, from);
-    From.Named named = listed == null ? name : withHints(listed, name.hints());
-    target = Target.of(outer, named, statement);
-    TableReader reader = target.writer.reader();
-    source = Sources.of(reader, named);
+    From listed = from == null ? null : locate(outer.context(), name, from);
+    From place = listed == null ? name : listed;
     Sources sources = new Sources(outer);
-    sources.replace(listed == null ? name : listed, new TableNode(source, reader));
+    view = view(outer, place, statement);
+    if (view != null) {
+      target = view.target;
+      source = view.source;
+      sources.replace(place, view.node);
+    } else {
+      From.Named named = withHints((From.Named) place, name.hints());
+      target = Target.of(outer, named, statement);
+      TableReader reader = target.writer.reader();
+      source = Sources.of(reader, named);
+      sources.replace(place, new TableNode(source, reader));
+    }
     if (from == null) {
       node = sources.bind(name);
     } else {
@@ -57,7 +71,49 @@ final class TargetedFrom {
   }
 
   Row current() {
-    return requireNonNull(source.slot.stored);
+    return requireNonNull(stored());
+  }
+
+  /** Null where an outer join has no row of the target. */
+  @Nullable Row stored() {
+    return view == null ? source.slot.stored : view.stored();
+  }
+
+  /** Binds assignments to the target's columns, as the statement calls them. */
+  SetClause set(Scope visible, List<Dml.Assignment> assignments) {
+    return new SetClause(
+        visible,
+        target,
+        assignments.stream()
+            .map(each -> new Dml.Assignment(tableColumn(each.column()), each.value()))
+            .toList());
+  }
+
+  /** The table's names for the columns of an INSERT. No names stand for all. */
+  List<String> tableColumns(List<String> names) {
+    Stream<String> meant =
+        view != null && names.isEmpty()
+            ? source.columns.stream().map(ResultColumn::name)
+            : names.stream();
+    return meant.map(this::tableColumn).toList();
+  }
+
+  private String tableColumn(String name) {
+    return view == null || name.startsWith("@") ? name : view.tableColumn(name);
+  }
+
+  private static @Nullable WritableView view(Scope scope, From place, String statement) {
+    if (place instanceof From.Derived derived) {
+      return new WritableView(
+          scope,
+          new Select.CommonTable(derived.alias(), derived.columns(), derived.select()),
+          derived.alias(),
+          statement);
+    }
+    From.Named named = (From.Named) place;
+    Scope.CommonTable common = scope.commonTable(named.name());
+    String alias = Objects.requireNonNullElse(named.alias(), named.name().object());
+    return common == null ? null : new WritableView(scope, common.written(), alias, statement);
   }
 
   private Plan once(Plan joined) {
@@ -66,7 +122,8 @@ final class TargetedFrom {
       Step step = joined.open();
       return () -> {
         while (step.next()) {
-          if (source.slot.stored != null && seen.add(source.slot.stored)) {
+          Row row = stored();
+          if (row != null && seen.add(row)) {
             return true;
           }
         }
@@ -76,7 +133,7 @@ final class TargetedFrom {
   }
 
   private void authorizeReading() {
-    List<Column> read = source.used(target.columns);
+    List<Column> read = (view == null ? source : view.table).used(target.columns);
     if (!read.isEmpty()) {
       scope.context().surroundings().authorize(target.table, Surroundings.Access.SELECT, read);
     }
@@ -89,10 +146,18 @@ final class TargetedFrom {
   }
 
   /** Finds the target by its alias, or else as the only use of its table. */
-  private static From.@Nullable Named locate(Context context, From.Named target, From from) {
+  private static @Nullable From locate(Context context, From.Named target, From from) {
     Name name = target.name();
     List<From.Named> sameTable = new ArrayList<>();
-    for (From.Named named : tables(from)) {
+    for (From part : parts(from)) {
+      if (part instanceof From.Derived derived
+          && name.schema() == null
+          && context.sameName(derived.alias(), name.object())) {
+        return derived;
+      }
+      if (!(part instanceof From.Named named)) {
+        continue;
+      }
       String alias = named.alias();
       String schema = named.name().schema();
       if (named.equals(target)
@@ -113,10 +178,10 @@ final class TargetedFrom {
         .orElseThrow(() -> new SqlError(8154, "The table '" + name + "' is ambiguous."));
   }
 
-  private static List<From.Named> tables(From from) {
+  private static List<From> parts(From from) {
     if (from instanceof From.Join join) {
-      return Join.concatenate(tables(join.left()), tables(join.right()));
+      return Join.concatenate(parts(join.left()), parts(join.right()));
     }
-    return from instanceof From.Named named ? List.of(named) : List.of();
+    return List.of(from);
   }
 }

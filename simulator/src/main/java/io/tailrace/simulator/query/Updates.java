@@ -10,7 +10,7 @@ final class Updates {
   static long update(Context context, Dml.Update update, Results results) {
     Scope scope = CommonTables.declare(context.scope(), update.with());
     TargetedFrom from = new TargetedFrom(scope, update.target(), update.from(), "UPDATE");
-    SetClause set = new SetClause(from.scope, from.target, update.assignments());
+    SetClause set = from.set(from.scope, update.assignments());
     Plan rows = from.rows(update.where(), update.top());
     ChangeSet changes =
         new ChangeSet(

@@ -2,6 +2,7 @@ package io.tailrace.simulator.storage;
 
 import io.tailrace.simulator.value.Values;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,15 @@ public final class KeyOrder implements Comparator<@Nullable Object[]> {
       }
     }
     return 0;
+  }
+
+  /** Whether the keys are stored alike, whatever their collations ignore. */
+  boolean identical(@Nullable Object[] left, @Nullable Object[] right) {
+    return compare(left, right) == 0
+        && Arrays.stream(positions)
+            .allMatch(
+                position ->
+                    !(left[position] instanceof String text) || text.equals(right[position]));
   }
 
   /** The rows whose first key columns hold these values, which are of the columns' own types. */

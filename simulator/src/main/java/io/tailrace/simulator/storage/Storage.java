@@ -1,23 +1,27 @@
 package io.tailrace.simulator.storage;
 
+import io.tailrace.simulator.endpoint.Variation;
 import io.tailrace.simulator.value.Collation;
 import io.tailrace.simulator.value.SqlError;
 import java.time.Clock;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** All databases of one server. */
 public final class Storage {
   private final Clock clock;
+  private final Set<Variation> variations;
   private final Locks locks = new Locks();
   private final Versions versions = new Versions();
   private final List<Database> databases = new CopyOnWriteArrayList<>();
   private volatile long maxTextReplicationBytes = 65_536;
 
-  public Storage(Clock clock) {
+  public Storage(Clock clock, Set<Variation> variations) {
     this.clock = clock;
+    this.variations = variations;
   }
 
   /** The databases in order of their ids. */
@@ -93,6 +97,10 @@ public final class Storage {
 
   public Clock clock() {
     return clock;
+  }
+
+  Set<Variation> variations() {
+    return variations;
   }
 
   Locks locks() {

@@ -1,9 +1,9 @@
 package io.tailrace.simulator.storage;
 
-import java.util.ArrayDeque;
+import io.tailrace.simulator.endpoint.Variation;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +21,7 @@ public final class TableWriter {
   private final Table table;
   private final Contents contents;
   private final boolean logged;
+  private final Set<Variation> variations;
   private final List<Suspect> suspects = new ArrayList<>();
 
   TableWriter(Transaction transaction, TableReader reader) {
@@ -29,6 +30,7 @@ public final class TableWriter {
     table = reader.table;
     contents = reader.contents;
     logged = !table.capturedColumnIds().isEmpty();
+    variations = transaction.client().storage().variations();
   }
 
   /** Finds the rows to update or delete. */
@@ -57,30 +59,35 @@ public final class TableWriter {
 
   /**
    * Gives each row its new values. Where a unique or clustered key changes, the log shows a delete
-   * and an insert, and all such deletes come first.
+   * and an insert.
    */
   public void update(List<Row> rows, List<@Nullable Object[]> newValues) {
     List<@Nullable Object[]> moved = new ArrayList<>();
-    Deque<Long> deleteLsns = new ArrayDeque<>();
+    KeyMoves moves = new KeyMoves(table.objectId(), contents.definition());
     for (int number = 0; number < rows.size(); number++) {
       Row row = rows.get(number);
       @Nullable Object[] values = newValues.get(number);
       long lsn = reserveLsn();
       if (changesKey(row.values, values)) {
         change(row, null);
-        log(lsn, row.values, null);
         moved.add(values);
-        deleteLsns.push(lsn);
+        if (logged) {
+          moves.add(lsn, row.values, values);
+        }
       } else {
         change(row, values);
         log(lsn, row.values, values);
       }
     }
-    // The halves of one row share an LSN. Those of many rows need not, nor follow its order.
-    for (@Nullable Object[] values : moved) {
-      change(null, values);
-      log(deleteLsns.pop(), null, values);
+    moved.forEach(values -> change(null, values));
+    if (logged && !moved.isEmpty()) {
+      moves.records(variations).forEach(entry -> transaction.logChange(table.database(), entry));
     }
+  }
+
+  /** Logs a row that DDL has written again, as an update with one array for both images. */
+  public void logRewritten(Row row) {
+    log(reserveLsn(), row.values, row.values);
   }
 
   /** Ends the statement by checking unique keys, on a table with no filtered index. */
@@ -97,10 +104,13 @@ public final class TableWriter {
   }
 
   private boolean changesKey(@Nullable Object[] before, @Nullable Object[] after) {
+    boolean bySpelling = variations.contains(Variation.KEY_SPELLING_AS_DELETE_AND_INSERT);
     for (RowTree tree : contents.trees()) {
       if (tree.index != null
           && (tree.index.unique() || tree.index.clustered())
-          && tree.keys.compare(before, after) != 0) {
+          && (bySpelling
+              ? !tree.keys.identical(before, after)
+              : tree.keys.compare(before, after) != 0)) {
         return true;
       }
     }

@@ -61,6 +61,10 @@ public sealed interface Expression {
   record Cast(Expression operand, TypeName type, @Nullable Expression style, boolean orNull)
       implements Expression {}
 
+  /** PARSE, and with {@code orNull} TRY_PARSE. */
+  record Parse(Expression operand, TypeName type, @Nullable Expression culture, boolean orNull)
+      implements Expression {}
+
   record Collate(Expression operand, String collation) implements Expression {}
 
   record AtTimeZone(Expression operand, Expression zone) implements Expression {}

@@ -81,12 +81,7 @@ final class OperandParser {
           case "CONVERT", "TRY_CONVERT" -> convert(word.key().startsWith("TRY"));
           case "IIF" -> call ? immediateIf() : null;
           case "COALESCE", "NULLIF", "LEFT", "RIGHT" -> call ? call(Name.of(word.text())) : null;
-          case "PARSE", "TRY_PARSE" -> {
-            if (call) {
-              throw tokens.notImplemented(word.key());
-            }
-            yield null;
-          }
+          case "PARSE", "TRY_PARSE" -> call ? parse(word.key().startsWith("TRY")) : null;
           default -> null;
         };
     if (special != null) {
@@ -111,6 +106,16 @@ final class OperandParser {
     TypeName type = TypeParser.type(tokens);
     tokens.expect(")");
     return new Cast(operand, type, null, orNull);
+  }
+
+  private Expression parse(boolean orNull) {
+    tokens.expect("(");
+    Expression operand = expressions.scalar();
+    tokens.expect("AS");
+    TypeName type = TypeParser.type(tokens);
+    Expression culture = tokens.accept("USING") ? expressions.scalar() : null;
+    tokens.expect(")");
+    return new Expression.Parse(operand, type, culture, orNull);
   }
 
   private Expression convert(boolean orNull) {

@@ -24,7 +24,7 @@ class StorageTest {
   private static final Index KEY = Index.of(1, 7, "pk", Index.Kind.PRIMARY_KEY, List.of(1));
   private static final Index BY_VALUE = Index.of(2, 0, "ix", Index.Kind.PLAIN, List.of(2));
 
-  private final Storage storage = new Storage(Clock.systemUTC());
+  private final Storage storage = new Storage(Clock.systemUTC(), Set.of());
   private final Database database = storage.createDatabase("shop", Collation.DEFAULT);
   private final Client client = storage.newClient(51);
   private Table table;

@@ -11,8 +11,8 @@ public record Recovery(UUID database, UUID family, UUID fork, UUID firstFork) {
   }
 
   /** A restore starts a new fork. The database keeps its own GUID if it existed. */
-  Recovery restoredOver(@Nullable Recovery replaced) {
-    UUID newFork = UUID.randomUUID();
+  Recovery restoredOver(@Nullable Recovery replaced, boolean keepsFork) {
+    UUID newFork = keepsFork ? fork : UUID.randomUUID();
     return new Recovery(
         replaced == null ? UUID.randomUUID() : replaced.database, family, newFork, newFork);
   }

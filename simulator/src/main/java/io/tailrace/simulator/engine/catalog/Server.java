@@ -1,6 +1,7 @@
 package io.tailrace.simulator.engine.catalog;
 
 import io.tailrace.simulator.endpoint.EngineOptions;
+import io.tailrace.simulator.endpoint.Variation;
 import io.tailrace.simulator.engine.security.Accounts;
 import io.tailrace.simulator.storage.Storage;
 import io.tailrace.simulator.value.Collation;
@@ -32,7 +33,7 @@ public final class Server {
 
   public Server(EngineOptions options) {
     this.options = options;
-    this.storage = new Storage(options.clock());
+    this.storage = new Storage(options.clock(), options.variations());
     this.accounts = new Accounts(options.password());
     for (String name : List.of("master", "tempdb", "model", "msdb")) {
       create(name, Collation.DEFAULT);
@@ -127,7 +128,11 @@ public final class Server {
 
   public synchronized Catalog restore(Catalog backup, String name) {
     Recovery recovery =
-        backup.recovery().restoredOver(find(name).map(Catalog::recovery).orElse(null));
+        backup
+            .recovery()
+            .restoredOver(
+                find(name).map(Catalog::recovery).orElse(null),
+                options.has(Variation.RESTORE_KEEPS_FORK));
     Catalog restored = backup.copy(storage.restore(backup.database(), name), recovery);
     catalogs.put(name, restored);
     return restored;

@@ -39,7 +39,7 @@ public final class Definitions {
     } else if (statement instanceof Ddl.Truncate truncate) {
       Tables.truncate(site.at(truncate.table()), truncate.table());
     } else if (statement instanceof Ddl.SwitchTable move) {
-      Tables.switchRows(site.at(move.table()), move);
+      Tables.switchRows(site.at(move.table()), move, text);
     } else if (statement instanceof Ddl.TransferObject transfer) {
       Table table = site.alterable(transfer.object(), 15151);
       table

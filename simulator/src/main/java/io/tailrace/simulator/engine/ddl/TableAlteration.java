@@ -90,8 +90,8 @@ final class TableAlteration {
       throw dependent(primary.name(), old);
     }
     Column changed = old.withType(fresh.type(), fresh.nullable(), fresh.aliasType());
-    tracked.altered(text, retyped ? changed : null);
     apply(TableDesign.replace(definition, changed));
+    tracked.altered(text, retyped ? changed : null);
   }
 
   void drop(List<Ddl.Dropped> dropped, String text) {

@@ -105,7 +105,7 @@ public final class Tables {
   }
 
   /** Moves all rows to an empty table of the same shape. Capture sees none of it. */
-  static void switchRows(Site site, Ddl.SwitchTable statement) {
+  static void switchRows(Site site, Ddl.SwitchTable statement, String text) {
     Table source = site.alterable(statement.table(), 4902);
     Table target = site.alterable(statement.target(), 1088);
     if (target.rowCount() > 0) {
@@ -132,6 +132,8 @@ public final class Tables {
     Long lastIdentity = source.lastIdentity();
     source.truncate(transaction);
     source.reseed(lastIdentity);
+    site.tracked(source).switched(text);
+    site.tracked(target).switched(text);
   }
 
   private static List<ResultColumn> shape(Table table) {

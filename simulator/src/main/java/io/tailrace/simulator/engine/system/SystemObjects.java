@@ -31,6 +31,8 @@ public final class SystemObjects {
     standardViews.putAll(InformationSchema.views());
     procedures.putAll(capture.procedures());
     procedures.putAll(ServerProcedures.procedures());
+    procedures.putAll(TableProcedures.procedures());
+    procedures.putAll(KeyProcedures.procedures());
     functions.putAll(capture.functions());
     builtIns.putAll(ClockFunctions.functions());
     builtIns.putAll(ServerFunctions.functions());

@@ -1,0 +1,2 @@
+/** Runs Debezium, which knows nothing of this project, as a second reader of the simulator. */
+package io.tailrace.debezium;
