@@ -13,6 +13,7 @@ import io.tailrace.core.time.ZoneNames;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
@@ -124,6 +125,47 @@ public final class Catalog {
         "SELECT TOP (1) start_lsn, tran_end_time FROM cdc.lsn_time_mapping WHERE start_lsn <= %s"
                 .formatted(batch.value(lsn))
             + " ORDER BY start_lsn DESC;");
+    return firstCommit(batch)
+        .map(last -> last.lsn().equals(lsn) ? last : new Commit(lsn, last.time(), null));
+  }
+
+  /** The last of that many commits after an LSN, to any table; of fewer, if there are no more. */
+  public Optional<Commit> commitAfter(Lsn lsn, long count) {
+    Batch batch = new Batch();
+    batch.add(
+        """
+        SELECT TOP (1) start_lsn, tran_end_time FROM (
+          SELECT TOP (%s) start_lsn, tran_end_time FROM cdc.lsn_time_mapping WHERE start_lsn > %s ORDER BY start_lsn
+        ) AS commits ORDER BY start_lsn DESC;"""
+            .formatted(batch.value(count), batch.value(lsn)));
+    return firstCommit(batch);
+  }
+
+  public LogTimes logTimes(String instance) {
+    Batch batch =
+        Batch.of(
+            """
+        DECLARE @head binary(10) = sys.fn_cdc_get_max_lsn(), @low binary(10) = sys.fn_cdc_get_min_lsn(%s);
+        SELECT @low = MIN(start_lsn) FROM cdc.lsn_time_mapping WHERE start_lsn >= @low;
+        SELECT SYSDATETIMEOFFSET(), @head, sys.fn_cdc_map_lsn_to_time(@head), @low, sys.fn_cdc_map_lsn_to_time(@low);"""
+                .formatted(Batch.text(instance)));
+    return queries.read(
+        "cdc.lsn_time_mapping",
+        batch,
+        results -> {
+          ResultSet row = results.row();
+          return new LogTimes(
+              row.getObject(1, OffsetDateTime.class).toInstant(), time(row, 2), time(row, 4));
+        });
+  }
+
+  private Optional<Instant> time(ResultSet row, int lsnColumn) throws SQLException {
+    Optional<Lsn> lsn = Lsn.ifKnown(row.getBytes(lsnColumn));
+    return Optional.ofNullable(row.getObject(lsnColumn + 1, LocalDateTime.class))
+        .flatMap(time -> lsn.map(known -> queries.commitTimes().toUtc(known, time)));
+  }
+
+  private Optional<Commit> firstCommit(Batch batch) {
     return queries
         .read(
             "cdc.lsn_time_mapping",
@@ -136,7 +178,6 @@ public final class Catalog {
                             .commit(
                                 Lsn.of(row.getBytes(1)), row.getObject(2, LocalDateTime.class))))
         .stream()
-        .map(last -> last.lsn().equals(lsn) ? last : new Commit(lsn, last.time(), null))
         .findFirst();
   }
 

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param cursor where an earlier read stopped, inside the commit after {@code after}
  * @param witness a commit at or after {@code through}; while it stands, the log is the planned one
  * @param maxRows where to stop; at least 2, since an update's two rows stay together
+ * @param hasCommandId false for a change table without that column, which then reads as null
  */
 public record ChangeRead(
     TableName table,
@@ -26,8 +27,23 @@ public record ChangeRead(
     @Nullable ChangeCursor cursor,
     Lsn through,
     Commit witness,
-    long maxRows)
+    long maxRows,
+    boolean hasCommandId)
     implements Serializable {
+
+  public ChangeRead(
+      TableName table,
+      String instance,
+      List<StoredColumn> columns,
+      OldImages oldImages,
+      List<Integer> key,
+      Lsn after,
+      @Nullable ChangeCursor cursor,
+      Lsn through,
+      Commit witness,
+      long maxRows) {
+    this(table, instance, columns, oldImages, key, after, cursor, through, witness, maxRows, true);
+  }
 
   /** How much of deletes and before images is wanted. */
   public enum OldImages {

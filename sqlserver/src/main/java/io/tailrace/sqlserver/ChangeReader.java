@@ -15,8 +15,7 @@ import java.util.stream.IntStream;
 
 /** Reads change tables directly, since the query functions do not return the command id. */
 public final class ChangeReader {
-  private static final String LOG_ORDER =
-      "c.[__$start_lsn], c.[__$command_id], c.[__$seqval], c.[__$operation]";
+  private static final String COMMAND_ID = "c.[__$command_id]";
 
   private final Queries queries;
 
@@ -115,19 +114,20 @@ public final class ChangeReader {
 
   private static String select(ChangeRead read, Batch batch) {
     return """
-        SELECT TOP (%s) c.[__$operation], c.[__$start_lsn], m.tran_end_time, c.[__$seqval], c.[__$command_id]%s%s
+        SELECT TOP (%s) c.[__$operation], c.[__$start_lsn], m.tran_end_time, c.[__$seqval], %s%s%s
         FROM %s AS c LEFT JOIN cdc.lsn_time_mapping AS m ON m.start_lsn = c.[__$start_lsn]
         WHERE %s
-        ORDER BY %s;"""
+        ORDER BY c.[__$start_lsn], %sc.[__$seqval], c.[__$operation];"""
         .formatted(
             batch.value(read.maxRows()),
+            read.hasCommandId() ? COMMAND_ID : "CAST(NULL AS int)",
             ChangeRows.needsMask(read) ? ", c.[__$update_mask]" : "",
             ColumnReaders.ofChanges(read.columns()).expressions().stream()
                 .map(expression -> ", " + expression)
                 .collect(Collectors.joining()),
             Batch.changeTable(read.instance()),
             where(read, batch),
-            LOG_ORDER);
+            read.hasCommandId() ? COMMAND_ID + ", " : "");
   }
 
   private static String where(ChangeRead read, Batch batch) {

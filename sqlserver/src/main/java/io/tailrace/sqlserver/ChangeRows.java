@@ -48,6 +48,7 @@ final class ChangeRows {
   private int operation;
   private long commitMicros;
   private long earliestMicros = Long.MAX_VALUE;
+  private boolean commitTimeKnown;
   private boolean commitTimeMissing;
 
   ChangeRows(ChangeRead read, RowSink sink, CommitTimes commitTimes, Cancellation cancellation) {
@@ -136,6 +137,7 @@ final class ChangeRows {
     if (!Arrays.equals(lsn, commitLsn)) {
       commitLsn = lsn;
       LocalDateTime time = result.getObject(COMMIT_TIME, LocalDateTime.class);
+      commitTimeKnown = time != null;
       if (time == null) {
         commitTimeMissing = true;
       } else {
@@ -153,7 +155,11 @@ final class ChangeRows {
     columns.read(result, firstColumn, wanted, to);
     to.column(width + Changes.OPERATION).addLong(operation);
     to.column(width + Changes.COMMIT_LSN).addBytes(commitLsn);
-    to.column(width + Changes.COMMIT_TIME).addLong(commitMicros);
+    if (commitTimeKnown) {
+      to.column(width + Changes.COMMIT_TIME).addLong(commitMicros);
+    } else {
+      to.column(width + Changes.COMMIT_TIME).addNull();
+    }
     to.column(width + Changes.SEQUENCE).addBytes(sequence);
     Values.add(to.column(width + Changes.COMMAND_ID), commandId);
   }

@@ -1,6 +1,7 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.schema.SourceColumn;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -61,7 +62,7 @@ record ChunkKey(List<SourceColumn> columns) {
     return sides;
   }
 
-  private static String name(SourceColumn column) {
+  static String name(SourceColumn column) {
     return "c." + Batch.name(column.name());
   }
 
@@ -76,7 +77,16 @@ record ChunkKey(List<SourceColumn> columns) {
         : "CONVERT(varchar(100), %s%s)".formatted(value, style(column));
   }
 
-  private static String fromText(SourceColumn column, String text) {
+  /** A bound from the way that people write its value: ISO text for a time, hex for bytes. */
+  static String spell(SourceColumn column, String value) {
+    if (isText(column)) {
+      return "0x" + HexFormat.of().formatHex(value.getBytes(StandardCharsets.UTF_16LE));
+    }
+    // A datetime takes no more than three digits of a second, not even zeros.
+    return isTime(column) ? value.replace('T', ' ').replaceFirst("(\\.\\d{3})0+$", "$1") : value;
+  }
+
+  static String fromText(SourceColumn column, String text) {
     String type = column.type().name().equals("timestamp") ? "binary(8)" : column.type().toString();
     if (!travelsAsBytes(column)) {
       return "CONVERT(%s, %s%s)".formatted(type, Batch.text(text), isTime(column) ? ", 121" : "");

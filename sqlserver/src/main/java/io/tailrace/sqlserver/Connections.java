@@ -5,7 +5,6 @@ import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.seam.Cancellation;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
@@ -38,22 +37,23 @@ final class Connections implements AutoCloseable {
   }
 
   private final ConnectionSpec spec;
-  private final Duration retryDelay;
+  private final Retries retries;
   private final SourceErrors errors;
   private final Semaphore permits;
   private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
   private volatile boolean connected;
   private volatile boolean closed;
 
-  Connections(ConnectionSpec spec, Duration retryDelay) {
+  Connections(ConnectionSpec spec, Retries retries) {
+    this.retries = retries;
     this.spec = spec;
-    this.retryDelay = retryDelay;
+
     this.errors = new SourceErrors(spec);
     this.permits = new Semaphore(spec.maxConnections(), true);
   }
 
-  Duration retryDelay() {
-    return retryDelay;
+  Retries retries() {
+    return retries;
   }
 
   SourceErrors errors() {

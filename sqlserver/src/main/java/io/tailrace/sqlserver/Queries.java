@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 /** Runs work on pooled connections, again after a passing fault, and explains what fails. */
 record Queries(Connections connections, CommitTimes commitTimes, Cancellation cancellation) {
   private static final Logger LOG = LoggerFactory.getLogger(Queries.class);
-  private static final int RETRIES = 7;
+
   private static final int LONGEST_DELAY_FACTOR = 60;
 
   /** Work that can start over. */
@@ -54,12 +54,12 @@ record Queries(Connections connections, CommitTimes commitTimes, Cancellation ca
   }
 
   <T> T withRetries(String object, Callable<T> attempt) {
-    Duration delay = connections.retryDelay();
+    Duration delay = connections.retries().firstDelay();
     RetryPolicy<T> policy =
         RetryPolicy.<T>builder()
             .handleIf(this::worthRetrying)
             .withBackoff(delay, delay.multipliedBy(LONGEST_DELAY_FACTOR))
-            .withMaxRetries(RETRIES)
+            .withMaxRetries(connections.retries().count())
             .onRetry(
                 event ->
                     LOG.warn(
@@ -110,6 +110,7 @@ record Queries(Connections connections, CommitTimes commitTimes, Cancellation ca
   private boolean worthRetrying(Throwable failure) {
     return !cancellation.isCancelled()
         && failure instanceof SQLException error
-        && SourceErrors.isPassing(error, connections.hasConnected());
+        && (SourceErrors.isPassing(error, connections.hasConnected())
+            || (connections.retries().atFirstContact() && SourceErrors.isConnectionLost(error)));
   }
 }

@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,8 @@ public final class SnapshotReader {
   /** A waiting lock request holds up the writers behind it, and a deadlock must not cost theirs. */
   private static final String SPARE_WRITERS = "SET LOCK_TIMEOUT 5000; SET DEADLOCK_PRIORITY LOW;";
 
+  private static final int LOCK_TIMED_OUT = 1222;
+
   private static final String SNAPSHOT_ISOLATION = "SET TRANSACTION ISOLATION LEVEL SNAPSHOT;";
   private static final String RESET =
       "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCK_TIMEOUT -1; SET DEADLOCK_PRIORITY"
@@ -50,8 +53,20 @@ public final class SnapshotReader {
 
   private final Queries queries;
 
+  private final OptionalInt lockTimeoutMillis;
+
   SnapshotReader(Queries queries) {
+    this(queries, OptionalInt.empty());
+  }
+
+  private SnapshotReader(Queries queries, OptionalInt lockTimeoutMillis) {
     this.queries = queries;
+    this.lockTimeoutMillis = lockTimeoutMillis;
+  }
+
+  /** A reader whose chunks wait this long for a lock, or for ever at -1, and then fail for good. */
+  public SnapshotReader withLockTimeout(int millis) {
+    return new SnapshotReader(queries, OptionalInt.of(millis));
   }
 
   /**
@@ -77,20 +92,44 @@ public final class SnapshotReader {
                 ) AS c WHERE %3$s %% %s = 0 AND %3$s <= %s ORDER BY %3$s;"""
                     .formatted(key.asText(), key.names(), PLACE, following, rowsEach, rows))
             .add(RESET);
-    return queries.read(
-        Batch.name(source.table()),
+    return query(source, batch, results -> results.list(row -> texts(row, key.columns().size())));
+  }
+
+  /** The lowest and highest value of a chunk key that is one integer; nothing if it has none. */
+  public List<Long> extremes(SnapshotSource source) {
+    String key = ChunkKey.of(source.chunkKey()).names();
+    Batch batch =
+        begin(source)
+            .add(
+                "SELECT MIN(%s), MAX(%1$s) FROM %s AS c;"
+                    .formatted(key, Batch.name(source.table())))
+            .add(RESET);
+    return query(
+        source,
         batch,
-        results -> results.list(row -> texts(row, key.columns().size())));
+        results -> {
+          ResultSet row = results.row();
+          List<Long> extremes = List.of(row.getLong(1), row.getLong(2));
+          return row.wasNull() ? List.of() : extremes;
+        });
   }
 
   /** Reads a chunk of a table whose rows can be matched with their changes by key. */
   public Result read(SnapshotSource source, Chunk chunk, RowSink sink) {
-    List<String> conditions = ChunkKey.of(source.chunkKey()).conditions(chunk);
+    return read(source, ChunkKey.of(source.chunkKey()).conditions(chunk), sink);
+  }
+
+  /** Reads the rows in a span of the source's chunk key, which here may repeat and be null. */
+  public Result read(SnapshotSource source, KeySpan span, RowSink sink) {
+    return read(source, span.conditions(source.chunkKey()), sink);
+  }
+
+  private Result read(SnapshotSource source, List<String> conditions, RowSink sink) {
     Batch batch = begin(source).add("SELECT sys.fn_cdc_get_max_lsn();");
     conditions.forEach(condition -> batch.add(select(source, "WHERE " + condition)));
     batch.add(identity(source)).add(NOW).add(RESET);
-    return queries.read(
-        Batch.name(source.table()),
+    return query(
+        source,
         batch,
         results -> {
           sink.restart();
@@ -195,16 +234,33 @@ public final class SnapshotReader {
     return rows;
   }
 
-  private static Batch begin(SnapshotSource source) {
-    return Batch.of(SPARE_WRITERS).add(source.snapshotIsolation() ? SNAPSHOT_ISOLATION : "");
+  private Batch begin(SnapshotSource source) {
+    Batch batch = Batch.of(SPARE_WRITERS).add(source.snapshotIsolation() ? SNAPSHOT_ISOLATION : "");
+    lockTimeoutMillis.ifPresent(millis -> batch.add("SET LOCK_TIMEOUT " + millis + ";"));
+    return batch;
+  }
+
+  private <T> T query(SnapshotSource source, Batch batch, Queries.Reading<T> reading) {
+    String table = Batch.name(source.table());
+    return queries.run(
+        table,
+        connection -> {
+          try {
+            return batch.run(connection, reading);
+          } catch (SQLException failure) {
+            if (lockTimeoutMillis.isPresent() && failure.getErrorCode() == LOCK_TIMED_OUT) {
+              throw queries.connections().errors().explain(failure, table);
+            }
+            throw failure;
+          }
+        });
   }
 
   private static String select(SnapshotSource source, String rest) {
+    List<String> values = ColumnReaders.ofSnapshot(source.columns()).expressions();
     return "SELECT %s FROM %s AS c %s;"
         .formatted(
-            String.join(", ", ColumnReaders.ofSnapshot(source.columns()).expressions()),
-            Batch.name(source.table()),
-            rest);
+            values.isEmpty() ? "1" : String.join(", ", values), Batch.name(source.table()), rest);
   }
 
   private static String lockTable(SnapshotSource source) {

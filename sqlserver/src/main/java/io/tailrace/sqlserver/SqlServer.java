@@ -14,7 +14,22 @@ public final class SqlServer implements AutoCloseable {
   private final CommitTimes commitTimes = new CommitTimes();
 
   public SqlServer(ConnectionSpec connection, Duration retryDelay) {
-    this.connections = new Connections(connection, retryDelay);
+    this(connection, Retries.ofUpdates(retryDelay));
+  }
+
+  public SqlServer(ConnectionSpec connection, Retries retries) {
+    this(new Connections(connection, retries));
+  }
+
+  private SqlServer(Connections connections) {
+    this.connections = connections;
+  }
+
+  /** The same database, on the same connections, with its commit times read in another zone. */
+  public SqlServer inZone(ZoneId zone) {
+    SqlServer view = new SqlServer(connections);
+    view.useZone(zone);
+    return view;
   }
 
   /** Sets the zone of the server's clock, which every commit time needs. */

@@ -53,6 +53,8 @@ final class NativeKeywords {
           "connectretrycount",
           "connectretryinterval",
           "commandtimeout",
+          "keepalive",
+          "keepaliveinterval",
           "enlist",
           "tdsversion",
           "clientcharset",

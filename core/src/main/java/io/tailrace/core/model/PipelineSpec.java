@@ -24,11 +24,19 @@ public record PipelineSpec(
 
   /** The folder, under the storage, of the pipeline's event log, state, lock and staged work. */
   public String stateFolder() {
-    return "_tailrace/" + Names.folder(name);
+    return stateFolder(name);
   }
 
   public String eventLogFolder() {
-    return stateFolder() + "/event_log";
+    return eventLogFolder(name);
+  }
+
+  public static String eventLogFolder(String pipelineName) {
+    return stateFolder(pipelineName) + "/event_log";
+  }
+
+  private static String stateFolder(String pipelineName) {
+    return "_tailrace/" + Names.folder(pipelineName);
   }
 
   /** Leaves out the settings that can hold secrets. */

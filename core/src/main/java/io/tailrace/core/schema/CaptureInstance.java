@@ -5,6 +5,7 @@ import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.model.TableName;
 import java.io.Serializable;
 import java.time.LocalDateTime;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,12 @@ public record CaptureInstance(
     @Nullable String indexName,
     @Nullable String roleName)
     implements Serializable {
+
+  /** By creation, since cleanup raises the start LSNs of both instances until they are equal. */
+  public static final Comparator<CaptureInstance> BY_AGE =
+      Comparator.comparing(CaptureInstance::created)
+          .thenComparing(
+              CaptureInstance::startLsn, Comparator.nullsLast(Comparator.naturalOrder()));
 
   /** What tells an instance from a later one of the same name. */
   public record Identity(String name, int objectId, int sourceObjectId, LocalDateTime created)

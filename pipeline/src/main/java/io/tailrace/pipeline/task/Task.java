@@ -8,4 +8,7 @@ import java.io.Serializable;
  */
 public interface Task<R extends Serializable> extends Serializable {
   R run(TaskContext context);
+
+  /** One that holds a connection to the source while it runs. */
+  interface OfSource<R extends Serializable> extends Task<R> {}
 }

@@ -6,7 +6,6 @@ import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.select.VisibleTable;
 import io.tailrace.sqlserver.Catalog;
 import io.tailrace.sqlserver.ServerInfo;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -16,11 +15,6 @@ import java.util.stream.Stream;
 
 /** The capture instances that the login may read, and which of them a flow must read. */
 final class Instances {
-  /** By creation, since cleanup raises the start LSNs of both instances until they are equal. */
-  private static final Comparator<CaptureInstance> BY_AGE =
-      Comparator.comparing(CaptureInstance::created)
-          .thenComparing(
-              CaptureInstance::startLsn, Comparator.nullsLast(Comparator.naturalOrder()));
 
   private final Catalog.Listing listing;
   private final ServerInfo server;
@@ -100,11 +94,11 @@ final class Instances {
   private Optional<CaptureInstance> named(Flow flow) {
     return byFoldedName.getOrDefault(folded(flow.source()), List.of()).stream()
         .filter(instance -> instance.source().sameAs(flow.source(), server.caseSensitive()))
-        .max(BY_AGE);
+        .max(CaptureInstance.BY_AGE);
   }
 
   private Optional<CaptureInstance> newest(int sourceObjectId) {
-    return ofTable(sourceObjectId).stream().max(BY_AGE);
+    return ofTable(sourceObjectId).stream().max(CaptureInstance.BY_AGE);
   }
 
   private TailraceException missing(Flow flow) {

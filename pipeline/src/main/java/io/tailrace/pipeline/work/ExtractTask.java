@@ -17,7 +17,7 @@ import java.util.List;
  * @param inlineBytes how much of each part may stay in memory
  */
 public record ExtractTask(List<Part> parts, long inlineBytes)
-    implements Task<ExtractTask.Extracted> {
+    implements Task.OfSource<ExtractTask.Extracted> {
   public record Part(ChangeRead read, TableLayout layout, String folder) implements Serializable {}
 
   /** By the index of the part. */

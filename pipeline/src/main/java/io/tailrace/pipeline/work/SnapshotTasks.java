@@ -22,7 +22,7 @@ final class SnapshotTasks {
   record Rows(SnapshotReader.Result read, List<Run> runs) implements Serializable {}
 
   record FindBounds(SnapshotSource source, Chunk region, long rowsEach, int count)
-      implements Task<Bounds> {
+      implements Task.OfSource<Bounds> {
     @Override
     public Bounds run(TaskContext context) {
       return new Bounds(reader(context).bounds(source, region, rowsEach, count));
@@ -31,7 +31,7 @@ final class SnapshotTasks {
 
   record Read(
       SnapshotSource source, Chunk chunk, boolean allowTableLock, TableLayout layout, String folder)
-      implements Task<Rows> {
+      implements Task.OfSource<Rows> {
     @Override
     public Rows run(TaskContext context) {
       RunWriter runs = new RunWriter(RowKind.SNAPSHOT, layout, folder, context);
@@ -44,7 +44,8 @@ final class SnapshotTasks {
   }
 
   /** In the overlap a second row for a key looks like a replayed insert, so the server is asked. */
-  record RequireUniqueKey(SnapshotSource source, TableLayout layout) implements Task<Boolean> {
+  record RequireUniqueKey(SnapshotSource source, TableLayout layout)
+      implements Task.OfSource<Boolean> {
     @Override
     public Boolean run(TaskContext context) {
       List<String> key =
