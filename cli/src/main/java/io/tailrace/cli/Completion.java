@@ -1,0 +1,22 @@
+package io.tailrace.cli;
+
+import io.tailrace.core.seam.Cancellation;
+import picocli.CommandLine;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+import io.tailrace.cli.output.Terminal;
+
+import picocli.AutoComplete;
+
+/** Writes the completion script for Bash and Zsh. The build runs it for the release archive. */
+public final class Completion {
+  private Completion() {}
+
+  public static void main(String[] arguments) throws IOException {
+    Path file = Path.of(arguments[0]);
+    CommandLine commands = new CommandLine(new Main(Terminal.ofProcess(), new Cancellation()));
+    Files.createDirectories(file.resolveSibling(""));
+    Files.writeString(file, AutoComplete.bash("tailrace", commands));
+  }
+}
