@@ -1,13 +1,12 @@
 package io.tailrace.cli;
 
-import io.tailrace.core.seam.Cancellation;
-import picocli.CommandLine;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
 import io.tailrace.cli.output.Terminal;
-
+import io.tailrace.core.seam.Cancellation;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import picocli.AutoComplete;
+import picocli.CommandLine;
 
 /** Writes the completion script for Bash and Zsh. The build runs it for the release archive. */
 public final class Completion {

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -24,6 +26,14 @@ final class Program implements AutoCloseable {
     out = Files.createTempFile(scratch, "out", ".txt");
     err = Files.createTempFile(scratch, "err", ".txt");
     process = command.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+  }
+
+  /** Another program, on the tests' class path. */
+  static ProcessBuilder java(Path source, Object... arguments) {
+    ProcessBuilder builder = builder(arguments);
+    List<String> command = new ArrayList<>(builder.command());
+    command.set(command.indexOf(Main.class.getName()), source.toString());
+    return builder.command(command);
   }
 
   static ProcessBuilder builder(Object... arguments) {

@@ -20,6 +20,7 @@ public record PipelineSpec(
     ClosureSpec smartClosure,
     ScheduleSpec schedule,
     EngineSpec engine,
+    Optional<WebhookSpec> webhook,
     List<String> warnings) {
 
   /** The folder, under the storage, of the pipeline's event log, state, lock and staged work. */

@@ -27,6 +27,7 @@ public final class PipelineFile {
           "smart_closure",
           "schedule",
           "engine",
+          "webhook",
           "allow_table_lock",
           "manage_capture_instances");
 
@@ -124,6 +125,7 @@ public final class PipelineFile {
         closure(pipeline.section("smart_closure")),
         Schedules.read(pipeline, bundle.flatMap(Bundle::job)),
         engine(pipeline.section("engine")),
+        pipeline.find("webhook").map(Webhooks::read),
         warnings());
   }
 

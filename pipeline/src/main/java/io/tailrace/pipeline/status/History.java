@@ -1,11 +1,10 @@
 package io.tailrace.pipeline.status;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
+import io.tailrace.pipeline.state.Events;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -19,7 +18,6 @@ import java.util.stream.Stream;
 /** Folds the event log, oldest first, into the last updates and what they said of each table. */
 final class History implements Consumer<Event> {
   private static final int UPDATES_KEPT = 10;
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Deque<UpdateSummary> updates = new ArrayDeque<>();
   private final Map<String, String> snapshotSources = new TreeMap<>();
@@ -53,7 +51,7 @@ final class History implements Consumer<Event> {
     if (event.updateId() == null) {
       return;
     }
-    JsonNode details = parse(event.details()).path(event.eventType());
+    JsonNode details = Events.details(event);
     if (event.eventType().equals("create_update")) {
       begin(event, event.updateId(), details);
     } else if (event.eventType().equals("update_progress")) {
@@ -145,7 +143,7 @@ final class History implements Consumer<Event> {
 
   private static Optional<TailraceException> error(Event event) {
     return Optional.ofNullable(event.error())
-        .map(History::parse)
+        .map(unused -> Events.error(event))
         .map(
             error ->
                 new TailraceException(
@@ -158,13 +156,5 @@ final class History implements Consumer<Event> {
   /** A newer Tailrace may have written a name that this one lacks. */
   private static <T extends Enum<T>> Optional<T> named(T[] values, String name) {
     return Stream.of(values).filter(value -> value.name().equals(name)).findFirst();
-  }
-
-  private static JsonNode parse(String json) {
-    try {
-      return JSON.readTree(json);
-    } catch (JsonProcessingException notOurs) {
-      return JSON.missingNode();
-    }
   }
 }

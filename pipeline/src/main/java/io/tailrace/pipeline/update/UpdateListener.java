@@ -12,4 +12,22 @@ public interface UpdateListener {
 
   /** Where every table stands; called after each step of work. */
   default void onProgress(List<TableReport> tables) {}
+
+  /** This listener, and then another. */
+  default UpdateListener and(UpdateListener other) {
+    UpdateListener first = this;
+    return new UpdateListener() {
+      @Override
+      public void onEvent(Event event) {
+        first.onEvent(event);
+        other.onEvent(event);
+      }
+
+      @Override
+      public void onProgress(List<TableReport> tables) {
+        first.onProgress(tables);
+        other.onProgress(tables);
+      }
+    };
+  }
 }

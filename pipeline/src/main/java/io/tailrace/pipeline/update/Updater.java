@@ -5,12 +5,15 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.ClosureSpec;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.seam.Cancellation;
+import io.tailrace.pipeline.alert.Webhook;
 import io.tailrace.pipeline.task.TaskRunner;
+import java.util.Optional;
 
 /** Runs a pipeline's updates, one at a time across all processes. */
 public final class Updater {
   private final PipelineSpec pipeline;
   private final Seams seams;
+  private final Optional<Webhook> webhook;
 
   public Updater(PipelineSpec pipeline) {
     this(pipeline, Seams.of(pipeline));
@@ -19,6 +22,8 @@ public final class Updater {
   public Updater(PipelineSpec pipeline, Seams seams) {
     this.pipeline = pipeline;
     this.seams = seams;
+    this.webhook =
+        pipeline.webhook().map(spec -> new Webhook(pipeline.name(), spec, seams.clock()));
   }
 
   /**
@@ -28,6 +33,28 @@ public final class Updater {
    *     not in the pipeline. Every other failure is in the report.
    */
   public UpdateReport run(
+      UpdateRequest request, UpdateListener listener, Cancellation cancellation) {
+    if (webhook.isEmpty()) {
+      return update(request, listener, cancellation);
+    }
+    EventLog warnings = new EventLog(pipeline, seams, listener);
+    try (Webhook.Watch watch =
+        webhook.get().watch(text -> warnings.warn(null, "WEBHOOK_FAILED", text))) {
+      try {
+        UpdateReport report = update(request, listener.and(watch), cancellation);
+        report.error().ifPresent(watch::onFailure);
+        return report;
+      } catch (RuntimeException failure) {
+        TailraceException error = TailraceException.of(failure);
+        if (error.code() != ErrorCode.UPDATE_RUNNING && error.code() != ErrorCode.INVALID_USAGE) {
+          watch.onFailure(error);
+        }
+        throw failure;
+      }
+    }
+  }
+
+  private UpdateReport update(
       UpdateRequest request, UpdateListener listener, Cancellation cancellation) {
     ClosureSpec closure =
         request

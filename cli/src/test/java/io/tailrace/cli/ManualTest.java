@@ -1,0 +1,47 @@
+package io.tailrace.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tailrace.core.error.ErrorCode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ManualTest {
+  private static final Path ROOT = Path.of(System.getProperty("tailrace.root"));
+
+  @Test
+  void everyErrorCodeHasOneRowInTheRightTable() throws IOException {
+    String[] sections = Files.readString(ROOT.resolve("docs/errors.md")).split("\n## ", -1);
+
+    assertThat(codes(sections[1]))
+        .as(
+            "In docs/errors.md, give each ErrorCode that a full refresh cures a row in the first table")
+        .containsExactlyInAnyOrderElementsOf(names(true));
+    assertThat(codes(sections[2]))
+        .as("In docs/errors.md, give each other ErrorCode a row under 'Other errors'")
+        .containsExactlyInAnyOrderElementsOf(names(false));
+  }
+
+  private static List<String> names(boolean curedByFullRefresh) {
+    return Stream.of(ErrorCode.values())
+        .filter(code -> code.curedByFullRefresh() == curedByFullRefresh)
+        .map(Enum::name)
+        .toList();
+  }
+
+  private static List<String> codes(String section) {
+    return section
+        .lines()
+        .filter(line -> line.startsWith("| `"))
+        .flatMap(
+            line ->
+                Pattern.compile("\\w+").matcher(line.substring(0, line.indexOf('|', 1))).results())
+        .map(found -> found.group())
+        .toList();
+  }
+}

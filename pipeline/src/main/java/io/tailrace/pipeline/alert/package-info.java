@@ -1,0 +1,2 @@
+/** Tells a webhook of what needs a person. */
+package io.tailrace.pipeline.alert;

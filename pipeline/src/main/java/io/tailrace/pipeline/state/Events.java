@@ -1,0 +1,30 @@
+package io.tailrace.pipeline.state;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.core.event.Event;
+
+/** Reads the JSON in an event. What is not JSON, which only another program writes, is missing. */
+public final class Events {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private Events() {}
+
+  /** The payload, from under the key that is the event's type. */
+  public static JsonNode details(Event event) {
+    return parse(event.details()).path(event.eventType());
+  }
+
+  public static JsonNode error(Event event) {
+    return event.error() == null ? JSON.missingNode() : parse(event.error());
+  }
+
+  private static JsonNode parse(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (JsonProcessingException notOurs) {
+      return JSON.missingNode();
+    }
+  }
+}
