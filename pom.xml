@@ -261,6 +261,8 @@
       <modules>
         <module>debezium/engine</module>
         <module>debezium/comparison</module>
+        <module>benchmarks/harness</module>
+        <module>benchmarks/spark</module>
       </modules>
       <properties>
         <tests.excluded/>

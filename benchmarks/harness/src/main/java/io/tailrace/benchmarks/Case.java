@@ -1,0 +1,56 @@
+package io.tailrace.benchmarks;
+
+import io.tailrace.benchmarks.cases.BacklogCase;
+import io.tailrace.benchmarks.cases.GrowthCase;
+import io.tailrace.benchmarks.cases.IdleCase;
+import io.tailrace.benchmarks.cases.LatencyCase;
+import io.tailrace.benchmarks.cases.MergeCase;
+import io.tailrace.benchmarks.cases.RoundTripCase;
+import io.tailrace.benchmarks.cases.SkewCase;
+import io.tailrace.benchmarks.cases.SnapshotCase;
+import io.tailrace.benchmarks.cases.UpkeepCase;
+import io.tailrace.benchmarks.report.Result;
+import io.tailrace.benchmarks.source.Payments;
+import java.util.Locale;
+
+/** The cases. Those that share {@code lineitem} come first. */
+enum Case {
+  SNAPSHOT,
+  MERGE,
+  SMALL_BATCH,
+  BACKLOG,
+  WIDE_SNAPSHOT,
+  IDLE,
+  ROUND_TRIPS,
+  LATENCY,
+  SKEW,
+  MANY_TABLES,
+  TABLE_GROWTH,
+  GUID_GROWTH,
+  BACKLOG_GROWTH,
+  UPKEEP;
+
+  void run(Bench bench, Result result) throws Exception {
+    switch (this) {
+      case SNAPSHOT -> new SnapshotCase(bench, result).lineitem();
+      case MERGE -> new MergeCase(bench, result).large();
+      case SMALL_BATCH -> new MergeCase(bench, result).small();
+      case BACKLOG -> new BacklogCase(bench, result).besideDebezium();
+      case WIDE_SNAPSHOT -> new SnapshotCase(bench, result).wide();
+      case IDLE -> new IdleCase(bench, result).run();
+      case ROUND_TRIPS -> new RoundTripCase(bench, result).steadyState();
+      case LATENCY -> new LatencyCase(bench, result).run();
+      case SKEW -> new SkewCase(bench, result).run();
+      case MANY_TABLES -> new RoundTripCase(bench, result).manyTables();
+      case TABLE_GROWTH -> new GrowthCase(bench, result).run(Payments.Key.NUMBER);
+      case GUID_GROWTH -> new GrowthCase(bench, result).run(Payments.Key.GUID);
+      case BACKLOG_GROWTH -> new BacklogCase(bench, result).tenTimes();
+      case UPKEEP -> new UpkeepCase(bench, result).run();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,2 @@
+/** The benchmark's command. */
+package io.tailrace.benchmarks;

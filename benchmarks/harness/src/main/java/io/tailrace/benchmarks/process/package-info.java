@@ -1,0 +1,2 @@
+/** Starts the programs that are measured, and reads their clocks. */
+package io.tailrace.benchmarks.process;
