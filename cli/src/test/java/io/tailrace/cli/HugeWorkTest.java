@@ -54,7 +54,7 @@ class HugeWorkTest {
 
   private static final Size SIZE =
       Boolean.getBoolean("tailrace.huge")
-          ? new Size("512m", 8, "12g", 5_000_000, 20_000, 50_000_000, 10)
+          ? new Size("512m", 8, "8g", 5_000_000, 20_000, 50_000_000, 10)
           : new Size("128m", 2, "3g", 400_000, 2_500, 12_000_000, 1);
 
   /** Longer than a compressor's window, so that its repeats do not shrink. */
@@ -70,6 +70,8 @@ class HugeWorkTest {
           .formatted(HASHES);
   private static final byte[] NOISE = noise();
   private static final int OFFSETS = 10_000;
+  private static final String ENABLE =
+      "EXEC sys.sp_cdc_enable_table 'dbo', 't', @role_name = NULL; EXEC sys.sp_cdc_scan";
 
   @TempDir Path folder;
   private Program server;
@@ -118,6 +120,21 @@ class HugeWorkTest {
             () -> assertThat(tally("capped/SCD_TYPE_1/t", 200).values()).containsExactly(rows));
     assertThat(cutOff).as("updates that staged a part of the transaction").isPositive();
     assertThat(tally("capped/SCD_TYPE_1/t", 200)).isEqualTo(Map.of(1L, rows));
+  }
+
+  /** The server's order of GUIDs is not that of their text, so all sorted runs overlap. */
+  @Test
+  void randomKeys() throws Exception {
+    int rows = SIZE.narrowRows();
+    sql(
+        "CREATE TABLE t (id int, body varchar(200), v int, k uniqueidentifier PRIMARY KEY DEFAULT NEWID());"
+            + DECLARE_NOISE
+            + "INSERT t (id, body, v) SELECT value, SUBSTRING(@noise, value %% %d + 1, 200), 0 FROM GENERATE_SERIES(1, %d)"
+                .formatted(OFFSETS, rows));
+    sql(ENABLE);
+    run(pipeline("lake", "SCD_TYPE_1"));
+
+    assertThat(tally("lake/SCD_TYPE_1/t", 200)).isEqualTo(Map.of(0L, rows));
   }
 
   @Test
@@ -192,7 +209,7 @@ class HugeWorkTest {
     sql(
         DECLARE_NOISE
             + "INSERT t SELECT value, %s, 0 FROM GENERATE_SERIES(1, %d)".formatted(body, rows));
-    sql("EXEC sys.sp_cdc_enable_table 'dbo', 't', @role_name = NULL; EXEC sys.sp_cdc_scan");
+    sql(ENABLE);
   }
 
   private void sql(String batch) throws SQLException {

@@ -34,25 +34,11 @@ public final class Sorter {
       return;
     }
     mergeSort(places.clone(), places, 0, count);
-    List<DataType> types = batches.get(0).types();
-    ColumnBatch out = ColumnBatch.empty(types);
-    for (int i = 0; i < count; i++) {
-      ColumnBatch source = batches.get((int) (places[i] >>> Integer.SIZE));
-      if (source.rowCount() == 1 && source.isFull()) {
-        // A large row stays a batch by itself, and is not copied.
-        if (out.rowCount() > 0) {
-          sorted.accept(out);
-          out = ColumnBatch.empty(types);
-        }
-        sorted.accept(source);
-        continue;
-      }
-      out.add(source, (int) places[i]);
-      if (out.isFull() || i == count - 1) {
-        sorted.accept(out);
-        out = ColumnBatch.empty(types);
-      }
+    Batcher out = new Batcher(batches.get(0).types(), sorted);
+    for (long place : places) {
+      out.add(batches.get((int) (place >>> Integer.SIZE)), (int) place);
     }
+    out.flush();
   }
 
   /** The JDK sorts primitives only by value, and an object for each row would double the memory. */

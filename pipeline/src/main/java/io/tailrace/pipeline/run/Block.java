@@ -11,17 +11,18 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.zip.CRC32C;
 
 /**
- * The header of one batch in a run. A run is blocks, one after another. Each is six little-endian
+ * The header of one batch in a run. A run is blocks, one after another. Each is seven little-endian
  * ints (the fields below), its first key and its last, and then its columns, compressed with LZ4. A
  * block of no rows ends the run, so that a file which was cut short shows it.
  *
- * @param checksum CRC-32C of the keys and the compressed columns
+ * @param columnsChecksum CRC-32C of the compressed columns
+ * @param headerChecksum CRC-32C of the other fields and the keys, which are trusted when a reader
+ *     passes over the block
  */
 record Block(
     int rowCount,
@@ -29,12 +30,14 @@ record Block(
     int lastKeyBytes,
     int rawBytes,
     int storedBytes,
-    int checksum) {
-  static final int HEADER_BYTES = 6 * Integer.BYTES;
+    int columnsChecksum,
+    int headerChecksum) {
+  static final int HEADER_BYTES = 7 * Integer.BYTES;
 
   static Block parse(byte[] header) {
     ByteBuffer in = buffer(header);
-    return new Block(in.getInt(), in.getInt(), in.getInt(), in.getInt(), in.getInt(), in.getInt());
+    return new Block(
+        in.getInt(), in.getInt(), in.getInt(), in.getInt(), in.getInt(), in.getInt(), in.getInt());
   }
 
   static void write(ColumnBatch batch, OutputStream out) throws IOException {
@@ -46,26 +49,26 @@ record Block(
     int storedBytes = compressor.compress(raw, 0, raw.length, stored, 0, stored.length);
     byte[] first = batch.lastColumn().copyBytes(0);
     byte[] last = batch.lastColumn().copyBytes(batch.rowCount() - 1);
-    CRC32C checksum = new CRC32C();
-    checksum.update(first);
-    checksum.update(last);
-    checksum.update(stored, 0, storedBytes);
-    out.write(
-        buffer(new byte[HEADER_BYTES + first.length + last.length])
-            .putInt(batch.rowCount())
-            .putInt(first.length)
-            .putInt(last.length)
-            .putInt(raw.length)
-            .putInt(storedBytes)
-            .putInt((int) checksum.getValue())
-            .put(first)
-            .put(last)
-            .array());
+    byte[] keys = ByteBuffer.allocate(first.length + last.length).put(first).put(last).array();
+    new Block(
+            batch.rowCount(),
+            first.length,
+            last.length,
+            raw.length,
+            storedBytes,
+            checksum(stored, storedBytes),
+            0)
+        .writeHeader(keys, out);
     out.write(stored, 0, storedBytes);
   }
 
   static void writeEnd(OutputStream out) throws IOException {
-    out.write(new byte[HEADER_BYTES]);
+    new Block(0, 0, 0, 0, 0, 0, 0).writeHeader(new byte[0], out);
+  }
+
+  /** Whether the header and these keys are those that were written. */
+  boolean isIntact(byte[] keys) {
+    return headerChecksum == checksumWith(keys);
   }
 
   int keyBytes() {
@@ -83,20 +86,16 @@ record Block(
     return rowCount == 1 && rawBytes >= LargeValues.BYTES;
   }
 
-  /** The key of a block of one row. Empty if its two copies differ, as only damage makes them. */
-  Optional<Vector> onlyKey(byte[] keys) {
+  /** The key of a block of one row. */
+  Vector onlyKey(byte[] keys) {
     Vector key = new Vector(DataType.BINARY, 1);
     key.addBytes(keys, 0, firstKeyBytes);
-    return Optional.of(key)
-        .filter(unused -> Arrays.equals(keys, 0, firstKeyBytes, keys, firstKeyBytes, keys.length));
+    return key;
   }
 
   /** Empty if the bytes are not those that were written. */
-  Optional<ColumnBatch> decode(byte[] keys, byte[] stored, List<DataType> types) {
-    CRC32C actual = new CRC32C();
-    actual.update(keys);
-    actual.update(stored);
-    if ((int) actual.getValue() != checksum) {
+  Optional<ColumnBatch> decode(byte[] stored, List<DataType> types) {
+    if (checksum(stored, stored.length) != columnsChecksum) {
       return Optional.empty();
     }
     byte[] raw = new byte[rawBytes];
@@ -105,6 +104,31 @@ record Block(
     return Optional.of(
         new ColumnBatch(
             types.stream().map(type -> Vector.readFrom(columns, type, rowCount)).toList()));
+  }
+
+  private void writeHeader(byte[] keys, OutputStream out) throws IOException {
+    out.write(fields(keys).putInt(checksumWith(keys)).put(keys).array());
+  }
+
+  private int checksumWith(byte[] keys) {
+    return checksum(fields(keys).put(keys).array(), HEADER_BYTES - Integer.BYTES + keys.length);
+  }
+
+  /** All fields but the last, with room for that and the keys. */
+  private ByteBuffer fields(byte[] keys) {
+    return buffer(new byte[HEADER_BYTES + keys.length])
+        .putInt(rowCount)
+        .putInt(firstKeyBytes)
+        .putInt(lastKeyBytes)
+        .putInt(rawBytes)
+        .putInt(storedBytes)
+        .putInt(columnsChecksum);
+  }
+
+  private static int checksum(byte[] bytes, int length) {
+    CRC32C checksum = new CRC32C();
+    checksum.update(bytes, 0, length);
+    return (int) checksum.getValue();
   }
 
   private static ByteBuffer buffer(byte[] bytes) {

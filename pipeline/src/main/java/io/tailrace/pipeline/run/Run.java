@@ -26,6 +26,10 @@ public record Run(
     return spans.stream().mapToLong(Pieces.Span::sizeBytes).sum();
   }
 
+  public KeyRange keys() {
+    return new KeyRange(spans.get(0).keys().first(), spans.get(spans.size() - 1).keys().last());
+  }
+
   public boolean mayHold(KeyRange keys) {
     int low = 0;
     int high = spans.size();
@@ -49,9 +53,7 @@ public record Run(
     try (OutputStream out = storage.create(file)) {
       out.write(inline);
     }
-    KeyRange all =
-        new KeyRange(spans.get(0).keys().first(), spans.get(spans.size() - 1).keys().last());
-    return new Run(kind, file, null, List.of(new Pieces.Span(all, sizeBytes())));
+    return new Run(kind, file, null, List.of(new Pieces.Span(keys(), sizeBytes())));
   }
 
   static String newPath(String folder) {

@@ -89,11 +89,14 @@ public final class RunReader implements Iterator<ColumnBatch> {
   private @Nullable ColumnBatch seek(Bytes bytes) throws IOException {
     while (true) {
       Block block = Block.parse(bytes.at(offset, Block.HEADER_BYTES));
+      byte[] bounds = bytes.at(offset + Block.HEADER_BYTES, block.keyBytes());
+      if (!block.isIntact(bounds)) {
+        throw damaged();
+      }
       if (block.rowCount() == 0) {
         ended = true;
         return null;
       }
-      byte[] bounds = bytes.at(offset + Block.HEADER_BYTES, block.keyBytes());
       long start = offset + Block.HEADER_BYTES + block.keyBytes();
       offset = start + block.storedBytes();
       KeyRange held = block.keys(bounds);
@@ -101,7 +104,7 @@ public final class RunReader implements Iterator<ColumnBatch> {
       if (held.overlaps(keys)) {
         return block.isLargeRow()
             ? deferred(block, bounds, start)
-            : keys.slice(decode(block, bounds, start, bytes));
+            : keys.slice(decode(block, start, bytes));
       }
       if (ended) {
         return null;
@@ -111,18 +114,15 @@ public final class RunReader implements Iterator<ColumnBatch> {
 
   private ColumnBatch deferred(Block block, byte[] bounds, long start) {
     return ColumnBatch.deferred(
-        block.onlyKey(bounds).orElseThrow(this::damaged),
+        block.onlyKey(bounds),
         () -> {
           LargeValues.awaitRoom(block.rawBytes());
-          return withBytes(bytes -> decode(block, bounds, start, bytes));
+          return withBytes(bytes -> decode(block, start, bytes));
         });
   }
 
-  private ColumnBatch decode(Block block, byte[] bounds, long start, Bytes bytes)
-      throws IOException {
-    return block
-        .decode(bounds, bytes.at(start, block.storedBytes()), types)
-        .orElseThrow(this::damaged);
+  private ColumnBatch decode(Block block, long start, Bytes bytes) throws IOException {
+    return block.decode(bytes.at(start, block.storedBytes()), types).orElseThrow(this::damaged);
   }
 
   private byte[] read(SeekableByteChannel file, long from, int length) throws IOException {

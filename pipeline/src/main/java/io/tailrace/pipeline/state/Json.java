@@ -12,17 +12,21 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.rows.Key;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.util.HexFormat;
 import java.util.function.Function;
+import java.util.zip.CRC32C;
 
 /**
  * Stored state as JSON. Its keys are the names of the records' components, so renaming one changes
@@ -32,6 +36,7 @@ public final class Json {
   /** Of table state, pipeline state and staged work alike. */
   public static final int FORMAT_VERSION = 1;
 
+  private static final String CHECKSUM = "checksum";
   private static final ObjectMapper MAPPER = mapper();
 
   private Json() {}
@@ -44,8 +49,14 @@ public final class Json {
     }
   }
 
+  /** A record to store. Damage can leave JSON that is valid but wrong, so it gets a checksum. */
+  public static String writeStored(Object value) {
+    ObjectNode tree = MAPPER.valueToTree(value);
+    return write(tree.put(CHECKSUM, checksum(tree)));
+  }
+
   /**
-   * Reads a record with a {@code format_version}.
+   * Reads what {@link #writeStored} wrote, if it has a {@code format_version}.
    *
    * @param what names it in an error
    * @param cure what to do if it is damaged
@@ -64,10 +75,21 @@ public final class Json {
       if (version < 1) {
         throw new IllegalArgumentException("it has no format version");
       }
+      JsonNode recorded = ((ObjectNode) tree).remove(CHECKSUM);
+      if (recorded == null || !recorded.asText().equals(checksum(tree))) {
+        throw new IllegalArgumentException("its checksum does not match");
+      }
       return MAPPER.treeToValue(tree, type);
     } catch (JsonProcessingException | IllegalArgumentException | DateTimeException failure) {
       throw new TailraceException(ErrorCode.STATE_DAMAGED, what + " is damaged.", cure, failure);
     }
+  }
+
+  /** CRC-32C of the text with no spacing, so that a record may be indented for reading. */
+  private static String checksum(JsonNode tree) {
+    CRC32C checksum = new CRC32C();
+    checksum.update(write(tree).getBytes(StandardCharsets.UTF_8));
+    return HexFormat.of().toHexDigits((int) checksum.getValue());
   }
 
   private static ObjectMapper mapper() {

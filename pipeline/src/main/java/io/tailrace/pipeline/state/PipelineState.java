@@ -79,7 +79,7 @@ public record PipelineState(int formatVersion, @Nullable Cut cut, List<Entry> ta
 
   public void write(PipelineSpec pipeline, Storage storage) {
     try {
-      storage.replace(path(pipeline), Json.write(this).getBytes(StandardCharsets.UTF_8));
+      storage.replace(path(pipeline), Json.writeStored(this).getBytes(StandardCharsets.UTF_8));
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }

@@ -20,6 +20,11 @@ public record Allowance(Tuning tuning, int parallelism, Duration stepTime) {
     return Math.min(tuning.inlineBytes(), together / Math.max(1, reads));
   }
 
+  /** How many runs a task may merge: a block of each takes about what a sort does. */
+  int mergeWidth() {
+    return (int) Math.max(4, Math.min(32, (2 * tuning.sortBytes()) >> 20));
+  }
+
   /** More steps than threads even out their lengths; too many would hold up the other tables. */
   public int applySteps() {
     return 4 * parallelism;

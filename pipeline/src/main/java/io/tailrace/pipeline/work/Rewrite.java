@@ -62,6 +62,9 @@ final class Rewrite {
   final List<Run> lifted = new ArrayList<>();
   final List<DataFile> removed = new ArrayList<>();
   final List<LiftTask.Hidden> hidden = new ArrayList<>();
+  private final Regrouping ofLifted = new Regrouping();
+  private final Regrouping ofSnapshot = new Regrouping();
+  private final Regrouping ofChanges = new Regrouping();
   private final List<Key> fileEnds = new ArrayList<>();
   private @Nullable List<Piece> pieces;
 
@@ -99,18 +102,36 @@ final class Rewrite {
     return pieces != null && pieces.isEmpty();
   }
 
+  /** Every list of runs, for staging to move into files. */
+  List<List<Run>> runLists() {
+    List<List<Run>> lists = new ArrayList<>(List.of(lifted));
+    List.of(ofLifted, ofSnapshot, ofChanges).forEach(runs -> lists.addAll(runs.runLists()));
+    return lists;
+  }
+
   List<Step<?>> steps(Inputs inputs, Allowance allowance) {
+    TableLayout layout = inputs.plan().layout();
+    String folder = inputs.stagingFolder();
+    List<Step<?>> regrouping =
+        new ArrayList<>(ofChanges.steps(inputs.changes(), layout, folder, allowance));
+    regrouping.addAll(ofSnapshot.steps(inputs.snapshot(), layout, folder, allowance));
+    if (groups.isEmpty()) {
+      regrouping.addAll(ofLifted.steps(lifted, layout, folder, allowance));
+    }
+    if (!regrouping.isEmpty()) {
+      return regrouping;
+    }
     if (!groups.isEmpty()) {
       return groups.stream()
           .limit(allowance.applySteps())
           .<Step<?>>map(group -> lift(group, inputs, allowance.tuning()))
           .toList();
     }
-    List<Run> runs = new ArrayList<>(lifted);
-    runs.addAll(inputs.snapshot());
-    runs.addAll(inputs.changes());
+    List<Run> runs = new ArrayList<>(ofLifted.result(lifted));
+    runs.addAll(ofSnapshot.result(inputs.snapshot()));
+    runs.addAll(ofChanges.result(inputs.changes()));
     if (pieces == null) {
-      pieces = new ArrayList<>(plan(runs, inputs.plan().layout(), allowance.tuning()));
+      pieces = new ArrayList<>(plan(runs, layout, allowance.tuning()));
       staged = pieces.size() > 1;
     }
     List<Piece> pending = pieces;
@@ -145,7 +166,9 @@ final class Rewrite {
     List<Run> changes =
         group.whole()
             ? List.of()
-            : inputs.changes().stream().filter(run -> run.mayHold(group.keys())).toList();
+            : ofChanges.result(inputs.changes()).stream()
+                .filter(run -> run.mayHold(group.keys()))
+                .toList();
     return new Step<>(
         new LiftTask(
             inputs.plan(),

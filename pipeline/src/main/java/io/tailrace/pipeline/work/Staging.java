@@ -86,7 +86,7 @@ public final class Staging {
     files.removeIf(durable::contains);
     storage.sync(files);
     durable.addAll(files);
-    storage.replace(folder + MANIFEST, Json.write(work).getBytes(StandardCharsets.UTF_8));
+    storage.replace(folder + MANIFEST, Json.writeStored(work).getBytes(StandardCharsets.UTF_8));
   }
 
   public void discard() {

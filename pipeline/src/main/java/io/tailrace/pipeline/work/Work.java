@@ -240,7 +240,7 @@ public final class Work {
             done.written,
             done.removed,
             hidden,
-            Json.write(state),
+            Json.writeStored(state),
             !isCompaction(),
             isCompaction() ? "OPTIMIZE" : merges ? "MERGE" : "WRITE"));
   }
@@ -251,7 +251,7 @@ public final class Work {
     scan().ifPresent(snapshot -> lists.add(snapshot.runs));
     extraction.ranges.forEach(range -> lists.add(range.runs));
     if (rewrite != null) {
-      lists.add(rewrite.lifted);
+      lists.addAll(rewrite.runLists());
     }
     return lists;
   }

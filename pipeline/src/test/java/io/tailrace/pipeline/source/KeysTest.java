@@ -1,8 +1,10 @@
 package io.tailrace.pipeline.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.simulator.Fault;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -133,6 +135,31 @@ class KeysTest extends ModesTest {
     }
   }
 
+  /** Each kill comes just after a part of the merge was staged. */
+  @ParameterizedTest
+  @ValueSource(strings = {"SCD_TYPE_1", "SCD_TYPE_2"})
+  void runsOfRandomKeysAreMergedAcrossKills(String mode) {
+    source.table(
+        "t",
+        "k uniqueidentifier PRIMARY KEY, v int",
+        "INSERT t SELECT CAST(HASHBYTES('MD5', CAST(value AS binary(4))) AS uniqueidentifier), 0 FROM GENERATE_SERIES(1, 300)");
+    rig.configure("scd_type: " + mode).tiny(50);
+    load();
+    source.sql(
+        "UPDATE t SET v = 1",
+        "UPDATE t SET v = 2 WHERE k > '00000000-0000-0000-0000-800000000000'");
+    source.capture();
+    for (int kill = 0; kill < 2; kill++) {
+      new Crash().after(call -> call.matches("replace .*/work.json") && isMerging()).run(rig);
+    }
+    rig.run();
+    assertThat(
+            mode.equals("SCD_TYPE_1")
+                ? lake.rows("dbo/t")
+                : withPrefix(lake.rows("dbo/t", "__END_AT", "k", "v"), "null"))
+        .containsExactlyInAnyOrderElementsOf(source.rows("SELECT * FROM t"));
+  }
+
   @Test
   void f12NoOldSpellingOfAKeyIsLeft() {
     source.table(
@@ -190,5 +217,10 @@ class KeysTest extends ModesTest {
     assertEveryMode("t", "k,v,wide,word", "2024-07-01T12:00:00.000900,1," + rest);
     assertThat(lake.table("SCD_TYPE_1/t").files().get(0).statistics())
         .contains("2024-07-01T12:00:00.000900", "9".repeat(38), "z".repeat(31) + "{");
+  }
+
+  private boolean isMerging() {
+    return contentOf(folder.resolve("lake/_tailrace/test/staging/dbo.t/work.json").toFile())
+        .contains("\"pending\":[{");
   }
 }
