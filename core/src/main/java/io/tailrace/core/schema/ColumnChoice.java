@@ -68,16 +68,18 @@ public record ColumnChoice(
     }
   }
 
-  /** The variants 42 and '42' are two keys to the server and one text here, so they never count. */
   boolean isUnique(List<Integer> key) {
-    List<Integer> exact = key.stream().filter(id -> !isVariant(id)).toList();
-    return table.indexes().stream().anyMatch(index -> exact.containsAll(index.columnIds()));
+    return table.indexes().stream().anyMatch(index -> covers(key, index));
   }
 
   /** The server refuses to drop the capture instance's index. Any other can go and come back. */
   boolean staysUnique(List<Integer> key) {
-    return table.indexes().stream()
-        .anyMatch(index -> isCaptureKey(index) && key.containsAll(index.columnIds()));
+    return table.indexes().stream().anyMatch(index -> isCaptureKey(index) && covers(key, index));
+  }
+
+  /** The variants 42 and '42' are two keys to the server and one text here, so they never count. */
+  private boolean covers(List<Integer> key, UniqueIndex index) {
+    return index.columnIds().stream().allMatch(id -> key.contains(id) && !isVariant(id));
   }
 
   /**
