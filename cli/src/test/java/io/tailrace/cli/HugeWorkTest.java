@@ -80,10 +80,11 @@ class HugeWorkTest {
 
   @BeforeEach
   void startServer() throws Exception {
-    server =
-        new Program(
-            folder,
-            Program.withHeap(SIZE.serverHeap(), "sim", "--port", 0, "--scan-interval", "1h"));
+    ProcessBuilder command =
+        Program.withHeap(SIZE.serverHeap(), "sim", "--port", 0, "--scan-interval", "1h");
+    // Nearly all that the simulator allocates stays, so it needs its heap in the old generation.
+    command.command().add(1, "-XX:NewRatio=12");
+    server = new Program(folder, command);
     url =
         "jdbc:sqlserver://%s;encrypt=false;user=sa;password=tailrace"
             .formatted(server.await("listening on (\\S+)\\R").group(1));

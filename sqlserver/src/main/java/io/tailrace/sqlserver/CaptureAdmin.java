@@ -24,7 +24,7 @@ public final class CaptureAdmin {
   }
 
   public static String grantSelect(TableName table, String user) {
-    return "GRANT SELECT ON %s TO %s;".formatted(Batch.name(table), Batch.name(user));
+    return Grants.select(Batch.name(table), user);
   }
 
   /** Creates an instance like the present one that also captures some further columns. */

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
  * refused login behind a timeout. Here a stale connection simply fails, and the work is retried.
  */
 final class Connections implements AutoCloseable {
-  /** Each gives way to the same property in the URL. */
+  /** Each gives way to the same property in the URL or the pipeline, in any letter case. */
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "applicationName", "tailrace",
@@ -122,7 +122,8 @@ final class Connections implements AutoCloseable {
     Properties properties = new Properties();
     DEFAULTS.forEach(
         (name, value) -> {
-          if (!Pattern.compile("(?i);\\s*" + name + "\\s*=").matcher(spec.url()).find()) {
+          if (!Pattern.compile("(?i);\\s*" + name + "\\s*=").matcher(spec.url()).find()
+              && spec.properties().keySet().stream().noneMatch(name::equalsIgnoreCase)) {
             properties.setProperty(name, value);
           }
         });

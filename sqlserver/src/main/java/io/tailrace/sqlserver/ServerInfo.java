@@ -23,6 +23,11 @@ public record ServerInfo(
     Optional<ZoneId> zone,
     Optional<DatabaseIdentity> identity) {
 
+  /** Whether the login owns the database, so that no grant could show it more. */
+  public boolean seesEverything() {
+    return user.equals(Grants.OWNER);
+  }
+
   /** Whether names that differ only in case are different names. */
   public boolean caseSensitive() {
     return collation.contains("_CS") || collation.contains("_BIN");

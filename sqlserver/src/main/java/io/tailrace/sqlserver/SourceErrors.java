@@ -28,9 +28,10 @@ public final class SourceErrors {
           3953, 3957, 3958, 3961, 3966, 615, 926, 10928, 10929, 40020, 40143, 40166, 40197, 40501,
           40540, 40613, 42108, 42109, 49918, 49919, 49920);
 
+  private static final String SECRET_NAME = "\\w*(?:password|pwd|secret|token)";
+
   private static final Pattern SECRET_IN_URL =
-      Pattern.compile(
-          "(?is);\\s*\\w*(?:password|pwd|secret|token)\\s*=\\s*(?:\\{((?:[^}]|}})*+)}|(.*))");
+      Pattern.compile("(?is);\\s*" + SECRET_NAME + "\\s*=\\s*(?:\\{((?:[^}]|}})*+)}|(.*))");
 
   private final ConnectionSpec spec;
 
@@ -148,8 +149,7 @@ public final class SourceErrors {
   }
 
   private String grant(String object) {
-    return "Ask a DBA to run: GRANT SELECT ON %s TO %s;"
-        .formatted(object, Optional.ofNullable(user).map(Batch::name).orElse("<user>"));
+    return "Ask a DBA to run: " + Grants.select(object, user);
   }
 
   String describe(Throwable failure) {
@@ -191,7 +191,13 @@ public final class SourceErrors {
   private List<String> secrets() {
     List<String> secrets = new ArrayList<>();
     Optional.ofNullable(spec.password()).ifPresent(secrets::add);
-    Optional.ofNullable(spec.properties().get("accessToken")).ifPresent(secrets::add);
+    spec.properties()
+        .forEach(
+            (name, value) -> {
+              if (name.matches("(?i)" + SECRET_NAME)) {
+                secrets.add(value);
+              }
+            });
     Matcher inUrl = SECRET_IN_URL.matcher(spec.url());
     while (inUrl.find()) {
       secrets.add(

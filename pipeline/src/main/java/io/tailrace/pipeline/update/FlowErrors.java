@@ -62,13 +62,20 @@ final class FlowErrors {
   }
 
   static TailraceException notFound(Flow flow, ServerInfo server) {
+    String checkName =
+        server.seesEverything()
+            ? "Check its name, and databaseName in connection.url."
+            : "Check its name, or ask a DBA to run: "
+                + CaptureAdmin.grantSelect(flow.source(), server.user());
     return new TailraceException(
         ErrorCode.TABLE_NOT_FOUND,
-        "%s does not exist in %s, or the login may not see it."
-            .formatted(flow.source(), server.database()),
+        "%s does not exist in %s%s."
+            .formatted(
+                flow.source(),
+                server.database(),
+                server.seesEverything() ? "" : ", or the login may not see it"),
         flow.stored.isEmpty()
-            ? "Check its name, or ask a DBA to run: "
-                + CaptureAdmin.grantSelect(flow.source(), server.user())
+            ? checkName
             : ("Its Delta table is kept. If it was dropped, take it out of the pipeline, as with"
                     + " exclude_tables; if it comes back, run with --full-refresh=%s.")
                 .formatted(flow.source()));

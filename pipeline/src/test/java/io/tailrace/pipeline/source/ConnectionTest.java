@@ -2,9 +2,12 @@ package io.tailrace.pipeline.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.api.Pipeline;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.delta.storage.LocalStorage;
 import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.pipeline.testing.Lake;
 import io.tailrace.pipeline.update.UpdateReport;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,6 +24,7 @@ import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -32,6 +36,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Sources that cannot be used, TLS, old servers and secrets. */
 class ConnectionTest extends ModesTest {
   private static final String SECRET = "pine;}cone=71";
+  private static final String TRUST_STORE =
+      ";trustStore=STORE;trustStoreType=PKCS12;trustStorePassword=changeit";
 
   @BeforeEach
   void createTable() {
@@ -124,14 +130,86 @@ class ConnectionTest extends ModesTest {
     assertThat(source.productRequests()).isEmpty();
   }
 
+  /** The drivers that these strings were written for do not encrypt unless they are told to. */
+  @ParameterizedTest
+  @ValueSource(strings = {"", "Driver={ODBC Driver 17 for SQL Server};"})
+  void aNativeConnectionStringIsVerifiedToo(String driver) {
+    connect(
+        driver + "Server=127.0.0.1,%d;UID=sa;PWD=tailrace".formatted(source.simulator().port()),
+        "");
+
+    assertRefused(ErrorCode.SERVER_UNREACHABLE, "certificate");
+    assertThat(source.productRequests()).isEmpty();
+  }
+
+  @Test
+  void aTrustedCertificateOfAnotherHostIsRefused() throws Exception {
+    connect(urlWith(TRUST_STORE + ";hostNameInCertificate=other.invalid"), "");
+
+    assertRefused(ErrorCode.SERVER_UNREACHABLE, "other.invalid");
+    assertThat(source.productRequests()).isEmpty();
+  }
+
+  @Test
+  void propertiesReplaceTheDefaultsInAnyLetterCase() {
+    connect(source.url(), ", properties: {APPLICATIONNAME: other}");
+
+    rig.run();
+
+    assertThat(source.productRequests()).isEmpty();
+    rig.assertSame("t");
+  }
+
+  /** As PowerShell saves it, from a string that an application had, in a folder of its user. */
+  @Test
+  void aFileAsAWindowsUserTypesItReplicates() throws IOException {
+    source.table(
+        "Order Lines", "LineId int NOT NULL, Card int", "INSERT [Order Lines] VALUES (1, 2)");
+    source.capture();
+    String text =
+        """
+        \uFEFFname: test
+        connection:
+          url: Data Source=tcp:127.0.0.1,%d;Initial Catalog=%s;User ID=sa;Password=tailrace;Encrypt=False
+          time_zone: UTC
+        storage: données du lac
+        smart_closure: {min_runtime: 0 seconds, max_runtime: 1 Min}
+        ingestion_definition:
+          objects:
+            - table:
+                source_table: [DBO].[order lines]
+                table_configuration: {scd_type: scd_type_1, primary_keys: LINEID, exclude_columns: [card]}
+        """
+            .formatted(source.simulator().port(), source.database.toUpperCase(Locale.ROOT));
+    Path home = Files.createDirectory(folder.resolve("José Ávila"));
+    Path file =
+        Files.writeString(
+            home.resolve("my pipeline.yaml"),
+            text.replace("\n", "\r\n"),
+            StandardCharsets.UTF_16LE);
+
+    assertThat(Pipeline.load(file).newUpdate().run().caughtUp()).isTrue();
+
+    Lake stored = new Lake(new LocalStorage(home.resolve("données du lac")));
+    assertThat(stored.schema("dbo/Order_Lines")).containsExactly("LineId integer");
+    assertThat(stored.rows("dbo/Order_Lines")).containsExactly("1");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
         ";trustServerCertificate=true",
         ";encrypt=strict;serverCertificate=FILE",
-        ";trustStore=STORE;trustStoreType=PKCS12;trustStorePassword=changeit"
+        TRUST_STORE
       })
   void theUrlCanTrustACertificate(String setting) throws Exception {
+    connect(urlWith(setting), "");
+    rig.run();
+    rig.assertSame("t");
+  }
+
+  /** FILE and STORE stand for files that hold the server's certificate. */
+  private String urlWith(String setting) throws Exception {
     Path file = Files.writeString(folder.resolve("server.pem"), source.simulator().certificate());
     KeyStore trusted = KeyStore.getInstance("PKCS12");
     trusted.load(null, null);
@@ -142,16 +220,11 @@ class ConnectionTest extends ModesTest {
           "server", CertificateFactory.getInstance("X.509").generateCertificate(in));
       trusted.store(out, "changeit".toCharArray());
     }
-    connect(
-        source
-            .url()
-            .replace(
-                ";encrypt=false",
-                setting.replace("FILE", file.toString()).replace("STORE", store.toString())),
-        "");
-    rig.run();
-
-    rig.assertSame("t");
+    return source
+        .url()
+        .replace(
+            ";encrypt=false",
+            setting.replace("FILE", file.toString()).replace("STORE", store.toString()));
   }
 
   @Test
@@ -196,6 +269,7 @@ class ConnectionTest extends ModesTest {
         ";user=nobody;password={pine;}}cone=71} | \"\" | false",
         "\"\" | , user: 'pine;}cone=71', password: 'pine;}cone=71' | false",
         ";user=robot;password={pine;}}cone=71};encrypt=perhaps | \"\" | false",
+        "\"\" | , properties: {user: 'pine;}cone=71', password: 'pine;}cone=71'} | false",
         "\"\" | , user: robot, password: 'pine;}cone=71 | false",
         "\"\" | , user: robot, password: pine;}cone=71 | false"
       })

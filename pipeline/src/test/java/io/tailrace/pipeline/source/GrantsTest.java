@@ -4,14 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.TableName;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.update.UpdateReport;
+import io.tailrace.sqlserver.CaptureAdmin;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Logins that have no more than the manual asks for. */
 class GrantsTest extends ModesTest {
@@ -30,8 +33,10 @@ class GrantsTest extends ModesTest {
             .formatted(source.anonymousUrl(), PASSWORD));
   }
 
-  @Test
-  void f32SelectIsEnoughAndItsLossIsNamed() {
+  @ParameterizedTest
+  @ValueSource(ints = {2016, 2022})
+  void f32SelectIsEnoughAndItsLossIsNamed(int version) throws Exception {
+    useVersion(version);
     source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
     source.sql("GRANT SELECT ON dbo.t TO reader", "GRANT SELECT ON SCHEMA::cdc TO reader");
     everyMode("t");
@@ -115,6 +120,66 @@ class GrantsTest extends ModesTest {
     rig.assertSame("t");
   }
 
+  /** Each step asks the catalog or the change tables in a way of its own. */
+  @ParameterizedTest
+  @ValueSource(ints = {2016, 2022})
+  void theLeastGrantsLastATablesWholeLife(int version) throws Exception {
+    useVersion(version);
+    source.table("t", "id int PRIMARY KEY, v int", "INSERT t VALUES (1, 0), (2, 0), (3, 0)");
+    source.sql("GRANT SELECT ON dbo.t TO reader; GRANT SELECT ON cdc.dbo_t_CT TO reader");
+    everyMode("t");
+    chunksOfOneRow();
+    load();
+    source.sql(
+        "UPDATE t SET v = 1",
+        "ALTER TABLE t ALTER COLUMN v bigint",
+        "INSERT t VALUES (4, 5000000000)");
+    rig.run();
+    assertEveryMode("t", "id,v", "1,1", "2,1", "3,1", "4,5000000000");
+
+    source.sql("ALTER TABLE t ADD w int", "DELETE t WHERE id > 1", "UPDATE t SET w = 7");
+    source.enable("t", "@capture_instance = N'second'");
+    source.sql("INSERT t VALUES (5, 5, 5)");
+    source.capture();
+    assertThat(rig.update().tables())
+        .hasSize(3)
+        .allSatisfy(
+            table ->
+                assertLacks(
+                    table.error().orElseThrow(), "GRANT SELECT ON cdc.[second_CT] TO [reader];"));
+    source.sql("GRANT SELECT ON cdc.second_CT TO reader");
+    rig.run();
+    assertThat(lake.rows("SCD_TYPE_1/t")).containsExactlyInAnyOrder("1,1,7", "5,5,5");
+
+    source.disable("t", "dbo_t");
+    source.apart("DELETE t WHERE id = 1", "INSERT t VALUES (6, 6, 6)");
+    source.capture();
+    source.cleanUp("second", source.head());
+    assertThat(rig.update().tables())
+        .extracting(table -> table.error().orElseThrow().code())
+        .containsOnly(ErrorCode.CHANGES_PURGED);
+    rig.refresh("dbo.t");
+    assertThat(lake.rows("SCD_TYPE_1/t")).containsExactlyInAnyOrder("5,5,5", "6,6,6");
+  }
+
+  @Test
+  void anOwnerIsNeverToldToGrantItselfAnything() {
+    rig.objects("{table: {source_schema: dbo, source_table: absent}}");
+    assertThat(rig.stop("dbo.absent").nextStep())
+        .contains("GRANT SELECT ON [dbo].[absent] TO [reader];");
+
+    rig.set("connection", "{url: '%s'}".formatted(source.url()));
+    assertThat(rig.stop("dbo.absent"))
+        .hasMessageContainingAll("does not exist", "Check its name")
+        .hasMessageNotContainingAny("GRANT", "may not see");
+  }
+
+  @Test
+  void nothingIsGrantedToAUserThatOtherLoginsShare() {
+    assertThat(CaptureAdmin.grantSelect(new TableName("dbo", "t"), "guest"))
+        .isEqualTo("GRANT SELECT ON [dbo].[t] TO <a user for this login>;");
+  }
+
   @Test
   void aLostRoleIsNotTakenForLostChanges() {
     source.sql(
@@ -154,6 +219,11 @@ class GrantsTest extends ModesTest {
     source.sql(access + "READ_ONLY");
     Rig.converged(rig.update());
     assertEveryMode("t", "id", "1", "2");
+  }
+
+  private void useVersion(int version) throws Exception {
+    reopen("", server -> server.serverVersion(version));
+    useAReader();
   }
 
   private static void assertLacks(TailraceException error, String advice) {

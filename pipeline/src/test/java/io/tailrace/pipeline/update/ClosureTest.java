@@ -9,6 +9,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.seam.Cancellation;
 import io.tailrace.delta.EventTable;
+import io.tailrace.pipeline.task.Tuning;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.testing.RigTest;
@@ -19,6 +20,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
@@ -133,6 +136,32 @@ class ClosureTest extends RigTest {
     source.sql("INSERT t VALUES (2)");
     rig.run();
     rig.assertSame("t");
+  }
+
+  @Test
+  void theCapEndsTheWaitBeforeARetry() {
+    rig.run();
+    rig.tune(
+        t ->
+            new Tuning(
+                t.floorRows(),
+                t.readRows(),
+                t.sortBytes(),
+                t.inlineBytes(),
+                t.fileBytes(),
+                t.holdTime(),
+                t.stageAfter(),
+                Duration.ofHours(1)));
+    rig.once(
+        POLL,
+        () -> {
+          // Late enough for the wait to have begun. Were it not, the cap would end the query.
+          CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS)
+              .execute(() -> clock.advance(Duration.ofMinutes(30)));
+          return Fault.error(1205, "Try again.");
+        });
+
+    assertThat(rig.update().reason()).isEqualTo(StopReason.MAX_RUNTIME_CAP_HIT);
   }
 
   @Test

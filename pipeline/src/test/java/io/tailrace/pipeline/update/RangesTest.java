@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class RangesTest extends RigTest {
@@ -80,7 +81,18 @@ class RangesTest extends RigTest {
 
   @Test
   void f30SmallChangesToManyTablesShareOneRoundTripAndIdleTablesCostNothing() {
-    IntStream.range(0, 40).forEach(i -> source.table("m" + i, "id int PRIMARY KEY"));
+    assertIdleTablesCostNothing(40);
+  }
+
+  @Test
+  @Tag("interop")
+  void f30FiveHundredTablesCostNoMoreRoundTrips() {
+    rig.set("smart_closure", "{min_runtime: 0s}");
+    assertIdleTablesCostNothing(500);
+  }
+
+  private void assertIdleTablesCostNothing(int tables) {
+    IntStream.range(0, tables).forEach(i -> source.table("m" + i, "id int PRIMARY KEY"));
     rig.run();
     IntStream.range(0, 5).forEach(i -> source.sql("INSERT m" + i + " VALUES (1)"));
     int before = source.productRequests().size();
