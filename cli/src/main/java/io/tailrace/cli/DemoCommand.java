@@ -20,7 +20,8 @@ final class DemoCommand implements Callable<Integer> {
   @Option(
       names = "--dir",
       paramLabel = "DIR",
-      description = "Where to leave pipeline.yaml and lake. Default: ${DEFAULT-VALUE}.")
+      description =
+          "Where to leave pipeline.yaml, lake and report.html. Default: ${DEFAULT-VALUE}.")
   Path folder = Path.of("tailrace-demo");
 
   @Option(

@@ -30,6 +30,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       ServeCommand.class,
       StatusCommand.class,
+      ReportCommand.class,
       SqlCommand.class,
       SimCommand.class
     },

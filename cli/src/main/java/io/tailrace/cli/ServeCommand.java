@@ -1,5 +1,7 @@
 package io.tailrace.cli;
 
+import io.tailrace.cli.monitor.ListenAddress;
+import io.tailrace.cli.monitor.Monitor;
 import io.tailrace.cli.output.UpdateDisplay;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
@@ -11,6 +13,8 @@ import io.tailrace.pipeline.file.PipelineFile;
 import io.tailrace.pipeline.schedule.Scheduler;
 import io.tailrace.pipeline.schedule.Scheduler.Outcome;
 import io.tailrace.pipeline.task.SystemClock;
+import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRequest.Cause;
@@ -23,13 +27,16 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
 
 @Command(
     name = "serve",
     description = "Run updates on the pipeline's schedule, or continuously, until stopped.",
-    footer = "%nExample:%n  tailrace serve pipeline.yaml")
+    footer = "%nExample:%n  tailrace serve pipeline.yaml --listen 9464",
+    sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class ServeCommand implements Callable<Integer> {
   private static final long LAST_RECORD_SECONDS = 2;
@@ -39,16 +46,36 @@ final class ServeCommand implements Callable<Integer> {
   @Parameters(paramLabel = "PIPELINE", description = "The pipeline file.")
   Path file;
 
+  @Option(
+      names = "--listen",
+      paramLabel = "[HOST:]PORT",
+      description = "Offer the report at /, and /metrics and /health. Default host: 127.0.0.1.")
+  Optional<String> listen = Optional.empty();
+
+  @Mixin LogFormatOption logFormat;
+
   @Override
   public Integer call() throws InterruptedException {
+    logFormat.applyTo(main.terminal);
+    Optional<ListenAddress> address = listen.map(ListenAddress::parse);
     PipelineSpec spec = PipelineFile.load(file);
-    Served served = new Served(new Updater(spec));
+    Seams seams = Seams.of(spec);
+    Optional<Monitor> monitor = address.map(at -> new Monitor(spec, seams, at, main.stop));
+    try {
+      serve(spec, new Served(new Updater(spec, seams), monitor));
+    } finally {
+      monitor.ifPresent(Monitor::close);
+    }
+    return ExitStatus.DONE;
+  }
+
+  private void serve(PipelineSpec spec, Served served) throws InterruptedException {
+    served.monitor.ifPresent(monitor -> served.display.note("Listening on " + monitor.url()));
     served.display.note(
         "Serving pipeline %s %s.".formatted(spec.name(), describe(spec.schedule())));
     new Scheduler(spec.schedule(), served, new SystemClock()).run(main.stop);
     served.recorder.shutdown();
     served.recorder.awaitTermination(LAST_RECORD_SECONDS, TimeUnit.SECONDS);
-    return ExitStatus.DONE;
   }
 
   private static String describe(ScheduleSpec schedule) {
@@ -64,18 +91,23 @@ final class ServeCommand implements Callable<Integer> {
   private final class Served implements Scheduler.Target {
     private final UpdateDisplay display = UpdateDisplay.withTimes(main.terminal, main.verbose);
     private final Updater updater;
+    private final Optional<Monitor> monitor;
+    private final UpdateListener watcher;
 
     /** The clock's thread also wakes the update, so it must not wait for the storage. */
     private final ExecutorService recorder = Executors.newSingleThreadExecutor();
 
-    Served(Updater updater) {
+    Served(Updater updater, Optional<Monitor> monitor) {
       this.updater = updater;
+      this.monitor = monitor;
+      this.watcher = monitor.isPresent() ? monitor.get() : UpdateListener.NONE;
     }
 
     @Override
     public Outcome update(UpdateRequest request, Cancellation cancellation) {
       try {
-        UpdateReport report = display.run(updater, request, cancellation);
+        UpdateReport report = display.run(updater, request, watcher, cancellation);
+        monitor.ifPresent(present -> present.onEnd(report));
         return report.state() == UpdateReport.State.FAILED ? Outcome.FAILED : Outcome.ENDED;
       } catch (RuntimeException e) {
         TailraceException error = TailraceException.of(e);
@@ -83,6 +115,7 @@ final class ServeCommand implements Callable<Integer> {
 
           return Outcome.SKIPPED;
         }
+        monitor.ifPresent(present -> present.onFailure(error));
         main.terminal.error(error, main.verbose);
         return Outcome.FAILED;
       }
@@ -95,7 +128,7 @@ final class ServeCommand implements Callable<Integer> {
 
     private void recordSkipped() {
       try {
-        updater.recordSkipped(Cause.JOB_TASK, display);
+        updater.recordSkipped(Cause.JOB_TASK, display.and(watcher));
       } catch (RuntimeException e) {
         main.terminal.error(TailraceException.of(e), main.verbose);
       }

@@ -1,17 +1,17 @@
 package io.tailrace.cli;
 
+import io.tailrace.cli.output.StatusResults;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.pipeline.file.PipelineFile;
+import io.tailrace.pipeline.status.PipelineStatus;
+import io.tailrace.pipeline.status.Statuses;
+import io.tailrace.pipeline.update.Seams;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ParentCommand;
-import java.nio.file.Path;
-import io.tailrace.pipeline.file.PipelineFile;
-import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.pipeline.status.PipelineStatus;
-import io.tailrace.pipeline.update.Seams;
-import io.tailrace.cli.output.StatusResults;
-import io.tailrace.pipeline.status.Statuses;
 
 @Command(
     name = "status",
@@ -36,7 +36,12 @@ final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PipelineSpec pipeline = PipelineFile.load(file);
-    Seams seams = Seams.of(pipeline);
+    PipelineStatus status = read(main, pipeline, Seams.of(pipeline), offline);
+    main.terminal.println(json ? StatusResults.json(status) : StatusResults.text(status));
+    return ExitStatus.DONE;
+  }
+
+  static PipelineStatus read(Main main, PipelineSpec pipeline, Seams seams, boolean offline) {
     PipelineStatus status =
         offline
             ? Statuses.ofLake(pipeline, seams.storage())
@@ -44,7 +49,6 @@ final class StatusCommand implements Callable<Integer> {
     status
         .sourceError()
         .ifPresent(error -> main.terminal.warning("Only the lake is shown. " + error.getMessage()));
-    main.terminal.println(json ? StatusResults.json(status) : StatusResults.text(status));
-    return ExitStatus.DONE;
+    return status;
   }
 }

@@ -148,6 +148,8 @@ class ProcessTest {
     Result.of("demo", "--dir", demo).exits(0);
 
     assertThat(TestShop.csv(pipeline, COUNT)).isEqualTo("n\n5035\n");
+    assertThat(ReportCommandTest.data(Files.readString(demo.resolve("report.html"))).get("updates"))
+        .hasSize(2);
   }
 
   @Test

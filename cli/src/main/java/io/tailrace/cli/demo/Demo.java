@@ -3,6 +3,7 @@ package io.tailrace.cli.demo;
 import io.tailrace.cli.output.RunResults;
 import io.tailrace.cli.output.Terminal;
 import io.tailrace.cli.output.UpdateDisplay;
+import io.tailrace.cli.report.Report;
 import io.tailrace.cli.sql.LakeQuery;
 import io.tailrace.cli.sql.ResultFormat;
 import io.tailrace.cli.sql.ResultPrinter;
@@ -12,7 +13,9 @@ import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.seam.Cancellation;
 import io.tailrace.core.seam.Clock;
 import io.tailrace.pipeline.file.PipelineFile;
+import io.tailrace.pipeline.status.Statuses;
 import io.tailrace.pipeline.task.SystemClock;
+import io.tailrace.pipeline.update.Seams;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.Updater;
@@ -75,6 +78,12 @@ public final class Demo {
       heading("5. The event log says why each update stopped: it had caught up.");
       lake.run(STOPS, ResultFormat.TABLE.printer(terminal, false));
 
+      heading("6. The report draws the updates, the lag and each table's health.");
+      Seams seams = Seams.of(spec);
+      Report.of(spec, seams, Statuses.withSource(spec, seams, stop), Report.USUAL_PERIOD)
+          .write(claimed.report());
+      terminal.println("   Open " + claimed.report() + " in a browser.");
+
       suggest(file, spec, keepRunning);
       if (keepRunning) {
         keepChanging(shop);
@@ -106,7 +115,8 @@ public final class Demo {
         "  %s sql %s \"SELECT * FROM dbo.orders LIMIT 5\"".formatted(shellWord(program), pipeline));
     if (keepRunning) {
       terminal.println(
-          "  %1$s run %2$s\n  %1$s serve %2$s".formatted(shellWord(program), pipeline));
+          "  %1$s run %2$s\n  %1$s serve %2$s --listen 9464"
+              .formatted(shellWord(program), pipeline));
       terminal.println(
           "\nThe server keeps running, and takes an order every second. Ctrl-C stops it.");
     } else {

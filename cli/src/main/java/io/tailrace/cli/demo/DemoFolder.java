@@ -11,12 +11,15 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 
-/** The folder in which a demo leaves its pipeline file and its lake. One demo uses it at a time. */
+/**
+ * The folder in which a demo leaves its pipeline file, lake and report. One demo uses it at a time.
+ */
 final class DemoFolder implements AutoCloseable {
   private static final String MARK =
       "# Written by 'tailrace demo', which replaces this file and its lake each time.";
   private static final String PIPELINE = "pipeline.yaml";
   private static final String LAKE = "lake";
+  private static final String REPORT = "report.html";
 
   private final Path folder;
   private final Storage.Lock lock;
@@ -37,8 +40,12 @@ final class DemoFolder implements AutoCloseable {
         pipeline
             .filter(text -> new String(text, StandardCharsets.UTF_8).startsWith(MARK))
             .isPresent();
-    if (!ours && (pipeline.isPresent() || storage.find(LAKE).isPresent())) {
-      throw refused(folder + " holds a pipeline.yaml or a lake that is not the demo's.");
+    if (!ours
+        && (pipeline.isPresent()
+            || storage.find(LAKE).isPresent()
+            || storage.find(REPORT).isPresent())) {
+      throw refused(
+          folder + " holds a pipeline.yaml, a lake or a report.html that is not the demo's.");
     }
     Storage.Lock lock =
         storage
@@ -60,6 +67,10 @@ final class DemoFolder implements AutoCloseable {
 
   Path writePipeline(String definition) throws IOException {
     return Files.writeString(folder.resolve(PIPELINE), MARK + "\n" + definition);
+  }
+
+  Path report() {
+    return folder.resolve(REPORT);
   }
 
   @Override

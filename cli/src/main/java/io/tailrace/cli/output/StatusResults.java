@@ -1,18 +1,18 @@
 package io.tailrace.cli.output;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.time.Duration;
-import java.time.Instant;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import io.tailrace.pipeline.status.PipelineStatus;
 import io.tailrace.core.log.Retention;
+import io.tailrace.pipeline.status.PipelineStatus;
 import io.tailrace.pipeline.status.TableStatus;
 import io.tailrace.pipeline.status.UpdateSummary;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A pipeline's status, for people and as JSON. */
 public final class StatusResults {
@@ -128,6 +128,10 @@ public final class StatusResults {
   }
 
   public static String json(PipelineStatus status) {
+    return tree(status).toString();
+  }
+
+  public static ObjectNode tree(PipelineStatus status) {
     ObjectNode json =
         JsonNodeFactory.instance
             .objectNode()
@@ -152,7 +156,7 @@ public final class StatusResults {
     status.tables().forEach(table -> add(tables.putObject(table.name()), table));
     ArrayNode updates = json.putArray("updates");
     status.updates().forEach(update -> add(updates.addObject(), update));
-    return json.toString();
+    return json;
   }
 
   private static void add(ObjectNode json, TableStatus table) {

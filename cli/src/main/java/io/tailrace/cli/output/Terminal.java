@@ -1,7 +1,9 @@
 package io.tailrace.cli.output;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.event.Event;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -33,6 +35,7 @@ public final class Terminal {
   private final boolean interactive;
   private List<String> liveLines = List.of();
   private boolean outputFailed;
+  private volatile boolean logsJson;
 
   public Terminal(Writer out, Writer err, boolean interactive) {
     this.out = out;
@@ -66,7 +69,21 @@ public final class Terminal {
   }
 
   boolean isInteractive() {
-    return interactive;
+    return interactive && !logsJson;
+  }
+
+  /** From now on, each line of standard error is a JSON object. */
+  public void logAsJson() {
+    logsJson = true;
+  }
+
+  boolean logsJson() {
+    return logsJson;
+  }
+
+  synchronized void log(ObjectNode line) {
+    err.print(JsonLog.text(line) + "\n");
+    err.flush();
   }
 
   /** Adds to the result, which may stay buffered until {@link #flush}. */
@@ -108,6 +125,10 @@ public final class Terminal {
   }
 
   public synchronized void note(String text) {
+    if (logsJson) {
+      log(JsonLog.line(Event.Level.INFO, text));
+      return;
+    }
     List<String> live = liveLines;
     draw(List.of());
     text.lines().forEach(line -> err.print(printable(line) + "\n"));
@@ -116,10 +137,19 @@ public final class Terminal {
   }
 
   public void warning(String text) {
-    note("warning: " + text);
+    if (logsJson) {
+      log(JsonLog.line(Event.Level.WARN, text));
+    } else {
+      note("warning: " + text);
+    }
   }
 
   public void error(TailraceException error, boolean withStackTrace) {
+    if (logsJson) {
+      ObjectNode line = JsonLog.line(error);
+      log(withStackTrace ? line.put("stack_trace", trace(error)) : line);
+      return;
+    }
     note(describe(error));
     if (withStackTrace) {
       stackTrace(error);
@@ -131,9 +161,13 @@ public final class Terminal {
   }
 
   void stackTrace(Throwable error) {
+    note(trace(error));
+  }
+
+  private static String trace(Throwable error) {
     StringWriter trace = new StringWriter();
     error.printStackTrace(new PrintWriter(trace));
-    note(trace.toString().replace("\t", "    "));
+    return trace.toString().replace("\t", "    ");
   }
 
   /** Replaces the live lines. */

@@ -3,6 +3,7 @@ package io.tailrace.cli.output;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.seam.Cancellation;
+import io.tailrace.pipeline.state.Events;
 import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
@@ -24,6 +25,7 @@ public final class UpdateDisplay implements UpdateListener {
   private final boolean verbose;
   private final boolean withTimes;
   private final Set<String> shownErrors = ConcurrentHashMap.newKeySet();
+  private final Set<String> tracedErrors = ConcurrentHashMap.newKeySet();
 
   private UpdateDisplay(Terminal terminal, boolean verbose, boolean withTimes) {
     this.terminal = terminal;
@@ -42,9 +44,15 @@ public final class UpdateDisplay implements UpdateListener {
 
   /** Runs an update, and shows its progress and each of its errors once. */
   public UpdateReport run(Updater updater, UpdateRequest request, Cancellation cancellation) {
+    return run(updater, request, UpdateListener.NONE, cancellation);
+  }
+
+  public UpdateReport run(
+      Updater updater, UpdateRequest request, UpdateListener other, Cancellation cancellation) {
     shownErrors.clear();
+    tracedErrors.clear();
     try {
-      UpdateReport report = updater.run(request, this, cancellation);
+      UpdateReport report = updater.run(request, and(other), cancellation);
       showErrors(report.tables());
       report.error().ifPresent(this::showError);
       return report;
@@ -54,13 +62,19 @@ public final class UpdateDisplay implements UpdateListener {
   }
 
   public void note(String text) {
-    terminal.note(withTimes ? Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + text : text);
+    terminal.note(
+        withTimes && !terminal.logsJson()
+            ? Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + text
+            : text);
   }
 
   /** An error is shown from the report, which has its code and its next step apart. */
   @Override
   public void onEvent(Event event) {
-    if (event.eventType().equals("update_progress")) {
+    if (terminal.logsJson()) {
+      terminal.log(JsonLog.line(event));
+      shownErrors.add(Events.error(event).path("message").asText());
+    } else if (event.eventType().equals("update_progress")) {
       note(event.message());
     } else if (event.level() == Event.Level.WARN) {
       note("warning: " + event.message());
@@ -87,7 +101,13 @@ public final class UpdateDisplay implements UpdateListener {
   }
 
   private void showError(TailraceException error) {
-    if (shownErrors.add(error.problem())) {
+    boolean isNew = shownErrors.add(error.problem());
+    if (terminal.logsJson()) {
+      // Its event has said all but the stack trace.
+      if ((verbose && tracedErrors.add(error.problem())) || isNew) {
+        terminal.error(error, verbose);
+      }
+    } else if (isNew) {
       note(Terminal.describe(error));
       if (verbose) {
         terminal.stackTrace(error);

@@ -15,6 +15,10 @@ public record Retention(Duration kept) {
   }
 
   public boolean isNear(Commit position, Commit head) {
-    return headroom(position, head).compareTo(kept.dividedBy(3)) < 0;
+    return isLow(headroom(position, head));
+  }
+
+  public boolean isLow(Duration headroom) {
+    return headroom.compareTo(kept.dividedBy(3)) < 0;
   }
 }

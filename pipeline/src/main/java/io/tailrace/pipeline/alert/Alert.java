@@ -1,6 +1,5 @@
 package io.tailrace.pipeline.alert;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.pipeline.state.Events;
@@ -16,10 +15,8 @@ record Alert(String type, String code, @Nullable String table, String message) {
 
   static Optional<Alert> of(Event event) {
     if (event.level() == Event.Level.ERROR) {
-      JsonNode error = Events.error(event);
-      String message = error.path("message").asText() + " " + error.path("next_step").asText();
-      return Optional.of(
-          new Alert(FAILURE, error.path("code").asText(), event.flowName(), message));
+      String code = Events.error(event).path("code").asText();
+      return Optional.of(new Alert(FAILURE, code, event.flowName(), Events.errorText(event)));
     }
     if (!event.eventType().equals("warning")) {
       return Optional.empty();

@@ -20,6 +20,18 @@ public final class Events {
     return event.error() == null ? JSON.missingNode() : parse(event.error());
   }
 
+  /** The cause and the next step. */
+  public static String errorText(Event event) {
+    JsonNode error = error(event);
+    return error.path("message").asText() + " " + error.path("next_step").asText();
+  }
+
+  /** The rows of a batch or a snapshot. Rows that are only staged count when they are committed. */
+  public static long committedRows(Event event) {
+    JsonNode details = details(event);
+    return details.has("version") ? details.path("rows").asLong() : 0;
+  }
+
   private static JsonNode parse(String json) {
     try {
       return JSON.readTree(json);

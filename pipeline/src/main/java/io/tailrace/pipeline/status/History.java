@@ -22,7 +22,16 @@ final class History implements Consumer<Event> {
   private final Deque<UpdateSummary> updates = new ArrayDeque<>();
   private final Map<String, String> snapshotSources = new TreeMap<>();
   private final Map<String, Failure> failures = new TreeMap<>();
+  private final int updatesKept;
   private boolean aTableFailed;
+
+  History() {
+    this(UPDATES_KEPT);
+  }
+
+  History(int updatesKept) {
+    this.updatesKept = updatesKept;
+  }
 
   /**
    * Why a table stopped, with no progress since.
@@ -74,7 +83,7 @@ final class History implements Consumer<Event> {
             Optional.empty(),
             0,
             Optional.empty()));
-    if (updates.size() > UPDATES_KEPT) {
+    if (updates.size() > updatesKept) {
       updates.removeLast();
     }
     aTableFailed = false;

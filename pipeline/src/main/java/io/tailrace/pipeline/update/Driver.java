@@ -2,6 +2,7 @@ package io.tailrace.pipeline.update;
 
 import io.tailrace.core.closure.CaptureWatch;
 import io.tailrace.core.closure.ClosurePolicy;
+import io.tailrace.core.closure.Lag;
 import io.tailrace.core.closure.Progress;
 import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.log.Commit;
@@ -72,6 +73,7 @@ final class Driver {
       step();
       ledger.save();
       showProgress();
+      listener.onLag(lag());
       Optional<StopReason> reason = stopReason();
       if (isQuiet()) {
         ledger.tidy();
@@ -164,6 +166,8 @@ final class Driver {
       return;
     }
     review.prepare(head());
+    Lag found = lag();
+    listener.onLag(found);
     Set<Flow> busyBefore = new HashSet<>(flows.working());
     Optional<Commit> cut = batches.plan(head(), ledger.lastCut());
 
@@ -171,13 +175,13 @@ final class Driver {
     List<Flow> batch = flows.working().stream().filter(flow -> !busyBefore.contains(flow)).toList();
     waves.advance(batch, context.tuning().holdTime());
     batches.took(context.clock().ticks().minus(started));
-    cut.ifPresent(ledger::complete);
+    cut.ifPresent(at -> ledger.complete(at, found));
 
     review.prepare(head());
     if (!flows.working().isEmpty()) {
       ledger.save();
       waves.advance(flows.working(), SLICE);
-      cut.ifPresent(ledger::complete);
+      cut.ifPresent(at -> ledger.complete(at, found));
       review.prepare(head());
     }
     scans.advance(SLICE);
@@ -227,10 +231,18 @@ final class Driver {
             && active.stream().allMatch(this::hasAppliedBacklog),
         active.stream().anyMatch(flow -> awaitsSnapshot(flow) && flow.waitingFor.isEmpty()),
         active.stream().anyMatch(flow -> flow.waitingFor.isPresent()),
-        active.stream()
-            .flatMap(flow -> flow.oldestPending(head()).stream())
-            .min(Comparator.naturalOrder()),
+        oldestPending(),
         schemaChanged);
+  }
+
+  private Lag lag() {
+    return Lag.of(capture.orElseThrow(), oldestPending(), policy.settings());
+  }
+
+  private Optional<Instant> oldestPending() {
+    return flows.active().stream()
+        .flatMap(flow -> flow.oldestPending(head()).stream())
+        .min(Comparator.naturalOrder());
   }
 
   private Optional<StopReason> stopReason() {

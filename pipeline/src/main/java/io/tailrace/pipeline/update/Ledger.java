@@ -1,5 +1,6 @@
 package io.tailrace.pipeline.update;
 
+import io.tailrace.core.closure.Lag;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
@@ -31,7 +32,9 @@ final class Ledger {
   private final Flows flows;
   private PipelineState saved;
   private PipelineState.@Nullable Cut cut;
-  private boolean cutMoved;
+
+  /** While the event of a new cut is due: the lag that its batch found. */
+  private Optional<Lag> lagBeforeCut = Optional.empty();
 
   Ledger(Context context, Flows flows, PipelineState saved) {
     this.context = context;
@@ -63,7 +66,7 @@ final class Ledger {
   }
 
   /** Completes a cut with the tables that are exactly at it. */
-  void complete(Commit at) {
+  void complete(Commit at, Lag found) {
     // Only a restore gives a later commit a lower LSN, and then the old cut is of another log.
     if (cut != null && cut.commit().isAfter(at) && !at.time().isAfter(cut.commit().time())) {
       return;
@@ -81,7 +84,7 @@ final class Ledger {
     PipelineState.Cut next = new PipelineState.Cut(at, versions);
     if (!there.isEmpty() && !next.equals(cut)) {
       cut = next;
-      cutMoved = true;
+      lagBeforeCut = Optional.of(found);
     }
   }
 
@@ -91,8 +94,9 @@ final class Ledger {
       state.write(context.pipeline(), context.storage());
       saved = state;
     }
-    if (cutMoved && cut != null) {
-      cutMoved = false;
+    if (lagBeforeCut.isPresent() && cut != null) {
+      Lag lag = lagBeforeCut.get();
+      lagBeforeCut = Optional.empty();
       context
           .events()
           .info(
@@ -104,10 +108,18 @@ final class Ledger {
                       cut.versions().size(),
                       Words.count(flows.all().size(), "table")),
               EventLog.details(
-                  "lsn", cut.commit().lsn(),
-                  "commit_time", cut.commit().time(),
-                  "finalized_until", finalizedUntil().orElse(null),
-                  "versions", cut.versions()));
+                  "lsn",
+                  cut.commit().lsn(),
+                  "commit_time",
+                  cut.commit().time(),
+                  "finalized_until",
+                  finalizedUntil().orElse(null),
+                  "apply_lag_ms",
+                  lag.apply().toMillis(),
+                  "capture_lag_ms",
+                  lag.capture().toMillis(),
+                  "versions",
+                  cut.versions()));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.tailrace.pipeline.update;
 
+import io.tailrace.core.closure.Lag;
 import io.tailrace.core.event.Event;
 import java.util.List;
 
@@ -12,6 +13,9 @@ public interface UpdateListener {
 
   /** Where every table stands; called after each step of work. */
   default void onProgress(List<TableReport> tables) {}
+
+  /** Called before and after each batch, and after each poll that found nothing. */
+  default void onLag(Lag lag) {}
 
   /** This listener, and then another. */
   default UpdateListener and(UpdateListener other) {
@@ -27,6 +31,12 @@ public interface UpdateListener {
       public void onProgress(List<TableReport> tables) {
         first.onProgress(tables);
         other.onProgress(tables);
+      }
+
+      @Override
+      public void onLag(Lag lag) {
+        first.onLag(lag);
+        other.onLag(lag);
       }
     };
   }

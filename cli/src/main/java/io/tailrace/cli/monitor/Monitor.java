@@ -1,0 +1,113 @@
+package io.tailrace.cli.monitor;
+
+import io.tailrace.cli.report.Report;
+import io.tailrace.core.closure.Lag;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.event.Event;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.pipeline.status.PipelineStatus;
+import io.tailrace.pipeline.status.Statuses;
+import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.pipeline.update.UpdateListener;
+import io.tailrace.pipeline.update.UpdateReport;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** Follows the updates of one served pipeline, and answers for them over HTTP. */
+public final class Monitor implements UpdateListener, AutoCloseable {
+  /**
+   * A page costs a read of the event log and a visit to the source, however often it is asked for.
+   */
+  private static final Duration PAGE_KEPT = Duration.ofSeconds(10);
+
+  private final PipelineSpec pipeline;
+  private final Seams seams;
+  private final Cancellation stop;
+  private final AtomicReference<Condition> condition = new AtomicReference<>(Condition.UNKNOWN);
+  private final Metrics metrics;
+  private final Endpoints endpoints;
+  private Optional<Endpoints.Answer> page = Optional.empty();
+  private Duration pageExpires = Duration.ZERO;
+
+  public Monitor(PipelineSpec pipeline, Seams seams, ListenAddress address, Cancellation stop) {
+    this.pipeline = pipeline;
+    this.seams = seams;
+    this.stop = stop;
+    this.metrics = new Metrics(pipeline.name(), condition::get);
+    this.endpoints =
+        new Endpoints(
+            address, Map.of("/", this::page, "/metrics", this::metrics, "/health", this::health));
+    try {
+      // The first update may be hours away.
+      condition.set(Condition.of(Statuses.ofLake(pipeline, seams.storage())));
+    } catch (RuntimeException unreadable) {
+      onFailure(TailraceException.of(unreadable));
+    }
+    endpoints.start();
+  }
+
+  public String url() {
+    return endpoints.url();
+  }
+
+  @Override
+  public void onEvent(Event event) {
+    if (event.eventType().equals("create_update")) {
+      condition.updateAndGet(Condition::started);
+    }
+    metrics.count(event);
+  }
+
+  @Override
+  public void onProgress(List<TableReport> tables) {
+    condition.updateAndGet(now -> now.with(tables));
+  }
+
+  @Override
+  public void onLag(Lag lag) {
+    condition.updateAndGet(now -> now.polled(lag));
+  }
+
+  public void onEnd(UpdateReport report) {
+    condition.updateAndGet(now -> now.with(report.tables()).ended(report.error()));
+  }
+
+  /** For a failure that left no report. */
+  public void onFailure(TailraceException error) {
+    condition.updateAndGet(now -> now.ended(Optional.of(error)));
+  }
+
+  @Override
+  public void close() {
+    endpoints.close();
+  }
+
+  private synchronized Endpoints.Answer page() {
+    if (page.isEmpty() || seams.clock().ticks().compareTo(pageExpires) >= 0) {
+      PipelineStatus status = Statuses.withSource(pipeline, seams, stop);
+      page =
+          Optional.of(
+              new Endpoints.Answer(
+                  200,
+                  "text/html",
+                  Report.of(pipeline, seams, status, Report.USUAL_PERIOD).html()));
+      pageExpires = seams.clock().ticks().plus(PAGE_KEPT);
+    }
+    return page.get();
+  }
+
+  private Endpoints.Answer metrics() {
+    return new Endpoints.Answer(200, "text/plain; version=0.0.4", metrics.scrape());
+  }
+
+  private Endpoints.Answer health() {
+    Condition now = Objects.requireNonNull(condition.get());
+    return new Endpoints.Answer(now.isHealthy() ? 200 : 503, "application/json", now.json() + "\n");
+  }
+}

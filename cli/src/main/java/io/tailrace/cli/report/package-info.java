@@ -1,0 +1,2 @@
+/** The report: one HTML page that needs no other file. */
+package io.tailrace.cli.report;
