@@ -83,7 +83,7 @@ class HugeWorkTest {
     ProcessBuilder command =
         Program.withHeap(SIZE.serverHeap(), "sim", "--port", 0, "--scan-interval", "1h");
     // Nearly all that the simulator allocates stays, so it needs its heap in the old generation.
-    command.command().add(1, "-XX:NewRatio=12");
+    command.environment().put("JDK_JAVA_OPTIONS", "-XX:NewRatio=12");
     server = new Program(folder, command);
     url =
         "jdbc:sqlserver://%s;encrypt=false;user=sa;password=tailrace"
@@ -253,6 +253,7 @@ class HugeWorkTest {
     for (int seconds = SIZE.capSeconds(); ; ) {
       Result result = update(pipeline, seconds + "s");
       if (result.err().contains("NO_PROGRESS")) {
+        System.out.println(result.json().get("error"));
         seconds++;
       } else if (result.exits(0).json().get("caught_up").asBoolean()) {
         return cutOff;

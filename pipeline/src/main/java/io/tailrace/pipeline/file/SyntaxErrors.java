@@ -59,7 +59,7 @@ final class SyntaxErrors {
       return place.error(
           "this is a Markdown fence, which is no part of the pipeline.", "Remove it.");
     }
-    for (int number = Math.max(1, found - 1); number <= found; number++) {
+    for (int number = 1; number <= found; number++) {
       if (line(lines, number).stripLeading().startsWith("//")) {
         return file.atLine(number)
             .error("// does not start a comment in YAML or JSON.", "Write # instead.");

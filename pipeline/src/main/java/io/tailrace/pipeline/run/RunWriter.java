@@ -93,7 +93,9 @@ public final class RunWriter implements RowSink {
     }
     String path = inline ? null : Run.newPath(folder);
     ByteArrayOutputStream memory = new ByteArrayOutputStream();
-    Outline outline = new Outline(rowCount, heldBytes);
+    // Wide rows make every run short, and the driver cannot keep a key for each row of a table.
+    boolean exact = runs.isEmpty() && rowCount <= EXACT_ROWS;
+    Outline outline = new Outline(rowCount, heldBytes, exact);
     try (OutputStream out = path == null ? memory : context.storage().create(path)) {
       Sorter.sort(
           held,
@@ -129,8 +131,8 @@ public final class RunWriter implements RowSink {
     private int spanRows;
     private Key first = Key.LOWEST;
 
-    Outline(int rowCount, long sizeBytes) {
-      this.rowsEach = rowCount <= EXACT_ROWS ? 1 : rowCount / SPANS;
+    Outline(int rowCount, long sizeBytes, boolean exact) {
+      this.rowsEach = exact ? 1 : Math.max(1, rowCount / SPANS);
       this.bytesPerRow = (double) sizeBytes / rowCount;
       this.rowsLeft = rowCount;
     }

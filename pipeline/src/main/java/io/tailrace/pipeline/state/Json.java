@@ -51,8 +51,9 @@ public final class Json {
 
   /** A record to store. Damage can leave JSON that is valid but wrong, so it gets a checksum. */
   public static String writeStored(Object value) {
-    ObjectNode tree = MAPPER.valueToTree(value);
-    return write(tree.put(CHECKSUM, checksum(tree)));
+    String text = write(value);
+    return "%s,\"%s\":\"%s\"}"
+        .formatted(text.substring(0, text.length() - 1), CHECKSUM, checksum(text));
   }
 
   /**
@@ -76,7 +77,7 @@ public final class Json {
         throw new IllegalArgumentException("it has no format version");
       }
       JsonNode recorded = ((ObjectNode) tree).remove(CHECKSUM);
-      if (recorded == null || !recorded.asText().equals(checksum(tree))) {
+      if (recorded == null || !recorded.asText().equals(checksum(write(tree)))) {
         throw new IllegalArgumentException("its checksum does not match");
       }
       return MAPPER.treeToValue(tree, type);
@@ -86,9 +87,9 @@ public final class Json {
   }
 
   /** CRC-32C of the text with no spacing, so that a record may be indented for reading. */
-  private static String checksum(JsonNode tree) {
+  private static String checksum(String text) {
     CRC32C checksum = new CRC32C();
-    checksum.update(write(tree).getBytes(StandardCharsets.UTF_8));
+    checksum.update(text.getBytes(StandardCharsets.UTF_8));
     return HexFormat.of().toHexDigits((int) checksum.getValue());
   }
 

@@ -220,6 +220,12 @@ class PipelineFileTest {
   }
 
   @Test
+  void namesACommentAboveJson() {
+    assertThatThrownBy(() -> load("// exported\n{\n  \"name\": \"shop\"\n}"))
+        .hasMessageContaining("line 1: // does not start a comment");
+  }
+
+  @Test
   void refusesAWindowsCodePage() {
     assertThatThrownBy(() -> load(CLEAN.getBytes(Charset.forName("windows-1252"))))
         .hasMessageContaining("line 7")
