@@ -1,5 +1,6 @@
 package io.tailrace.cli;
 
+import io.tailrace.cli.output.RunResults;
 import io.tailrace.cli.output.Terminal;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
@@ -30,6 +31,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       ServeCommand.class,
       StatusCommand.class,
+      VerifyCommand.class,
       ReportCommand.class,
       SqlCommand.class,
       SimCommand.class
@@ -88,7 +90,7 @@ public final class Main {
             .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))
             .setOut(new PrintWriter(helpText))
             .setParameterExceptionHandler((error, unused) -> wrongUsage(error))
-            .setExecutionExceptionHandler((error, command, parsed) -> failed(error))
+            .setExecutionExceptionHandler((error, command, parsed) -> failed(error, command))
             .setExecutionStrategy(
                 parsed -> {
                   LibraryLogging.configure(verbose);
@@ -126,6 +128,25 @@ public final class Main {
                 + "See '"
                 + command
                 + " --help'."));
+  }
+
+  /** Under {@code --json} a script gets its object, whatever went wrong. */
+  private int failed(Throwable failure, CommandLine command) {
+    int status = failed(failure);
+    boolean isError = status != ExitStatus.DONE && status != ExitStatus.INTERRUPTED;
+    return isError && command.getParseResult().hasMatchedOption("--json")
+        ? print(RunResults.errorJson(TailraceException.of(failure)), status)
+        : status;
+  }
+
+  /** Prints a result. A reader that has gone must not turn a failure into a success. */
+  int print(String result, int status) {
+    try {
+      terminal.println(result);
+    } catch (Terminal.OutputClosed e) {
+      terminal.note("The result was not printed, because the reader closed the output.");
+    }
+    return status;
   }
 
   /** Reports a failure, and returns the exit status for it. */

@@ -1,7 +1,6 @@
 package io.tailrace.cli;
 
 import io.tailrace.cli.output.RunResults;
-import io.tailrace.cli.output.Terminal;
 import io.tailrace.cli.output.UpdateDisplay;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
@@ -18,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Stack;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Mixin;
@@ -47,8 +45,6 @@ import picocli.CommandLine.ParentCommand;
 final class RunCommand implements Callable<Integer> {
   /** What a bare {@code --full-refresh} stands for. No argument can hold it. */
   private static final String ALL = "\u0000all";
-
-  private static final Pattern LISTED_NAME = Pattern.compile("(?:\\[(?:[^\\]]|]])*+]|[^,])++");
 
   @ParentCommand Main main;
 
@@ -100,7 +96,7 @@ final class RunCommand implements Callable<Integer> {
     if (status == ExitStatus.NOT_CAUGHT_UP) {
       main.terminal.note("The update stopped before it caught up. Run it again to go on.");
     }
-    return print(json ? RunResults.json(report) : RunResults.summary(report), status);
+    return main.print(json ? RunResults.json(report) : RunResults.summary(report), status);
   }
 
   private UpdateReport update(UpdateRequest request) {
@@ -111,17 +107,7 @@ final class RunCommand implements Callable<Integer> {
   private int didNotRun(TailraceException error) {
     boolean skipped = skipIfRunning && error.code() == ErrorCode.UPDATE_RUNNING;
     int status = skipped ? ExitStatus.DONE : main.failed(error);
-    return json ? print(RunResults.json(error), status) : status;
-  }
-
-  /** A reader that has gone must not turn a failed update into a success. */
-  private int print(String result, int status) {
-    try {
-      main.terminal.println(result);
-    } catch (Terminal.OutputClosed e) {
-      main.terminal.note("The result was not printed, because the reader closed the output.");
-    }
-    return status;
+    return json ? main.print(RunResults.json(error), status) : status;
   }
 
   private UpdateRequest request() {
@@ -132,28 +118,11 @@ final class RunCommand implements Callable<Integer> {
     boolean refreshAll = refresh.contains(ALL);
     return new UpdateRequest(
         UpdateRequest.Cause.USER_ACTION,
-        names("--tables", tables),
+        TableNames.of("--tables", tables),
         refreshAll,
-        refreshAll ? List.of() : names("--full-refresh", refresh),
+        refreshAll ? List.of() : TableNames.of("--full-refresh", refresh),
         maxRuntime,
         false);
-  }
-
-  /** An empty list is refused: it is what an unset shell variable leaves, and must not mean all. */
-  private static List<String> names(String option, List<String> lists) {
-    List<String> names =
-        lists.stream()
-            .flatMap(list -> LISTED_NAME.matcher(list).results())
-            .map(name -> name.group().strip())
-            .filter(name -> !name.isEmpty())
-            .toList();
-    if (names.isEmpty() && !lists.isEmpty()) {
-      throw new TailraceException(
-          ErrorCode.INVALID_USAGE,
-          option + " names no table.",
-          "Write " + option + "=SCHEMA.TABLE, with commas between several.");
-    }
-    return names;
   }
 
   /** Keeps {@code --full-refresh pipeline.yaml} from taking the file for a table. */

@@ -92,6 +92,12 @@ public final class RunResults {
     return json.toString();
   }
 
+  public static String errorJson(TailraceException error) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    addError(json, error);
+    return json.toString();
+  }
+
   static void addError(ObjectNode parent, TailraceException error) {
     parent
         .putObject("error")

@@ -34,4 +34,12 @@ public final class ApplyErrors {
         "Rows reached one side without CDC, as by a partition switch or a new NOT NULL column with a default. After such a column, have the table rebuilt. Then run with --full-refresh=%s."
             .formatted(table));
   }
+
+  static TailraceException repairWhileSettling(TableName table) {
+    return new TailraceException(
+        ErrorCode.REPAIR_REFUSED,
+        "The history of %s was not repaired: it is still settling, and a key that differs has changed since its snapshot."
+            .formatted(table),
+        "Repair again with --settle 6m: on an idle server capture moves every five minutes.");
+  }
 }

@@ -26,6 +26,11 @@ final class CurrentRule extends KeyedRule {
   }
 
   @Override
+  public void repair(Row row) {
+    current = RepairRows.keyRow(row);
+  }
+
+  @Override
   void apply(Transaction transaction) {
     current = transaction.after(current);
   }

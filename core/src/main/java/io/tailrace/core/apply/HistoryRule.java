@@ -73,6 +73,15 @@ public final class HistoryRule extends KeyedRule {
     snapshotRow = row;
   }
 
+  /** The row takes the place of a snapshot's, so that a change which it shows can rewind it. */
+  @Override
+  public void repair(Row row) {
+    if (changedSinceSnapshot) {
+      throw ApplyErrors.repairWhileSettling(plan.table());
+    }
+    restate(RepairRows.keyRow(row));
+  }
+
   @Override
   void apply(Transaction transaction) {
     if (transaction.inOverlap() && transaction.undidItself()) {

@@ -59,6 +59,12 @@ final class KeylessRule implements Rule {
   }
 
   @Override
+  public void repair(Row row) {
+    balance += RepairRows.copies(row);
+    lastAdded = row;
+  }
+
+  @Override
   public void endKey() {
     output.count(Math.max(0, balance), Math.max(0, -balance));
     long toRemove = Math.max(0, -balance);

@@ -28,8 +28,19 @@ public final class Merge {
   /** Yields, in key order, batches of the table's columns with the key as a last one. */
   public static Counts run(ApplyPlan plan, List<Input> inputs, Consumer<ColumnBatch> sink) {
     Output output = new Output(plan.layout(), sink);
-    Rule rule = rule(plan, output);
-    int width = plan.layout().columns().size();
+    walk(inputs, plan.layout().columns().size(), rule(plan, output));
+    return output.finish();
+  }
+
+  /** Yields all rows in key order, without their keys. Equal keys keep the order of the inputs. */
+  public static void interleave(List<Iterator<ColumnBatch>> inputs, Consumer<ColumnBatch> sink) {
+    Copy copy = new Copy(sink);
+    walk(inputs.stream().map(batches -> new Input(RowKind.STORED, batches)).toList(), 0, copy);
+    copy.flush();
+  }
+
+  /** Shows the rule every row, key by key. */
+  static void walk(List<Input> inputs, int width, Rule rule) {
     PriorityQueue<Source> sources = new PriorityQueue<>(Merge::compare);
     for (Input input : inputs) {
       SortedCursor.open(input.batches())
@@ -48,6 +59,7 @@ public final class Merge {
         case STORED -> rule.stored(previous);
         case SNAPSHOT -> rule.snapshot(previous);
         case CHANGE -> rule.change(previous);
+        case REPAIR -> rule.repair(previous);
       }
       if (!cursor.advance()) {
         source = sources.poll();
@@ -59,7 +71,6 @@ public final class Merge {
     if (previous != null) {
       rule.endKey();
     }
-    return output.finish();
   }
 
   private static Rule rule(ApplyPlan plan, Output output) {

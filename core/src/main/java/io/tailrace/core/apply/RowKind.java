@@ -14,7 +14,12 @@ public enum RowKind {
   STORED,
   SNAPSHOT,
   /** With the columns of {@link Changes}. */
-  CHANGE;
+  CHANGE,
+  /**
+   * What a comparison found lacking, with a number of copies. For a key, 1 makes this its row and
+   * -1 leaves it none. With no key, that many copies are added or removed.
+   */
+  REPAIR;
 
   public List<DataType> types(TableLayout layout) {
     List<DataType> types = new ArrayList<>();
@@ -22,6 +27,10 @@ public enum RowKind {
       case STORED -> layout.fields().forEach(field -> types.add(field.type()));
       case SNAPSHOT -> types.addAll(layout.columnTypes());
       case CHANGE -> types.addAll(Changes.types(layout.columnTypes()));
+      case REPAIR -> {
+        types.addAll(layout.columnTypes());
+        types.add(DataType.LONG);
+      }
     }
     types.add(DataType.BINARY);
     return types;

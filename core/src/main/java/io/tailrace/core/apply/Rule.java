@@ -8,5 +8,10 @@ interface Rule {
 
   void change(Row row);
 
+  /** Comes in place of snapshot rows and changes. */
+  default void repair(Row row) {
+    throw new IllegalStateException("these rows are never repaired");
+  }
+
   void endKey();
 }

@@ -28,6 +28,10 @@ public record PipelineSpec(
     return stateFolder(name);
   }
 
+  public String lockFile() {
+    return stateFolder() + "/update.lock";
+  }
+
   public String eventLogFolder() {
     return eventLogFolder(name);
   }

@@ -4,7 +4,9 @@ import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in columns: the one form in which rows travel. It has at least one column. */
@@ -114,5 +116,20 @@ public final class ColumnBatch {
       loaded = new SoftReference<>(batch);
     }
     return batch.columns;
+  }
+
+  public ColumnBatch withoutLastColumn() {
+    List<Vector> all = columns();
+    return new ColumnBatch(all.subList(0, all.size() - 1));
+  }
+
+  /** The rows whose index passes the test. */
+  public ColumnBatch filter(IntPredicate keeps) {
+    if (IntStream.range(0, rowCount()).allMatch(keeps)) {
+      return this;
+    }
+    ColumnBatch kept = empty(types());
+    IntStream.range(0, rowCount()).filter(keeps).forEach(row -> kept.add(this, row));
+    return kept;
   }
 }

@@ -59,6 +59,25 @@ public record TableLayout(
     return fields;
   }
 
+  /**
+   * The layout of the table's current rows, as type 1 keeps them. With no key it leaves out the
+   * columns that deletes do not carry.
+   */
+  public TableLayout ofCurrentRows() {
+    return new TableLayout(
+        ScdType.SCD_TYPE_1,
+        columns.stream()
+            .map(
+                column ->
+                    !hasKey() && column.sourceType().isLegacyLarge()
+                        ? column.with(column.sourceId(), StoredColumn.Status.RETIRED)
+                        : column)
+            .toList(),
+        key,
+        keyIsUnique,
+        keyStaysUnique);
+  }
+
   public List<DataType> columnTypes() {
     return columns.stream().map(StoredColumn::type).toList();
   }

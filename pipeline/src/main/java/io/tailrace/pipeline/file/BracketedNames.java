@@ -1,5 +1,6 @@
 package io.tailrace.pipeline.file;
 
+import io.tailrace.core.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -33,5 +34,10 @@ public final class BracketedNames {
       at = part.end() + 1;
     }
     return List.of(written);
+  }
+
+  public static String of(TableName table) {
+    return "[%s].[%s]"
+        .formatted(table.schema().replace("]", "]]"), table.table().replace("]", "]]"));
   }
 }

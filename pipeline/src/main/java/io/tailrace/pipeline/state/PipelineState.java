@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +76,38 @@ public record PipelineState(int formatVersion, @Nullable Cut cut, List<Entry> ta
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
+  }
+
+  /** The same after a commit that left a table's position as it was. */
+  public PipelineState afterRepair(Destination table, TableState state, long version) {
+    boolean settling = state.isSettlingAt(state.position());
+    Cut kept = cut;
+    if (cut != null) {
+      Map<String, Long> versions = new TreeMap<>(cut.versions());
+      versions.remove(table.folder());
+      if (!settling && cut.commit().lsn().equals(state.position().lsn())) {
+        versions.put(table.folder(), version);
+      }
+      kept = new Cut(cut.commit(), versions);
+    }
+    return new PipelineState(
+        formatVersion,
+        kept,
+        tables.stream()
+            .map(
+                entry ->
+                    entry.destination().equals(table)
+                        ? new Entry(
+                            table,
+                            entry.source(),
+                            entry.sourceObjectId(),
+                            entry.loadId(),
+                            null,
+                            settling,
+                            entry.refreshRequested(),
+                            entry.tidiedAt())
+                        : entry)
+            .toList());
   }
 
   public void write(PipelineSpec pipeline, Storage storage) {

@@ -3,7 +3,9 @@ package io.tailrace.pipeline.update;
 import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
+import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.Words;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.seam.Clock;
 import io.tailrace.delta.EventTable;
@@ -75,6 +77,14 @@ final class EventLog {
         null,
         "A trigger (%s) was skipped, because an update is running.".formatted(cause),
         details("state", "SKIPPED", "cause", cause));
+  }
+
+  void repaired(Destination table, long keys, long version) {
+    info(
+        "repair",
+        null,
+        "%s: %s repaired as version %d.".formatted(table, Words.count(keys, "key"), version),
+        details("table", table.toString(), "keys", keys, "version", version));
   }
 
   void flowFailed(Flow flow, TailraceException failure) {

@@ -130,7 +130,7 @@ final class Update implements AutoCloseable {
   }
 
   private void lockAndBegin() throws IOException {
-    lock = seams.storage().tryLock(pipeline.stateFolder() + "/update.lock");
+    lock = seams.storage().tryLock(pipeline.lockFile());
     if (lock.isEmpty()) {
       throw FlowErrors.updateRunning(pipeline);
     }

@@ -1,11 +1,13 @@
 package io.tailrace.pipeline.work;
 
 import io.tailrace.core.log.ChangeCursor;
+import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Pace;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableName;
+import io.tailrace.core.rows.Values;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.state.TableState;
@@ -61,6 +63,16 @@ public final class Extraction {
     ranges.add(range);
   }
 
+  /** Takes rows that come from no range of the log. */
+  void addRepairs(List<Run> runs, Commit at) {
+    Range range = new Range();
+    range.runs.addAll(runs);
+    ranges.add(range);
+    // Which of them remove a row is not known here, so the stored rows are always looked for.
+    removals = runs.size();
+    earliestMicros = Values.micros(at.time());
+  }
+
   boolean isDone() {
     return ranges.stream().allMatch(Range::isRead);
   }
@@ -72,7 +84,7 @@ public final class Extraction {
   }
 
   /** In log order. */
-  List<Run> runs() {
+  public List<Run> runs() {
     return ranges.stream().flatMap(range -> range.runs.stream()).toList();
   }
 

@@ -55,6 +55,10 @@ public final class Scan {
     return rows;
   }
 
+  public List<Run> runs() {
+    return runs;
+  }
+
   boolean isDone(TableLayout layout) {
     return regions.isEmpty()
         && chunks.isEmpty()

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.tailrace.core.apply.ApplyPlan;
 import io.tailrace.core.apply.Merge;
 import io.tailrace.core.apply.Overlap;
+import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.model.ScdType;
@@ -109,6 +110,13 @@ public final class Work {
         new Scan(chunkKey),
         new Extraction(),
         List.of());
+  }
+
+  /** Work that puts some keys right, at the target's position. It is never staged. */
+  public static Work repair(TableState base, TableState target, List<Run> repairs) {
+    Work work = change(base, target);
+    work.extraction.addRepairs(repairs, target.position());
+    return work;
   }
 
   public boolean buildsOn(Optional<TableState> stored) {
@@ -289,7 +297,7 @@ public final class Work {
   private Rewrite.Inputs inputs(Table table) {
     TableLayout layout = target.layout();
     return new Rewrite.Inputs(
-        new ApplyPlan(table.source(), target.instance().name(), layout, overlap(), scan != null),
+        new ApplyPlan(table.source(), target.instance().name(), layout, placement(), scan != null),
         table.folder(),
         table.stagingFolder(),
         table.delta(),
@@ -300,7 +308,13 @@ public final class Work {
         extraction.earliestMicros);
   }
 
-  private @Nullable Overlap overlap() {
+  /** A repair is placed in history as a snapshot is, even if it leaves nothing to settle. */
+  private @Nullable Overlap placement() {
+    boolean repairs = extraction.runs().stream().anyMatch(run -> run.kind() == RowKind.REPAIR);
+    return repairs && overlap() == null ? new Overlap(from, from.time(), null) : overlap();
+  }
+
+  public @Nullable Overlap overlap() {
     return scan != null && snapshotStart != null ? scan.overlap(snapshotStart) : target.overlap();
   }
 

@@ -131,16 +131,18 @@ public final class Rig implements AutoCloseable {
   }
 
   public Updater updater() {
+    return new Updater(pipeline(), seams());
+  }
+
+  public Seams seams() {
     PipelineSpec pipeline = pipeline();
     Clock time = clock;
     UnaryOperator<Tuning> change = tuning;
-    return new Updater(
-        pipeline,
-        new Seams(
-            time,
-            storage.apply(lake.storage()),
-            () -> TaskRunner.open(pipeline, time),
-            parallelism -> change.apply(withQuickRetries(Tuning.forParallelism(parallelism)))));
+    return new Seams(
+        time,
+        storage.apply(lake.storage()),
+        () -> TaskRunner.open(pipeline, time),
+        parallelism -> change.apply(withQuickRetries(Tuning.forParallelism(parallelism))));
   }
 
   /** Lets capture catch up, runs an update, and requires that it converges. */

@@ -1,0 +1,48 @@
+package io.tailrace.pipeline.verify;
+
+import io.tailrace.core.apply.HistoryRule;
+import io.tailrace.core.apply.Merge;
+import io.tailrace.core.apply.RowKind;
+import io.tailrace.core.model.ScdType;
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.pipeline.run.Run;
+import io.tailrace.pipeline.run.RunWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The rows of a type 1 table, or the open versions of a type 2 table, sorted by key. */
+final class CurrentRows implements LakeRows {
+  private final SortedRuns rows;
+
+  CurrentRows(Subject subject, Workbench bench, String folder) {
+    rows = new SortedRuns(bench, RowKind.STORED, subject.compared(), folder);
+    int width = subject.compared().columns().size();
+    boolean history = subject.mode() == ScdType.SCD_TYPE_2;
+    List<Integer> columns = new ArrayList<>(IntStream.range(0, width).boxed().toList());
+    if (history) {
+      columns.add(width + HistoryRule.END_AT);
+    }
+    List<List<Run>> runs =
+        bench.runsOfEach(
+            subject.delta().files(),
+            file -> {
+              RunWriter writer = rows.writer();
+              subject.read(
+                  bench,
+                  file,
+                  columns,
+                  batch -> {
+                    ColumnBatch values = new ColumnBatch(batch.columns().subList(0, width));
+                    writer.accept(history ? values.filter(batch.column(width)::isNull) : values);
+                  });
+              return writer.finish();
+            });
+    rows.addInAnyOrder(runs.stream().flatMap(List::stream).toList());
+  }
+
+  @Override
+  public List<Merge.Input> inputs() {
+    return rows.inputs(RowKind.STORED);
+  }
+}

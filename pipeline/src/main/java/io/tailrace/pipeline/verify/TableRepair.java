@@ -1,0 +1,116 @@
+package io.tailrace.pipeline.verify;
+
+import io.tailrace.core.apply.Overlap;
+import io.tailrace.core.apply.RowKind;
+import io.tailrace.core.log.Commit;
+import io.tailrace.core.model.ScdType;
+import io.tailrace.delta.DeltaTable;
+import io.tailrace.pipeline.run.RunWriter;
+import io.tailrace.pipeline.state.TableState;
+import io.tailrace.pipeline.update.Repairs;
+import io.tailrace.pipeline.work.Staging;
+import io.tailrace.pipeline.work.Step;
+import io.tailrace.pipeline.work.Work;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/**
+ * Commits the source's rows for the keys that differ, at the table's present position.
+ *
+ * <p>If capture has not passed the scan, such a row may show a change that is still to arrive. The
+ * table then settles as after a snapshot, so that the change is neither lost nor applied twice.
+ */
+record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs) {
+
+  /** Whether an update would clear the way. */
+  static boolean awaitsUpdate(TableComparison comparison) {
+    Subject subject = comparison.subject;
+    if (subject.mode() == ScdType.APPEND_ONLY) {
+      return false;
+    }
+    // A table has one overlap, and a table with no key needs it for the changes that wait.
+    boolean needsOverlap = !comparison.isConfirmed() && !subject.compared().hasKey();
+    // History places a repair at the start of a lasting overlap, so that one should end first.
+    boolean canSettle =
+        subject.mode() == ScdType.SCD_TYPE_2
+            && subject.overlap().isPresent()
+            && comparison.isConfirmed();
+    return comparison.findings().awaitsChanges()
+        || (needsOverlap && comparison.hasChanges())
+        || canSettle;
+  }
+
+  /** Returns the table's new version, or throws why the repair would not be safe. */
+  long run() {
+    Subject subject = comparison.subject;
+    requireRepairable(subject);
+    TableState target = subject.next(subject.stored().layout(), bench.clock.now());
+    if (!comparison.isConfirmed()) {
+      target = target.at(subject.position(), overlap(subject));
+    }
+    String folder = repairs.stagingFolder(subject.flow().destination());
+    try {
+      RunWriter rows = new RunWriter(RowKind.REPAIR, subject.compared(), folder, bench.inLake());
+      long keys = comparison.compare(rows::accept).differences();
+      DeltaTable repaired = commit(Work.repair(subject.stored(), target, rows.finish()), folder);
+      repairs.record(subject.flow().destination(), target, repaired.version(), keys);
+      return repaired.version();
+    } finally {
+      Staging.discard(bench.lake, folder);
+    }
+  }
+
+  private void requireRepairable(Subject subject) {
+    if (subject.mode() == ScdType.APPEND_ONLY) {
+      throw VerifyErrors.appendOnly(subject.flow());
+    }
+    if (subject.mode() == ScdType.SCD_TYPE_2 && comparison.findings().hasDuplicates()) {
+      throw VerifyErrors.severalOpenVersions(subject.flow());
+    }
+    if (awaitsUpdate(comparison)) {
+      throw VerifyErrors.awaitsChanges(subject.flow());
+    }
+  }
+
+  private Overlap overlap(Subject subject) {
+    Overlap scan = comparison.window();
+    if (subject.compared().hasKey()) {
+      if (subject.mode() == ScdType.SCD_TYPE_2 && subject.compared().hasLegacyLargeColumn()) {
+        throw VerifyErrors.unconfirmed(
+            subject.flow(), "its changes do not carry the old text, ntext and image values");
+      }
+      // Rows of its snapshot may still be ahead, and are rewound to where that snapshot started.
+      Commit start = subject.overlap().map(Overlap::start).orElse(subject.position());
+      return new Overlap(start, scan.lastRead(), null);
+    }
+    if (subject.server().readOnly()) {
+      throw VerifyErrors.unconfirmed(
+          subject.flow(), "a replica cannot tell which changes a scan holds");
+    }
+    if (!scan.lastRead().equals(scan.heldThrough())) {
+      // A change during a scan with no lock would later stop the table, so it must be at rest.
+      scan =
+          comparison
+              .sameScanAgain()
+              .orElseThrow(
+                  () -> VerifyErrors.unconfirmed(subject.flow(), "it has no key and is changing"));
+    }
+    return new Overlap(subject.position(), scan.lastRead(), scan.heldThrough());
+  }
+
+  private DeltaTable commit(Work work, String folder) {
+    Work.Table table = comparison.subject.table(folder);
+    for (List<Step<?>> steps = work.applySteps(table, bench.allowance);
+        !steps.isEmpty();
+        steps = work.applySteps(table, bench.allowance)) {
+      bench.run(steps, bench.inLake());
+    }
+    try {
+      return work.commit(table, bench.lake)
+          .orElseThrow(() -> VerifyErrors.overtaken(comparison.subject.flow()));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package io.tailrace.pipeline.verify;
+
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.TableName;
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.pipeline.file.BracketedNames;
+import io.tailrace.pipeline.update.Rehearsal;
+import io.tailrace.pipeline.update.Repairs;
+import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.UpdateListener;
+import io.tailrace.pipeline.update.UpdateRequest;
+import io.tailrace.pipeline.update.Updater;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * Compares a pipeline's tables with their source. It takes the pipeline's lock, and writes to the
+ * lake, only to repair.
+ *
+ * @param progress told of each stage, in a sentence
+ */
+public record Verifier(PipelineSpec pipeline, Seams seams, Consumer<String> progress) {
+
+  /**
+   * Gives a verdict for each destination table.
+   *
+   * @throws TailraceException for what concerns all tables
+   */
+  public List<Verdict> run(VerifyRequest request, Cancellation cancellation) {
+    try (Workbench bench = new Workbench(pipeline, seams, cancellation)) {
+      if (seams.storage().find(pipeline.stateFolder()).isEmpty()) {
+        throw VerifyErrors.neverRun(pipeline);
+      }
+      Set<TableName> behind = new LinkedHashSet<>();
+      List<Verdict> first = round(request, request.tables(), bench, behind::addAll);
+      if (behind.isEmpty()) {
+        return first;
+      }
+      List<String> names = behind.stream().map(BracketedNames::of).toList();
+      progress.accept(
+          "Updating %s, whose changes must be applied before a repair."
+              .formatted(
+                  behind.stream().map(TableName::toString).collect(Collectors.joining(", "))));
+      new Updater(pipeline, seams)
+          .run(
+              new UpdateRequest(
+                  UpdateRequest.Cause.USER_ACTION,
+                  names,
+                  false,
+                  List.of(),
+                  Optional.empty(),
+                  false),
+              UpdateListener.NONE,
+              cancellation);
+      List<Verdict> second = round(request, names, bench, unused -> {});
+      return first.stream().map(verdict -> latest(verdict, second)).toList();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  private List<Verdict> round(
+      VerifyRequest request, List<String> tables, Workbench bench, Consumer<Set<TableName>> behind)
+      throws IOException {
+    // The lock comes first, so that the tables stay as they are opened.
+    Optional<Repairs> repairs =
+        request.repair() ? Optional.of(Repairs.lock(pipeline, seams)) : Optional.empty();
+    try {
+      Round round = new Round(bench, repairs, progress);
+      List<Verdict> verdicts =
+          round.run(
+              Rehearsal.of(
+                  pipeline, seams, bench.scratch.source(), tables, bench.scratch.cancellation()),
+              request.settle(),
+              pipeline.engine().pollInterval());
+      behind.accept(round.awaitingUpdate());
+      return verdicts;
+    } finally {
+      repairs.ifPresent(Repairs::close);
+    }
+  }
+
+  /**
+   * A destination that the first round repaired is the same in the second, which must not hide it.
+   */
+  private static Verdict latest(Verdict first, List<Verdict> second) {
+    return second.stream()
+        .filter(later -> later.destination().equals(first.destination()))
+        .filter(later -> !first.isRight() || later.state() != Verdict.State.SAME)
+        .findFirst()
+        .orElse(first);
+  }
+}

@@ -1,0 +1,2 @@
+/** Compares the tables with their source, and repairs the keys that differ. */
+package io.tailrace.pipeline.verify;
