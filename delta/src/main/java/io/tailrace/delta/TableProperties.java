@@ -26,9 +26,6 @@ final class TableProperties {
   private static final String INDEXED_COUNT = "delta.dataSkippingNumIndexedCols";
   private static final String INDEXED_NAMES = "delta.dataSkippingStatsColumns";
 
-  /** A checkpoint lists a week of removed files, so a busy table gets them less often. */
-  private static final long BUSY_FROM_VERSION = 1000;
-
   private TableProperties() {}
 
   static Map<String, String> overlay(Map<String, String> current, Map<String, String> wanted) {
@@ -68,8 +65,7 @@ final class TableProperties {
   }
 
   static boolean checkpointDue(Map<String, String> properties, long version) {
-    String interval =
-        properties.getOrDefault(CHECKPOINT_INTERVAL, version < BUSY_FROM_VERSION ? "10" : "50");
+    String interval = properties.getOrDefault(CHECKPOINT_INTERVAL, "10");
     return version > 0 && version % Long.parseLong(interval) == 0;
   }
 

@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
  * point.
  */
 public final class Upkeep {
-  /** A file that no commit names may be about to get one, however short the retention. */
+  /** A file may be written this long before the commit that names it. */
   private static final Duration UNCOMMITTED_GRACE = Duration.ofDays(1);
 
   private static final Pattern DATA_FILE =
@@ -42,7 +42,8 @@ public final class Upkeep {
         return 0;
       }
       Duration retention = Features.fileRetention(table.get().head().definition().properties());
-      Instant before = Instant.now().minus(Collections.max(List.of(retention, UNCOMMITTED_GRACE)));
+      Instant retainedFrom = Instant.now().minus(retention);
+      Instant before = retainedFrom.minus(UNCOMMITTED_GRACE);
       List<String> old =
           entries.stream()
               .filter(entry -> !entry.folder() && entry.modified().isBefore(before))
@@ -52,7 +53,8 @@ public final class Upkeep {
       if (old.isEmpty() || stop.getAsBoolean()) {
         return 0;
       }
-      Set<String> needed = table.get().log().neededPaths(table.get().head(), keptVersion);
+      Set<String> needed =
+          table.get().log().neededPaths(table.get().head(), retainedFrom, keptVersion);
       return delete(storage, old.stream().filter(path -> !needed.contains(path)).toList(), stop);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -64,7 +66,15 @@ public final class Upkeep {
       Storage storage, String folder, long keptVersion, BooleanSupplier stop) {
     Optional<Duration> retention =
         writable(storage, folder)
-            .flatMap(table -> Features.logRetention(table.head().definition().properties()));
+            .map(table -> table.head().definition().properties())
+            // A vacuum learns from the log which removed files to keep.
+            .flatMap(
+                properties ->
+                    Features.logRetention(properties)
+                        .map(
+                            kept ->
+                                Collections.max(
+                                    List.of(kept, Features.fileRetention(properties)))));
     if (retention.isEmpty()) {
       return 0;
     }

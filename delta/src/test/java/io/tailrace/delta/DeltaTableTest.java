@@ -376,6 +376,29 @@ class DeltaTableTest {
   }
 
   @Test
+  void aLongLogIsOpenedAndCheckpointedWithoutListingIt() throws IOException {
+    TableFormat format = format("delta.checkpointInterval", "250");
+    DeltaTable table = append(storage, null, format, numbered(0, 1));
+    while (table.version() < 503) {
+      table = commit(storage, table, adding(format, "{}"));
+    }
+    Storage unlisted =
+        FaultyStorage.failing(storage, call -> call.startsWith("list"), call -> false);
+
+    append(unlisted, open(unlisted), format, numbered(1, 2)).log().checkpoint(504);
+    table = append(unlisted, open(unlisted), format, numbered(2, 3));
+    append(unlisted, append(unlisted, table, format, numbered(3, 4)), format, numbered(4, 5));
+
+    assertThat(storage.find(FOLDER + "/_delta_log/00000000000000000504.checkpoint.parquet"))
+        .isPresent();
+    assertThat(read(unlisted, open(unlisted))).containsExactlyInAnyOrderElementsOf(numbered(0, 5));
+    assertThat(read(storage, DeltaTable.open(storage, FOLDER, 502))).isEqualTo(numbered(0, 1));
+    storage.delete(commitPath(506));
+    assertThatThrownBy(() -> open(storage))
+        .hasFieldOrPropertyWithValue("code", ErrorCode.STATE_DAMAGED);
+  }
+
+  @Test
   void aMissingCommitIsNoticedOnOpening() throws IOException {
     DeltaTable table = null;
     for (int id = 0; id < 3; id++) {

@@ -87,6 +87,20 @@ class UpkeepTest {
     assertThat(first.refresh().version()).isEqualTo(5);
   }
 
+  @Test
+  void vacuumKeepsAnOldFileThatWasRemovedSeveralCheckpointsAgo() throws IOException {
+    TableFormat format = format("delta.checkpointInterval", "2");
+    DeltaTable table = append(storage, null, format, numbered(0, 1));
+    age(FOLDER);
+    age(FOLDER + "/_delta_log");
+    for (int id = 1; id < 8; id++) {
+      table = replace(storage, table, format, numbered(id, id + 1));
+    }
+
+    assertThat(Upkeep.vacuum(storage, FOLDER, 7, () -> false)).isZero();
+    assertThat(read(storage, DeltaTable.open(storage, FOLDER, 0))).isEqualTo(numbered(0, 1));
+  }
+
   private void age(String folder) throws IOException {
     for (Storage.Entry entry : storage.list(folder)) {
       Path.of(storage.location(entry.path())).toFile().setLastModified(0);

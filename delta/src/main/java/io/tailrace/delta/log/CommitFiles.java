@@ -6,9 +6,9 @@ import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
@@ -27,9 +27,9 @@ final class CommitFiles {
     this.logFolder = folder + "/_delta_log";
   }
 
-  /** The log's commits and checkpoints, oldest first. */
+  /** The log's commits and checkpoints that lead to its latest version, oldest first. */
   List<Matcher> list() throws IOException {
-    return storage.list(logFolder).stream()
+    return LogListing.reaching(storage, logFolder, Long.MAX_VALUE).stream()
         .map(entry -> VERSIONED.matcher(entry.path()))
         .filter(Matcher::matches)
         .toList();
@@ -52,6 +52,26 @@ final class CommitFiles {
     return complete && newest >= 0 && newest >= checkpoint
         ? OptionalLong.of(newest)
         : OptionalLong.empty();
+  }
+
+  /** The version that was the latest at a time, or the oldest that can be replayed if it cannot. */
+  long versionAt(Instant time) throws IOException {
+    long found = -1;
+    for (Storage.Entry entry : storage.list(logFolder)) {
+      Matcher name = VERSIONED.matcher(entry.path());
+      if (name.matches()) {
+        long version = Long.parseLong(name.group(1));
+        if (found < 0) {
+          found = version == 0 || name.group(2).startsWith("checkpoint") ? version : -1;
+        } else if (name.group(2).equals("json") && version > found) {
+          if (entry.modified().isAfter(time)) {
+            break;
+          }
+          found = version;
+        }
+      }
+    }
+    return found;
   }
 
   boolean exists(long version) throws IOException {
@@ -95,6 +115,6 @@ final class CommitFiles {
   }
 
   private String path(long version) {
-    return String.format(Locale.ROOT, "%s/%020d.json", logFolder, version);
+    return LogListing.path(logFolder, version, "json");
   }
 }

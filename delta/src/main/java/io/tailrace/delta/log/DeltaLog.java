@@ -30,6 +30,7 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -86,7 +87,11 @@ public final class DeltaLog {
             }
           }
           return Optional.of(
-              describe(TableManager.loadSnapshot(StorageFileIO.ROOT).build(engine())));
+              describe(
+                  TableManager.loadSnapshot(StorageFileIO.ROOT)
+                      .build(
+                          DefaultEngine.create(
+                              new StorageFileIO(storage, folder, Long.MAX_VALUE)))));
         });
   }
 
@@ -152,7 +157,7 @@ public final class DeltaLog {
   public void checkpoint(long version) {
     guarded(
         () -> {
-          StorageFileIO collector = new StorageFileIO(storage, folder);
+          StorageFileIO collector = new StorageFileIO(storage, folder, version);
           snapshot(version).writeCheckpoint(DefaultEngine.create(collector));
           for (var file : collector.written().entrySet()) {
             storage.replace(file.getKey(), file.getValue().toByteArray());
@@ -162,24 +167,18 @@ public final class DeltaLog {
   }
 
   /**
-   * The paths in the storage of the data files and vectors that must stay: the live ones, those
-   * removed within the table's retention, and those of every version from {@code keptVersion} on.
+   * Of the data files and vectors that were written before {@code retainedFrom}, the paths in the
+   * storage of those that must stay: the live ones, those removed since then, and those of every
+   * version from {@code keptVersion} on.
    */
-  public Set<String> neededPaths(LogVersion latest, long keptVersion) {
+  public Set<String> neededPaths(LogVersion latest, Instant retainedFrom, long keptVersion) {
     return guarded(
         () -> {
           Set<String> paths = new HashSet<>();
-          // A checkpoint's rows are the live files and the removals that have not expired.
-          forEachRow(
-              snapshot(latest).getCreateCheckpointIterator(engine()),
-              row -> {
-                for (String kind : List.of("add", "remove")) {
-                  int place = row.getSchema().indexOf(kind);
-                  if (!row.isNullAt(place)) {
-                    addPaths(Json.parse(JsonUtils.rowToJson(row.getStruct(place))), paths);
-                  }
-                }
-              });
+          addPaths(snapshot(latest), paths);
+          // Kernel's checkpoints leave out the removals in the one before, so those tell too
+          // little.
+          addPaths((SnapshotImpl) snapshot(commits.versionAt(retainedFrom)), paths);
           for (long number = latest.number(); number > keptVersion; number--) {
             Optional<byte[]> commit = commits.read(number);
             if (commit.isEmpty()) {
@@ -192,6 +191,20 @@ public final class DeltaLog {
                 .forEach(removal -> addPaths(removal, paths));
           }
           return paths;
+        });
+  }
+
+  /** The live files, and the removals that have not expired. */
+  private void addPaths(SnapshotImpl snapshot, Set<String> paths) throws IOException {
+    forEachRow(
+        snapshot.getCreateCheckpointIterator(engine()),
+        row -> {
+          for (String kind : List.of("add", "remove")) {
+            int place = row.getSchema().indexOf(kind);
+            if (!row.isNullAt(place)) {
+              addPaths(Json.parse(JsonUtils.rowToJson(row.getStruct(place))), paths);
+            }
+          }
         });
   }
 
@@ -226,7 +239,9 @@ public final class DeltaLog {
   }
 
   private Snapshot snapshot(long version) {
-    return TableManager.loadSnapshot(StorageFileIO.ROOT).atVersion(version).build(engine());
+    return TableManager.loadSnapshot(StorageFileIO.ROOT)
+        .atVersion(version)
+        .build(DefaultEngine.create(new StorageFileIO(storage, folder, version)));
   }
 
   private Engine engine() {

@@ -35,11 +35,18 @@ final class StorageFileIO implements FileIO {
 
   private final Storage storage;
   private final String folder;
+  private final long oldestWanted;
   private final Map<String, ByteArrayOutputStream> written = new LinkedHashMap<>();
 
   StorageFileIO(Storage storage, String folder) {
+    this(storage, folder, 0);
+  }
+
+  /** Listings leave out what is not needed from that version on. */
+  StorageFileIO(Storage storage, String folder, long oldestWanted) {
     this.storage = storage;
     this.folder = folder;
+    this.oldestWanted = oldestWanted;
   }
 
   /** By path in the storage, in the order of writing. */
@@ -58,7 +65,8 @@ final class StorageFileIO implements FileIO {
   public CloseableIterator<FileStatus> listFrom(String path) throws IOException {
     String first = inStorage(path);
     int nameAt = first.lastIndexOf('/') + 1;
-    List<Storage.Entry> entries = storage.list(first.substring(0, nameAt - 1));
+    List<Storage.Entry> entries =
+        LogListing.reaching(storage, first.substring(0, nameAt - 1), oldestWanted);
     if (entries.isEmpty()) {
       throw new FileNotFoundException(path);
     }

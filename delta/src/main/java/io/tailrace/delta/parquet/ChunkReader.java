@@ -91,17 +91,25 @@ final class ChunkReader {
     return row + Math.min(pageEnd - row, stepRows);
   }
 
-  void copy(int from, int to, Vector into) {
+  /** Copies the first of these rows, which ascend. */
+  void copy(int[] rows, int count, Vector into) {
     int[] places = ids;
     if (places == null) {
-      into.addRange(values, from - pageStart, to - pageStart);
+      for (int from = 0, to; from < count; from = to) {
+        to = rows[count - 1] - rows[from] == count - 1 - from ? count : from + 1;
+        while (to < count && rows[to] == rows[to - 1] + 1) {
+          to++;
+        }
+        into.addRange(values, rows[from] - pageStart, rows[to - 1] + 1 - pageStart);
+      }
       return;
     }
-    for (int i = from - pageStart; i < to - pageStart; i++) {
-      if (places[i] < 0) {
+    for (int i = 0; i < count; i++) {
+      int place = places[rows[i] - pageStart];
+      if (place < 0) {
         into.addNull();
       } else {
-        into.add(values, places[i]);
+        into.add(values, place);
       }
     }
   }

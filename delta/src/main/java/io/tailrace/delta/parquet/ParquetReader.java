@@ -39,6 +39,10 @@ public final class ParquetReader {
   private final Iterator<RowGroup> groups;
   private final PeekableIntIterator wanted;
   private final @Nullable ChunkReader[] chunks;
+
+  /** The wanted rows of one step. */
+  private final int[] rows;
+
   private int groupEnd;
   private int expectedBatchRows;
 
@@ -61,15 +65,16 @@ public final class ParquetReader {
         Objects.requireNonNullElse(footer.getKey_value_metadata(), List.<KeyValue>of())) {
       notes.put(note.getKey(), note.getValue());
     }
-    RoaringBitmap rows = choice.rows(notes);
+    RoaringBitmap chosen = choice.rows(notes);
     this.channel = channel;
     this.leaves = leaves;
     this.stored = ParquetSchema.columns(footer.getSchema());
     this.rowCount = footer.getNum_rows();
     this.groups = footer.getRow_groups().iterator();
-    this.wanted = rows.getIntIterator();
+    this.wanted = chosen.getIntIterator();
     this.chunks = new ChunkReader[leaves.size()];
-    this.expectedBatchRows = Math.min(BATCH_ROWS, rows.getCardinality());
+    this.expectedBatchRows = Math.min(BATCH_ROWS, chosen.getCardinality());
+    this.rows = new int[expectedBatchRows];
     this.places = new int[leaves.size()];
     for (int i = 0; i < places.length; i++) {
       places[i] = placeOf(leaves.get(i), byId);
@@ -97,18 +102,19 @@ public final class ParquetReader {
     while (wanted.hasNext() && !batch.isFull()) {
       int from = wanted.peekNext();
       int limit = Math.min(seek(from), from + BATCH_ROWS - indexes.size());
-      int to = from;
-      for (; to < limit && wanted.hasNext() && wanted.peekNext() == to; to++) {
-        indexes.addLong(wanted.next());
+      int count = 0;
+      for (; wanted.hasNext() && wanted.peekNext() < limit; count++) {
+        rows[count] = wanted.next();
+        indexes.addLong(rows[count]);
       }
       for (int i = 0; i < chunks.length; i++) {
         ChunkReader chunk = chunks[i];
         if (chunk == null) {
-          for (int row = from; row < to; row++) {
+          for (int row = 0; row < count; row++) {
             batch.column(i).addNull();
           }
         } else {
-          chunk.copy(from, to, batch.column(i));
+          chunk.copy(rows, count, batch.column(i));
         }
       }
     }
@@ -116,7 +122,7 @@ public final class ParquetReader {
     return batch;
   }
 
-  /** Returns the row before which a run from this one must end to keep the batch small. */
+  /** Returns the row before which a step from this one must end to keep the batch small. */
   private int seek(int row) throws IOException {
     while (row >= groupEnd) {
       RowGroup group = groups.next();

@@ -121,7 +121,7 @@ class DestinationTest extends ModesTest {
 
     rig.run();
 
-    assertThat(lake.table("dbo/t").files()).hasSize(5);
+    assertThat(lake.table("dbo/t").files()).hasSize(2 + 4);
     assertHolds(20);
   }
 
