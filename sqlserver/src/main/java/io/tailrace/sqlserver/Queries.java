@@ -7,7 +7,6 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.seam.Cancellation;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +18,6 @@ import org.slf4j.LoggerFactory;
 /** Runs work on pooled connections, again after a passing fault, and explains what fails. */
 record Queries(Connections connections, CommitTimes commitTimes, Cancellation cancellation) {
   private static final Logger LOG = LoggerFactory.getLogger(Queries.class);
-
-  private static final int LONGEST_DELAY_FACTOR = 60;
 
   /** Work that can start over. */
   interface Work<T> {
@@ -54,12 +51,11 @@ record Queries(Connections connections, CommitTimes commitTimes, Cancellation ca
   }
 
   <T> T withRetries(String object, Callable<T> attempt) {
-    Duration delay = connections.retries().firstDelay();
     RetryPolicy<T> policy =
-        RetryPolicy.<T>builder()
+        connections
+            .retries()
+            .<T>policy()
             .handleIf(this::worthRetrying)
-            .withBackoff(delay, delay.multipliedBy(LONGEST_DELAY_FACTOR))
-            .withMaxRetries(connections.retries().count())
             .onRetry(
                 event ->
                     LOG.warn(
