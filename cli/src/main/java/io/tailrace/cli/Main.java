@@ -28,6 +28,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "Keeps Delta Lake tables current with SQL Server through Change Data Capture.",
     subcommands = {
       DemoCommand.class,
+      InitCommand.class,
+      CheckCommand.class,
       RunCommand.class,
       ServeCommand.class,
       StatusCommand.class,
@@ -41,6 +43,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footer = "%nSee it work, with no server:%n  tailrace demo")
 public final class Main {
   final Terminal terminal;
+  final Questions questions;
 
   /** Set by SIGTERM or Ctrl-C. */
   final Cancellation stop;
@@ -67,6 +70,11 @@ public final class Main {
   boolean version;
 
   Main(Terminal terminal, Cancellation stop) {
+    this(terminal, stop, Questions.ofProcess(stop));
+  }
+
+  Main(Terminal terminal, Cancellation stop, Questions questions) {
+    this.questions = questions;
     this.terminal = terminal;
     this.stop = stop;
   }

@@ -9,6 +9,10 @@ import io.tailrace.core.seam.Cancellation;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a command printed, and its exit status. */
@@ -22,11 +26,35 @@ record Result(int status, String out, String err) {
     return of(true, arguments);
   }
 
+  /** With a person who gives these answers in turn. */
+  static Result answering(List<String> answers, Object... arguments) {
+    Deque<String> left = new ArrayDeque<>(answers);
+    Result result = of(false, left, arguments);
+    assertThat(left).as("answers that were not asked for: %s", result).isEmpty();
+    return result;
+  }
+
   private static Result of(boolean interactive, Object[] arguments) {
+    return of(interactive, new ArrayDeque<>(), arguments);
+  }
+
+  private static Result of(boolean interactive, Deque<String> answers, Object[] arguments) {
+    Questions person =
+        new Questions() {
+          @Override
+          public Optional<String> ask(String question) {
+            return Optional.ofNullable(answers.poll()).filter(answer -> !answer.isEmpty());
+          }
+
+          @Override
+          public Optional<String> askSecret(String question) {
+            return ask(question);
+          }
+        };
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int status =
-        new Main(new Terminal(out, err, interactive), new Cancellation())
+        new Main(new Terminal(out, err, interactive), new Cancellation(), person)
             .execute(Stream.of(arguments).map(Object::toString).toArray(String[]::new));
     return new Result(status, out.toString(), err.toString());
   }

@@ -16,7 +16,8 @@ class UsageTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"demo", "run", "serve", "sql", "sim"})
+  @ValueSource(
+      strings = {"demo", "init", "check", "run", "serve", "status", "verify", "sql", "sim"})
   void eachCommandExplainsItselfWithAnExample(String command) {
     assertThat(Result.of(command, "--help").exits(0).out())
         .containsPattern("Examples?:\\s+tailrace " + command);
@@ -35,6 +36,12 @@ class UsageTest {
           run a.yaml --max-runtime 0s | longer than zero
           run a.yaml --full-refresh= | --full-refresh names no table
           run a.yaml --tabels x | Did you mean --tables?
+          check missing.yaml | missing.yaml: the pipeline file does not exist
+          status missing.yaml | missing.yaml: the pipeline file does not exist
+          verify missing.yaml | missing.yaml: the pipeline file does not exist
+          verify a.yaml --settle 30 | '30' has no unit
+          init --url postgres://db | is neither a SQL Server JDBC URL
+          init --password-env p@ss | not the name of a variable
           sql a.yaml q --format xml | --format
           sim --port 0 --init missing.sql | missing.sql does not exist
           sim --port 70000 | 65535

@@ -4,6 +4,7 @@ import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.TableDescription;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -25,6 +26,38 @@ public final class CaptureAdmin {
 
   public static String grantSelect(TableName table, String user) {
     return Grants.select(Batch.name(table), user);
+  }
+
+  /** Tailrace reads no net changes, and their index would slow capture. */
+  static String enableTable(TableName table, String instance) {
+    return "EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s,\n  @capture_instance = %s, @role_name = NULL, @supports_net_changes = 0;"
+        .formatted(Batch.text(table.schema()), Batch.text(table.table()), Batch.text(instance));
+  }
+
+  public static String defaultInstance(TableName table) {
+    return table.schema() + "_" + table.table();
+  }
+
+  public static String grantChanges(String instance, String user) {
+    return "GRANT SELECT ON %s TO %s;".formatted(Batch.changeTable(instance), Batch.name(user));
+  }
+
+  static String grantCommitTimes(String user) {
+    return "GRANT SELECT ON cdc.lsn_time_mapping TO %s;".formatted(Batch.name(user));
+  }
+
+  public static String makeOwner(String user) {
+    return "ALTER ROLE db_owner ADD MEMBER %s;".formatted(Batch.name(user));
+  }
+
+  public static String allowSnapshots(String database) {
+    return "ALTER DATABASE %s SET ALLOW_SNAPSHOT_ISOLATION ON;".formatted(Batch.name(database));
+  }
+
+  /** In whole minutes, rounded up. */
+  public static String keepChanges(Duration retention) {
+    return "EXEC sys.sp_cdc_change_job @job_type = N'cleanup', @retention = %s;"
+        .formatted(retention.plusSeconds(59).toMinutes());
   }
 
   /** Creates an instance like the present one that also captures some further columns. */

@@ -212,7 +212,7 @@ public final class Catalog {
   /**
    * The rows of a query that the login or the edition may not allow, and updates can do without.
    */
-  private <T> Stream<T> optional(String sql, Results.RowReader<T> reader) {
+  <T> Stream<T> optional(String sql, Results.RowReader<T> reader) {
     try {
       return queries.read(Queries.CATALOG, Batch.of(sql), results -> results.list(reader)).stream();
     } catch (TailraceException | SourceChanged failure) {

@@ -54,6 +54,11 @@ public final class SourceErrors {
             || known.code() == ErrorCode.LOGIN_REFUSED);
   }
 
+  /** The driver gives these failures no number. */
+  public static boolean concernsTls(String message) {
+    return message.contains("SSL") || message.contains("TLS");
+  }
+
   static boolean isConnectionLost(SQLException error) {
     String state = error.getSQLState();
     return TRANSPORT.contains(error.getErrorCode())
@@ -167,7 +172,7 @@ public final class SourceErrors {
     return new TailraceException(
         ErrorCode.SERVER_UNREACHABLE,
         "Cannot reach SQL Server at %s: %s".formatted(spec.address(), said),
-        said.contains("SSL") || said.contains("TLS")
+        concernsTls(said)
             ? "Name the server's certificate with trustStore in connection.url."
                 + " For a test server, trustServerCertificate=true skips the check."
             : "Check the host and port in connection.url, and that the server takes TCP connections.",

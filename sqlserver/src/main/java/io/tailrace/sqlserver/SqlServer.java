@@ -45,6 +45,10 @@ public final class SqlServer implements AutoCloseable {
     return new Catalog(queries(cancellation));
   }
 
+  public Survey survey(Cancellation cancellation) {
+    return new Survey(queries(cancellation));
+  }
+
   public Poller poller(Cancellation cancellation) {
     return new Poller(queries(cancellation));
   }

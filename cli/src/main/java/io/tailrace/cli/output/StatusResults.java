@@ -7,6 +7,7 @@ import io.tailrace.core.log.Retention;
 import io.tailrace.pipeline.status.PipelineStatus;
 import io.tailrace.pipeline.status.TableStatus;
 import io.tailrace.pipeline.status.UpdateSummary;
+import io.tailrace.pipeline.update.TableReport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -36,6 +37,10 @@ public final class StatusResults {
                   "headroom"),
               status.tables().stream().map(StatusResults::cells).toList(),
               column -> column >= 4));
+    }
+    if (status.tables().stream().anyMatch(table -> table.state() == TableReport.State.SETTLING)) {
+      parts.add(
+          "A settling table is loaded, and may be ahead of its position until an update brings a later commit.\n");
     }
     for (TableStatus table : status.tables()) {
       table.error().ifPresent(error -> parts.add(Texts.error(table.name(), error)));

@@ -1,20 +1,24 @@
 package io.tailrace.cli.output;
 
-import java.time.temporal.ChronoUnit;
-import java.util.stream.Collectors;
-import java.time.Duration;
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.time.Durations;
+import java.time.Duration;
 import java.time.Instant;
-import java.util.function.IntPredicate;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
-import io.tailrace.core.error.TailraceException;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 
 /** How results spell numbers, times, tables and errors. */
 final class Texts {
   static final String UNKNOWN = "-";
 
   private Texts() {}
+
+  static String name(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
 
   static String number(long number) {
     return String.format(Locale.ROOT, "%,d", number);

@@ -10,7 +10,6 @@ import io.tailrace.pipeline.verify.Verdict;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -77,7 +76,7 @@ public final class VerifyResults {
     Optional<Findings> found = verdict.findings();
     return List.of(
         verdict.destination().toString(),
-        name(verdict.state()),
+        Texts.name(verdict.state()),
         found.map(Findings::sourceRows).map(Texts::number).orElse(Texts.UNKNOWN),
         found.map(Findings::differences).map(Texts::number).orElse(Texts.UNKNOWN),
         found.map(Findings::inFlight).map(Texts::number).orElse(Texts.UNKNOWN));
@@ -121,7 +120,7 @@ public final class VerifyResults {
       ObjectNode table =
           tables
               .putObject(verdict.destination().toString())
-              .put("state", name(verdict.state()))
+              .put("state", Texts.name(verdict.state()))
               .put("source", verdict.source().toString())
               .put("rows", found.map(Findings::sourceRows).orElse(null))
               .put("differences", found.map(Findings::differences).orElse(null))
@@ -137,7 +136,7 @@ public final class VerifyResults {
 
   private static void add(ObjectNode json, Difference difference) {
     json.putPOJO("key", difference.key())
-        .put("kind", name(difference.kind()))
+        .put("kind", Texts.name(difference.kind()))
         .put("lake_rows", difference.lakeRows())
         .put("source_rows", difference.sourceRows())
         .putPOJO("columns", difference.columns());
@@ -149,9 +148,5 @@ public final class VerifyResults {
         .flatMap(verdict -> verdict.findings().stream())
         .mapToLong(Findings::differences)
         .sum();
-  }
-
-  private static String name(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
   }
 }

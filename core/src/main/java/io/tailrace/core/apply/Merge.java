@@ -32,13 +32,6 @@ public final class Merge {
     return output.finish();
   }
 
-  /** Yields all rows in key order, without their keys. Equal keys keep the order of the inputs. */
-  public static void interleave(List<Iterator<ColumnBatch>> inputs, Consumer<ColumnBatch> sink) {
-    Copy copy = new Copy(sink);
-    walk(inputs.stream().map(batches -> new Input(RowKind.STORED, batches)).toList(), 0, copy);
-    copy.flush();
-  }
-
   /** Shows the rule every row, key by key. */
   static void walk(List<Input> inputs, int width, Rule rule) {
     PriorityQueue<Source> sources = new PriorityQueue<>(Merge::compare);

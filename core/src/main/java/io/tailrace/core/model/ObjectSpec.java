@@ -18,4 +18,14 @@ public record ObjectSpec(
     @Nullable String destinationCatalog,
     @Nullable String destinationSchema,
     @Nullable String destinationTable,
-    TableConfiguration configuration) {}
+    TableConfiguration configuration) {
+
+  /** Whether it names the table, or its schema without excluding it. */
+  public boolean covers(TableName table, boolean caseSensitive) {
+    return Names.same(table.schema(), sourceSchema, caseSensitive)
+        && (sourceTable == null
+            ? excludeTables.stream()
+                .noneMatch(pattern -> Names.matches(pattern, table.table(), caseSensitive))
+            : Names.same(table.table(), sourceTable, caseSensitive));
+  }
+}

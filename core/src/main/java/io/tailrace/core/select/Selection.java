@@ -3,7 +3,6 @@ package io.tailrace.core.select;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.Destination;
-import io.tailrace.core.model.Names;
 import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.TableName;
 import java.util.ArrayList;
@@ -60,11 +59,7 @@ public record Selection(
    * Tables that were replicated stay in, so that a renamed one is followed and a lost one missed.
    */
   private List<TableName> schemaTables(ObjectSpec object) {
-    Predicate<TableName> listed =
-        name ->
-            Names.same(name.schema(), object.sourceSchema(), caseSensitive)
-                && object.excludeTables().stream()
-                    .noneMatch(pattern -> Names.matches(pattern, name.table(), caseSensitive));
+    Predicate<TableName> listed = name -> object.covers(name, caseSensitive);
     Set<TableName> sources = new LinkedHashSet<>();
     Set<Integer> followed = new HashSet<>();
     for (KnownFlow flow : known) {

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** The reasons for which an update, or one table in it, cannot go on. */
-final class FlowErrors {
+public final class FlowErrors {
   private FlowErrors() {}
 
   static TailraceException updateRunning(PipelineSpec pipeline) {
@@ -25,7 +25,7 @@ final class FlowErrors {
         "Wait for it to end, or pass --skip-if-running.");
   }
 
-  static TailraceException databaseNotTracked(ServerInfo server) {
+  public static TailraceException databaseNotTracked(ServerInfo server) {
     return new TailraceException(
         ErrorCode.CDC_NOT_ENABLED,
         "CDC is not enabled on the database %s.".formatted(server.database()),

@@ -1,31 +1,30 @@
 package io.tailrace.pipeline.update;
 
-import java.util.ArrayList;
-import io.tailrace.pipeline.task.Background;
-import io.tailrace.core.log.Backlog;
-import io.tailrace.core.seam.Cancellation;
 import io.tailrace.core.closure.CaptureWatch;
-import io.tailrace.core.log.Commit;
-import io.tailrace.delta.DeltaTable;
 import io.tailrace.core.event.Event;
+import io.tailrace.core.log.Backlog;
+import io.tailrace.core.log.Commit;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.schema.TableDescription;
+import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.seam.Clock;
+import io.tailrace.core.select.Selected;
+import io.tailrace.delta.DeltaTable;
+import io.tailrace.pipeline.state.PipelineState;
+import io.tailrace.pipeline.state.TableState;
+import io.tailrace.pipeline.task.Background;
+import io.tailrace.pipeline.task.TaskRunner;
+import io.tailrace.pipeline.task.ThreadRunner;
+import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.SqlServer;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.pipeline.state.PipelineState;
-import io.tailrace.sqlserver.Poll;
-import io.tailrace.core.select.Selected;
-import io.tailrace.sqlserver.ServerInfo;
-import io.tailrace.sqlserver.SqlServer;
-import io.tailrace.core.schema.TableDescription;
-import io.tailrace.core.schema.TableLayout;
-import io.tailrace.pipeline.state.TableState;
-import io.tailrace.pipeline.task.TaskRunner;
-import io.tailrace.pipeline.task.ThreadRunner;
-import java.time.ZoneId;
-
-import io.tailrace.core.seam.Clock;
 
 /**
  * What an update would find now. It comes from the update's own opening, poll and review, but takes
@@ -121,6 +120,11 @@ public record Rehearsal(
         poll = poll(context, flows, review);
         review.prepare(poll.head());
       }
+      // An update tells of uncaptured columns only once the table is loaded.
+      SecondInstances instances = new SecondInstances(context, flows);
+      flows
+          .active()
+          .forEach(flow -> flow.description.ifPresent(table -> instances.tend(flow, table)));
       Optional<Commit> head = poll.head();
       return new Rehearsal(
           server,

@@ -5,6 +5,7 @@ import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Key;
 import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.rows.SortedMerge;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.run.RunReader;
@@ -82,7 +83,10 @@ final class SortedRuns {
       return group.get(0);
     }
     RunWriter merged = writer();
-    Merge.interleave(group.stream().map(this::read).toList(), merged::accept);
+    SortedMerge.run(
+        group.stream().map(this::read).toList(),
+        kind.types(layout),
+        rows -> merged.accept(rows.withoutLastColumn()));
     group.forEach(chain -> chain.forEach(run -> bench.discard(Objects.requireNonNull(run.path()))));
     return new ArrayList<>(merged.finish());
   }

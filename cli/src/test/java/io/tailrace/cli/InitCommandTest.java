@@ -1,0 +1,185 @@
+package io.tailrace.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class InitCommandTest {
+  @TempDir Path folder;
+  private TestShop shop;
+  private Path file;
+
+  @BeforeEach
+  void start() {
+    shop = new TestShop(folder);
+    file = folder.resolve("shop.yaml");
+  }
+
+  @AfterEach
+  void stop() {
+    shop.close();
+  }
+
+  private String url(String database, String user, String password) {
+    return "%s;user=%s;password={%s}"
+        .formatted(shop.server.jdbcUrl(database), user, password.replace("}", "}}"));
+  }
+
+  /** The file as it was written, with its one variable filled in, and with no wait. */
+  private Path runnable(String password) throws IOException {
+    String text = Files.readString(file);
+    assertThat(text).doesNotContain(password);
+    return Files.writeString(
+        folder.resolve("runnable.yaml"),
+        text.replace("${env:TAILRACE_PASSWORD}", "'" + password + "'") + TestShop.QUICK);
+  }
+
+  private void runSetupScript() throws IOException {
+    shop.change(Files.readString(folder.resolve("shop-setup.sql")).replace("\uFEFF", ""));
+  }
+
+  @Test
+  void flagsAloneGiveAPipelineThatRunsAndHoldsNoSecret() throws IOException {
+    Result result =
+        Result.of(
+                "init",
+                "--out",
+                file,
+                "--url",
+                url("shop", "sa", TestShop.PASSWORD) + ";trustStorePassword=hush")
+            .exits(0);
+
+    assertThat(result.out())
+        .containsPattern("dbo.orders +3 +id +on")
+        .contains("export TAILRACE_PASSWORD=", "export TAILRACE_TRUST_STORE_PASSWORD=");
+    assertThat(result + Files.readString(file)).doesNotContain("pine", "hush");
+    assertThat(folder.resolve("shop-setup.sql")).doesNotExist();
+
+    assertThat(
+            Result.of("init", "--out", file, "--url", url("shop", "sa", TestShop.PASSWORD))
+                .exits(2)
+                .err())
+        .contains("--force");
+    Result.of("init", "--out", file, "--force", "--url", url("shop", "sa", TestShop.PASSWORD))
+        .exits(0);
+    assertThat(
+            Result.of("run", runnable(TestShop.PASSWORD), "--json")
+                .exits(0)
+                .json()
+                .get("rows")
+                .asInt())
+        .isEqualTo(3);
+  }
+
+  @Test
+  void theScriptIsAllThatADatabaseWithoutCdcAndALoginWithoutGrantsNeed() throws IOException {
+    shop.server.runScript(
+        """
+        CREATE DATABASE [o'dd db]; CREATE LOGIN tailrace WITH PASSWORD = 'Fir-cone-72';
+        GO
+        USE [o'dd db]; CREATE USER tailrace FOR LOGIN tailrace;
+        GO
+        CREATE SCHEMA a_b;
+        GO
+        CREATE SCHEMA a;
+        GO
+        CREATE TABLE a_b.c (id int PRIMARY KEY, body nvarchar(max));
+        CREATE TABLE a.b_c (id int NOT NULL UNIQUE);
+        CREATE TABLE dbo.[[x]] é: #${env:y}] (n int);
+        CREATE TABLE dbo.[null] (n int); INSERT dbo.[null] VALUES (1);""");
+
+    JsonNode json =
+        Result.of(
+                "init",
+                "--out",
+                file,
+                "--json",
+                "--tables",
+                "*.*",
+                "--url",
+                url("o'dd db", "sa", TestShop.PASSWORD))
+            .exits(0)
+            .json();
+
+    assertThat(json.at("/tables/a.b_c").toString())
+        .isEqualTo("{\"rows\":0,\"cdc\":\"off\",\"key\":[\"id\"]}");
+    assertThat(Path.of(json.get("setup_script").asText()))
+        .content(StandardCharsets.UTF_8)
+        .contains("max text repl size", "ALLOW_SNAPSHOT_ISOLATION");
+    runSetupScript();
+    Files.writeString(file, Files.readString(file).replace("user: sa", "user: tailrace"));
+    Path pipeline = runnable("Fir-cone-72");
+    Result.of("check", pipeline).exits(0);
+    assertThat(Result.of("run", pipeline, "--json").exits(0).json().get("tables")).hasSize(4);
+  }
+
+  @Test
+  void aLoginOfItsOwnGetsTheGrantsThatItLacks() throws IOException {
+    shop.change(
+        """
+        CREATE LOGIN robot WITH PASSWORD = 'Fir-cone-72'; CREATE USER reader FOR LOGIN robot;
+        GRANT SELECT ON dbo.orders TO reader;""");
+
+    assertThat(
+            Result.of("init", "--out", file, "--url", url("shop", "robot", "Fir-cone-72"))
+                .exits(0)
+                .out())
+        .contains("a grant is missing");
+    Path pipeline = runnable("Fir-cone-72");
+    assertThat(Result.of("check", pipeline).exits(1).out())
+        .contains("GRANT SELECT ON cdc.[dbo_orders_CT] TO [reader];");
+    runSetupScript();
+
+    assertThat(Result.of("check", pipeline, "--json").exits(0).json().get("ok").asBoolean())
+        .isTrue();
+    Result.of("run", pipeline).exits(0);
+  }
+
+  @Test
+  void inATerminalItAsksForWhatIsMissing() throws IOException {
+    shop.addTable("other", "id int PRIMARY KEY");
+    String server = shop.server.jdbcUrl("shop").replace(";databaseName=shop", "");
+
+    Result.answering(
+            List.of(server, "shop", "sa", TestShop.PASSWORD, "dbo.ord*", "my lake"),
+            "init",
+            "--out",
+            file)
+        .exits(0);
+
+    Result.of("run", runnable(TestShop.PASSWORD)).exits(0);
+    assertThat(folder.resolve("my lake/dbo").toFile().list()).containsExactly("orders");
+  }
+
+  @Test
+  void aFailureWritesNothingAndNamesTheFlag() {
+    assertThat(Result.of("init", "--out", file).exits(2).err()).contains("No connection is given");
+    assertThat(Result.of("init", "--out", file, "--url", url("shop", "sa", "wrong")).exits(1).err())
+        .contains("LOGIN_REFUSED", "--user");
+    assertThat(
+            Result.of(
+                    "init",
+                    "--out",
+                    file,
+                    "--tables",
+                    "dbo.nope",
+                    "--json",
+                    "--url",
+                    url("shop", "sa", TestShop.PASSWORD))
+                .exits(2)
+                .json()
+                .at("/error/message")
+                .asText())
+        .contains("dbo.nope");
+    assertThat(folder).isEmptyDirectory();
+  }
+}

@@ -1,0 +1,123 @@
+package io.tailrace.pipeline.check;
+
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.pipeline.check.Finding.Topic;
+import io.tailrace.pipeline.task.Background;
+import io.tailrace.pipeline.update.FlowErrors;
+import io.tailrace.pipeline.update.Rehearsal;
+import io.tailrace.pipeline.update.Seams;
+import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.SourceChanged;
+import io.tailrace.sqlserver.SqlServer;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Tests everything that an update needs. It takes no lock, and changes neither the lake nor the
+ * source.
+ */
+public final class Checks {
+  private final PipelineSpec pipeline;
+  private final Seams seams;
+  private final SqlServer source;
+  private final Cancellation cancellation;
+  private final List<Finding> findings = new ArrayList<>();
+
+  private Checks(PipelineSpec pipeline, Seams seams, SqlServer source, Cancellation cancellation) {
+    this.pipeline = pipeline;
+    this.seams = seams;
+    this.source = source;
+    this.cancellation = cancellation;
+  }
+
+  /** All findings, by topic. One that fails hides only the tests that depend on it. */
+  public static List<Finding> run(PipelineSpec pipeline, Seams seams, Cancellation cancellation) {
+    try (SqlServer source =
+        new SqlServer(pipeline.connection(), seams.tuning().apply(1).retryDelay())) {
+      Checks checks = new Checks(pipeline, seams, source, cancellation);
+      Background.call(cancellation, checks::all);
+      return checks.findings.stream()
+          .distinct()
+          .sorted(Comparator.comparing(Finding::topic))
+          .toList();
+    }
+  }
+
+  private boolean all() {
+    pipeline
+        .warnings()
+        .forEach(
+            warning ->
+                findings.add(
+                    Finding.warning(Topic.SETTINGS, warning, "Remove it from the pipeline file.")
+                        .withCode("SETTING_IGNORED")));
+    Finding storage = StorageCheck.of(pipeline, seams.storage());
+    findings.add(storage);
+    return attempt(() -> ofSource(storage.level() == Finding.Level.OK));
+  }
+
+  private void ofSource(boolean lakeIsUsable) {
+    ServerInfo server = source.catalog(cancellation).serverInfo();
+    findings.add(
+        Finding.ok(
+            Topic.LOGIN,
+            "Connected to %s at %s, as the user %s."
+                .formatted(server.database(), pipeline.connection().address(), server.user())));
+    findings.add(ConnectionChecks.tls(pipeline.connection()));
+    findings.add(ConnectionChecks.roundTrip(source.survey(cancellation), seams.clock()));
+    TableChecks tables = new TableChecks(pipeline, source, server, cancellation);
+    findings.add(
+        server.cdcEnabled()
+            ? Finding.ok(Topic.CDC, "CDC is enabled on the database.")
+            : Finding.of(FlowErrors.databaseNotTracked(server)));
+    attempt(() -> findings.addAll(tables.withoutCdc()));
+    if (!server.cdcEnabled()) {
+      return;
+    }
+    source.useZone(server.now().getOffset());
+    attempt(
+        () ->
+            findings.addAll(
+                new CaptureChecks(pipeline, source, seams.clock(), cancellation).all()));
+    boolean readsCommitTimes = attempt(() -> source.catalog(cancellation).commitAt(Lsn.ZERO));
+    // With no lake to open, the source is tested as for a first update.
+    Seams rehearsed =
+        lakeIsUsable
+            ? seams
+            : new Seams(seams.clock(), StorageCheck.emptyLake(), seams.runner(), seams.tuning());
+    Rehearsal rehearsal = Rehearsal.of(pipeline, rehearsed, source, List.of(), cancellation);
+    findings.add(ConnectionChecks.zone(rehearsal));
+    rehearsal.warnings().forEach(warning -> findings.add(Finding.of(warning)));
+    findings.addAll(tables.of(rehearsal, readsCommitTimes));
+    passIfSilent(
+        Topic.GRANTS, "The login may read the tables, their changes and the commit times.");
+    passIfSilent(Topic.KEYS, "The changes of every table can be matched with its rows.");
+    passIfSilent(Topic.COLUMNS, "Every selected column is captured.");
+  }
+
+  /** A table that has a problem was not tested to the end, so nothing is claimed of all tables. */
+  private void passIfSilent(Topic topic, String message) {
+    if (findings.stream()
+        .noneMatch(
+            one ->
+                one.topic() == topic
+                    || (one.table().isPresent() && one.level() == Finding.Level.PROBLEM))) {
+      findings.add(Finding.ok(topic, message));
+    }
+  }
+
+  private boolean attempt(Runnable tests) {
+    try {
+      tests.run();
+      return true;
+    } catch (TailraceException | SourceChanged | UncheckedIOException failure) {
+      findings.add(Finding.of(TailraceException.of(failure)));
+      return false;
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package io.tailrace.pipeline.check;
+
+import io.tailrace.core.model.ConnectionSpec;
+import io.tailrace.core.seam.Clock;
+import io.tailrace.pipeline.check.Finding.Topic;
+import io.tailrace.pipeline.update.Rehearsal;
+import io.tailrace.sqlserver.Survey;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Tests the link to a server that has accepted the login. */
+final class ConnectionChecks {
+  private static final int ROUND_TRIPS = 3;
+  private static final Duration SLOW = Duration.ofMillis(100);
+
+  private ConnectionChecks() {}
+
+  /** The driver has kept to these settings, or the login would have failed. */
+  static Finding tls(ConnectionSpec connection) {
+    String encrypt = setting(connection, "encrypt").orElse("true");
+    if (Set.of("false", "no", "optional").contains(encrypt)) {
+      return Finding.warning(
+          Topic.TLS,
+          "Rows cross the network unencrypted, unless the server forces TLS.",
+          "Set encrypt=true in connection.url.");
+    }
+    if (!encrypt.equals("strict")
+        && setting(connection, "trustServerCertificate").equals(Optional.of("true"))) {
+      return Finding.warning(
+          Topic.TLS,
+          "The connection is encrypted, but the server's certificate is not checked.",
+          "Outside tests, remove trustServerCertificate from connection.url, and name the certificate's authority with trustStore.");
+    }
+    return Finding.ok(
+        Topic.TLS, "The connection is encrypted, and the server's certificate is checked.");
+  }
+
+  static Finding roundTrip(Survey survey, Clock clock) {
+    List<Duration> times = new ArrayList<>();
+    for (int i = 0; i < ROUND_TRIPS; i++) {
+      Duration started = clock.ticks();
+      survey.isOwner();
+      times.add(clock.ticks().minus(started));
+    }
+    Duration best = Collections.min(times);
+    String message =
+        String.format(Locale.ROOT, "A round trip takes %.1f ms.", best.toNanos() / 1e6);
+    return best.compareTo(SLOW) < 0
+        ? Finding.ok(Topic.ROUND_TRIP, message)
+        : Finding.warning(
+            Topic.ROUND_TRIP,
+            message + " That slows every batch and every snapshot.",
+            "Run Tailrace nearer to the server, or raise engine.parallelism and connection.max_connections.");
+  }
+
+  static Finding zone(Rehearsal rehearsal) {
+    return rehearsal
+        .zone()
+        .map(
+            zone ->
+                Finding.ok(
+                    Topic.TIME_ZONE,
+                    "The server's clock is in %s."
+                        .formatted(zone.getId().equals("Z") ? "UTC" : zone)))
+        .orElseGet(
+            () ->
+                Finding.warning(
+                    Topic.TIME_ZONE,
+                    "The server tells only its present offset, %s, so commit times are misread across a change of the clocks."
+                        .formatted(
+                            rehearsal.server().now().getOffset().getId().replace("Z", "+00:00")),
+                    "Set connection.time_zone to the zone of the server's clock, such as Europe/Lisbon."));
+  }
+
+  /** In lower case. The pipeline's properties come before the URL's. */
+  private static Optional<String> setting(ConnectionSpec connection, String name) {
+    return Stream.concat(
+            connection.properties().entrySet().stream()
+                .filter(one -> one.getKey().equalsIgnoreCase(name))
+                .map(Map.Entry::getValue),
+            Pattern.compile("(?i);%s=(\\w+)".formatted(name))
+                .matcher(connection.url())
+                .results()
+                .map(found -> found.group(1))
+                .reduce((first, later) -> later)
+                .stream())
+        .findFirst()
+        .map(value -> value.toLowerCase(Locale.ROOT));
+  }
+}

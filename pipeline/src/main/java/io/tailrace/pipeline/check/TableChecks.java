@@ -1,0 +1,218 @@
+package io.tailrace.pipeline.check;
+
+import io.tailrace.core.apply.ApplyErrors;
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.ObjectSpec;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.TableConfiguration;
+import io.tailrace.core.model.TableName;
+import io.tailrace.core.model.Words;
+import io.tailrace.core.schema.ColumnChoice;
+import io.tailrace.core.schema.Layouts;
+import io.tailrace.core.schema.TableDescription;
+import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.pipeline.check.Finding.Topic;
+import io.tailrace.pipeline.state.TableState;
+import io.tailrace.pipeline.update.Rehearsal;
+import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.sqlserver.CaptureAdmin;
+import io.tailrace.sqlserver.ChangeRead;
+import io.tailrace.sqlserver.RowSink;
+import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.SnapshotSource;
+import io.tailrace.sqlserver.SourceChanged;
+import io.tailrace.sqlserver.SourceErrors;
+import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.Survey;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Tests each table. It goes on where an update would stop at the table's first fault. */
+record TableChecks(
+    PipelineSpec pipeline, SqlServer source, ServerInfo server, Cancellation cancellation) {
+
+  /**
+   * The tables that lack CDC and for which no update would fail: a schema's item passes them over.
+   */
+  List<Finding> withoutCdc() {
+    List<Finding> findings = new ArrayList<>();
+    for (Survey.Table table : source.survey(cancellation).tables()) {
+      TableName name = table.table().name();
+      List<ObjectSpec> items =
+          pipeline.objects().stream()
+              .filter(item -> item.covers(name, server.caseSensitive()))
+              .toList();
+      boolean named = items.stream().anyMatch(item -> item.sourceTable() != null);
+      if (table.table().tracked() || items.isEmpty() || (named && server.cdcEnabled())) {
+        continue;
+      }
+      findings.add(
+          Finding.of(
+                  named ? Finding.Level.PROBLEM : Finding.Level.WARNING,
+                  Topic.CDC,
+                  "CDC is not enabled on %s, so it is not replicated.".formatted(name),
+                  (named ? "Ask" : "Name it in exclude_tables, or ask")
+                      + " a DBA to run: "
+                      + CaptureAdmin.enableTable(name))
+              .withCode(ErrorCode.CDC_NOT_ENABLED.name()));
+    }
+    return findings;
+  }
+
+  List<Finding> of(Rehearsal rehearsal, boolean readsCommitTimes) {
+    List<Finding> findings = new ArrayList<>();
+    int ready = 0;
+    for (Rehearsal.Table table : rehearsal.tables()) {
+      List<Finding> own = new ArrayList<>();
+      table
+          .report()
+          .error()
+          .ifPresent(error -> own.add(Finding.of(withChangeTableGrant(table, error))));
+      table
+          .waitingFor()
+          .ifPresent(
+              what ->
+                  own.add(
+                      Finding.warning(
+                          Topic.TABLES,
+                          "%s waits for %s.".formatted(table.selected().source(), what),
+                          "This passes by itself while the capture job runs.")));
+      try {
+        table
+            .description()
+            .ifPresent(description -> described(table, description, readsCommitTimes, own));
+      } catch (TailraceException failure) {
+        if (SourceErrors.concernsAllTables(failure)) {
+          throw failure;
+        }
+        own.add(Finding.of(failure));
+      }
+      ready += own.stream().anyMatch(one -> one.level() == Finding.Level.PROBLEM) ? 0 : 1;
+      own.forEach(one -> findings.add(one.about(table.selected().destination())));
+    }
+    if (ready > 0) {
+      findings.add(
+          Finding.ok(
+              Topic.TABLES,
+              "%s of %s can be updated."
+                  .formatted(ready, Words.count(rehearsal.tables().size(), "table"))));
+    }
+    if (rehearsal.tables().stream()
+            .anyMatch(table -> table.selected().configuration().manageCaptureInstances())
+        && !source.survey(cancellation).isOwner()) {
+      findings.add(
+          Finding.warning(
+              Topic.GRANTS,
+              "manage_capture_instances is on, but the login is not in db_owner.",
+              "Turn it off, or ask a DBA to run: " + CaptureAdmin.makeOwner(server.user())));
+    }
+    return findings;
+  }
+
+  /**
+   * A login that cannot see the capture instance is not told of the grant that it will need next.
+   */
+  private TailraceException withChangeTableGrant(Rehearsal.Table table, TailraceException error) {
+    TableName name = table.selected().source();
+    boolean unseen =
+        error.nextStep().contains(CaptureAdmin.grantSelect(name, server.user()))
+            || error.nextStep().endsWith(CaptureAdmin.enableTable(name));
+    return unseen && !server.user().equals("dbo")
+        ? new TailraceException(
+            error.code(),
+            error.problem(),
+            "%s And, if the capture instance has the default name: %s"
+                .formatted(
+                    error.nextStep(),
+                    CaptureAdmin.grantChanges(CaptureAdmin.defaultInstance(name), server.user())))
+        : error;
+  }
+
+  private void described(
+      Rehearsal.Table table,
+      TableDescription description,
+      boolean readsCommitTimes,
+      List<Finding> findings) {
+    TableConfiguration configuration = table.selected().configuration();
+    ColumnChoice choice = new ColumnChoice(description, configuration, server.caseSensitive());
+    TableLayout layout =
+        table
+            .planned()
+            .or(() -> table.stored().map(TableState::layout))
+            .orElseGet(() -> new Layouts(choice).first());
+    if (table.report().state() == TableReport.State.SNAPSHOTTING || table.stored().isEmpty()) {
+      if (!layout.hasKey()) {
+        findings.add(keyless(description.name(), configuration));
+      } else if (!layout.keyIsUnique()) {
+        requireUnique(description, choice, layout);
+      }
+    }
+    if (readsCommitTimes && table.report().error().isEmpty()) {
+      table.followed().ifPresent(state -> readNoChanges(description.name(), state));
+    }
+  }
+
+  private Finding keyless(TableName table, TableConfiguration configuration) {
+    boolean fenced = server.snapshotIsolation() && pipeline.connection().maxConnections() > 1;
+    return fenced || configuration.allowTableLock()
+        ? Finding.ok(
+            Topic.KEYS,
+            "%s has no key, so its rows are matched by all their values.".formatted(table))
+        : Finding.warning(
+            Topic.KEYS,
+            "%s has no key, so its snapshot fails if the table changes meanwhile.".formatted(table),
+            "Set primary_keys or allow_table_lock: true; or, with max_connections above 1, ask a DBA to run: "
+                + CaptureAdmin.allowSnapshots(server.database()));
+  }
+
+  private void requireUnique(TableDescription table, ColumnChoice choice, TableLayout layout) {
+    List<String> key =
+        layout.key().stream().map(i -> layout.columns().get(i).sourceName()).distinct().toList();
+    SnapshotSource rows =
+        new SnapshotSource(
+            table.name(),
+            table.instance().sourceObjectId(),
+            layout.columns(),
+            choice.chunkKey(),
+            Lsn.ZERO,
+            server.snapshotIsolation());
+    if (source.snapshots(cancellation).hasDuplicates(rows, key)) {
+      throw ApplyErrors.keyNotUnique(table.name(), key);
+    }
+  }
+
+  /**
+   * The update's own query over an empty range, which needs every column and grant of a full one.
+   */
+  private void readNoChanges(TableName table, TableState state) {
+    Commit at = state.position();
+    if (at.serverTime() == null) {
+      return;
+    }
+    TableLayout layout = state.layout();
+    try {
+      source
+          .changes(cancellation)
+          .read(
+              List.of(
+                  new ChangeRead(
+                      table,
+                      state.instance().name(),
+                      layout.columns(),
+                      ChangeRead.OldImages.AS_CAPTURED,
+                      layout.key(),
+                      at.lsn(),
+                      null,
+                      at.lsn(),
+                      at,
+                      2)),
+              List.of(RowSink.NONE));
+    } catch (SourceChanged passing) {
+      // A new instance or a schema change, which an update waits for and follows.
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** Tests what an update needs, and writes nothing. */
+package io.tailrace.pipeline.check;
