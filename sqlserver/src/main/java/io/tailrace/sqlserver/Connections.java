@@ -11,7 +11,6 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
-import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -120,13 +119,9 @@ final class Connections implements AutoCloseable {
 
   private Connection open() throws SQLException {
     Properties properties = new Properties();
-    DEFAULTS.forEach(
-        (name, value) -> {
-          if (!Pattern.compile("(?i);\\s*" + name + "\\s*=").matcher(spec.url()).find()
-              && spec.properties().keySet().stream().noneMatch(name::equalsIgnoreCase)) {
-            properties.setProperty(name, value);
-          }
-        });
+    properties.putAll(DEFAULTS);
+    properties.putAll(Login.of(spec).defaults());
+    properties.keySet().removeIf(name -> spec.property((String) name).isPresent());
     properties.putAll(spec.properties());
     Optional.ofNullable(spec.user()).ifPresent(user -> properties.setProperty("user", user));
     Optional.ofNullable(spec.password())

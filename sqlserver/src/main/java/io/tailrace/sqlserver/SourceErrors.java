@@ -97,14 +97,27 @@ public final class SourceErrors {
   RuntimeException explain(SQLException error, String object) {
     String said = describe(error);
     Throwable cause = holdsSecret(error) ? null : error;
+    if (Login.failedInClient(error)) {
+      return new TailraceException(
+          ErrorCode.LOGIN_REFUSED,
+          "Could not log in to %s: %s".formatted(spec.address(), withRootCause(error)),
+          Login.of(spec).advice,
+          cause);
+    }
     return switch (error.getErrorCode()) {
       case 18452, 18456, 18486, 18487, 18488 ->
           new TailraceException(
               ErrorCode.LOGIN_REFUSED,
               "%s refused the login: %s".formatted(spec.address(), said),
-              "Check connection.user and connection.password.",
+              Login.of(spec).advice,
               cause);
-      case CANNOT_OPEN_DATABASE, 911, 916, 978, 979, 40615 ->
+      case 978, 979 ->
+          new TailraceException(
+              ErrorCode.LOGIN_REFUSED,
+              "%s did not open the database: %s".formatted(spec.address(), said),
+              "In connection.url, set applicationIntent=ReadOnly for a secondary replica, and leave it out for the primary.",
+              cause);
+      case CANNOT_OPEN_DATABASE, 911, 916, 40615 ->
           new TailraceException(
               ErrorCode.LOGIN_REFUSED,
               "%s did not open the database: %s".formatted(spec.address(), said),
@@ -168,6 +181,17 @@ public final class SourceErrors {
         : text;
   }
 
+  /** The driver's own words may be no more than "Integrated authentication failed." */
+  private String withRootCause(SQLException error) {
+    Throwable root = error;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String said = describe(error);
+    String reason = describe(root);
+    return (said.contains(reason) ? said : said + " " + reason).replaceAll("\\s+", " ");
+  }
+
   private TailraceException unreachable(String said, @Nullable Throwable cause) {
     return new TailraceException(
         ErrorCode.SERVER_UNREACHABLE,
@@ -175,7 +199,9 @@ public final class SourceErrors {
         concernsTls(said)
             ? "Name the server's certificate with trustStore in connection.url."
                 + " For a test server, trustServerCertificate=true skips the check."
-            : "Check the host and port in connection.url, and that the server takes TCP connections.",
+            : said.contains("named instance")
+                ? "Check the instance's name, or give HOST:PORT in connection.url, which needs no browser service."
+                : "Check the host and port in connection.url, and that the server takes TCP connections.",
         cause);
   }
 

@@ -3,6 +3,9 @@ package io.tailrace.core.model;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +30,16 @@ public record ConnectionSpec(
     return url.replaceFirst("^jdbc:sqlserver://", "")
         .replaceFirst("(?s);.*", "")
         .replaceFirst(".*@", "");
+  }
+
+  /** A property for the driver, from {@code properties} or else the URL, in any letter case. */
+  public Optional<String> property(String name) {
+    Matcher inUrl = Pattern.compile("(?i);\\s*" + name + "\\s*=\\s*\\{?([^;}]*)").matcher(url);
+    return properties.entrySet().stream()
+        .filter(property -> property.getKey().equalsIgnoreCase(name))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .or(() -> inUrl.find() ? Optional.of(inUrl.group(1).strip()) : Optional.empty());
   }
 
   @Override
