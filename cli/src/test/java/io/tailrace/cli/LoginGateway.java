@@ -21,6 +21,7 @@ import javax.net.ssl.SSLContext;
  * Stands before the simulator and does the parts of a TDS login that the simulator lacks: federated
  * tokens, Kerberos and routing. A client that it admits is logged in as sa.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer here spans an array of its own.
 final class LoginGateway implements AutoCloseable {
   private static final int RESPONSE = 4;
   private static final int LOGIN = 16;

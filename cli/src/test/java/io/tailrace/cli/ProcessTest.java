@@ -11,6 +11,7 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.concurrent.CountDownLatch;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -95,6 +96,21 @@ class ProcessTest {
             .doesNotContain("pine", "cone=71");
       }
       assertThat(TestShop.csv(good, "FROM event_log('shop')")).doesNotContain("pine", "cone=71");
+    }
+  }
+
+  @Test
+  void aLocalLakeLoadsNoCloudLibrary() throws Exception {
+    try (TestShop shop = new TestShop(folder)) {
+      ProcessBuilder command = Program.builder("run", shop.pipeline(TestShop.QUICK));
+      command.environment().put("JDK_JAVA_OPTIONS", "-verbose:class");
+      try (Program run = new Program(folder, command)) {
+        assertThat(run.result().exits(0).out().lines())
+            .anyMatch(line -> line.contains("LocalStorage"))
+            .filteredOn(
+                Pattern.compile("awssdk|hadoop-aws|hadoop-azure|com.azure|msal4j").asPredicate())
+            .isEmpty();
+      }
     }
   }
 

@@ -77,6 +77,11 @@ final class Program implements AutoCloseable {
     return result();
   }
 
+  void signal(String name) throws IOException, InterruptedException {
+    String command = "kill -%s %d".formatted(name, process.pid());
+    assertThat(new ProcessBuilder("sh", "-c", command).start().waitFor()).isZero();
+  }
+
   Result kill() throws IOException, InterruptedException {
     process.destroyForcibly();
     return result();

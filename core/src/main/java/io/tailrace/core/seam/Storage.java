@@ -1,5 +1,6 @@
 package io.tailrace.core.seam;
 
+import io.tailrace.core.error.TailraceException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -8,6 +9,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * The files of a pipeline. Paths are relative to the storage root and use {@code /}. Folders come
@@ -16,8 +18,11 @@ import java.util.Optional;
 public interface Storage extends Serializable {
   record Entry(String path, long sizeBytes, Instant modified, boolean folder) {}
 
-  /** Held until it is closed or its process dies. */
+  /** Held until it is closed or its process dies. On an object store it is a lease. */
   interface Lock extends AutoCloseable {
+    /** Runs the action, on any thread, if a rival takes over. From then on, writes fail. */
+    default void onLoss(Consumer<TailraceException> action) {}
+
     @Override
     void close();
   }
@@ -41,7 +46,10 @@ public interface Storage extends Serializable {
   /** Creates or replaces a file durably. A reader sees the old content or the new, never a part. */
   void replace(String path, byte[] content) throws IOException;
 
-  /** Gives a file that never changes a second path, modified now. Durable after {@link #sync}. */
+  /**
+   * Gives a file that never changes a second path, modified now. It may be repeated, and is durable
+   * after {@link #sync}.
+   */
   void copy(String from, String to) throws IOException;
 
   SeekableByteChannel open(String path) throws IOException;

@@ -3,6 +3,7 @@ package io.tailrace.delta.storage;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.seam.Storage;
+import io.tailrace.delta.storage.object.ObjectStorage;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -19,17 +20,20 @@ public final class Storages {
   /**
    * Opens a storage, which need not exist yet.
    *
-   * @param location a path or a {@code file:} URL
+   * @param location a path, a {@code file:} URL, or the URL of an object store
    * @param options the pipeline's {@code storage_options}, of which a local folder needs none
    */
   public static Storage open(String location, Map<String, String> options) {
     boolean fileUrl = location.toLowerCase(Locale.ROOT).startsWith("file:/");
     Matcher url = URL.matcher(location);
     if (!fileUrl && url.matches()) {
+      if (ObjectStorage.SCHEMES.contains(url.group(1).toLowerCase(Locale.ROOT))) {
+        return new ObjectStorage(location, options);
+      }
       throw new TailraceException(
           ErrorCode.INVALID_PIPELINE,
           "Storage at a %s:// URL is not supported.".formatted(url.group(1)),
-          "Set storage to a local folder or a file: URL.");
+          "Set storage to a local folder, or to an s3:// or abfss:// URL.");
     }
     try {
       return new LocalStorage(

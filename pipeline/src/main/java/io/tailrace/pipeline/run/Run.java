@@ -2,6 +2,8 @@ package io.tailrace.pipeline.run;
 
 import io.tailrace.core.apply.Pieces;
 import io.tailrace.core.apply.RowKind;
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.seam.Storage;
 import java.io.IOException;
@@ -58,5 +60,12 @@ public record Run(
 
   static String newPath(String folder) {
     return folder + "/" + UUID.randomUUID() + ".run";
+  }
+
+  public static TailraceException damaged(String stagedPath) {
+    return new TailraceException(
+        ErrorCode.STATE_DAMAGED,
+        "The staged file %s is missing or damaged.".formatted(stagedPath),
+        "Run again: the staged work is discarded and read anew.");
   }
 }

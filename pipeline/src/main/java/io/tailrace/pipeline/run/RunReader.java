@@ -1,6 +1,5 @@
 package io.tailrace.pipeline.run;
 
-import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
@@ -140,9 +139,6 @@ public final class RunReader implements Iterator<ColumnBatch> {
   }
 
   private TailraceException damaged() {
-    return new TailraceException(
-        ErrorCode.STATE_DAMAGED,
-        "The staged file %s is missing or damaged.".formatted(run.path()),
-        "Run again: the staged work is discarded and read anew.");
+    return Run.damaged(String.valueOf(run.path()));
   }
 }

@@ -22,7 +22,10 @@ public final class FlowErrors {
     return new TailraceException(
         ErrorCode.UPDATE_RUNNING,
         "An update of %s is running, so this trigger was skipped.".formatted(pipeline.name()),
-        "Wait for it to end, or pass --skip-if-running.");
+        "Wait for it to end, or pass --skip-if-running."
+            + (pipeline.storage().matches("(?is)(s3|abfs)\\w*://.*")
+                ? " If it was killed, its lease lapses within 60 s."
+                : ""));
   }
 
   public static TailraceException databaseNotTracked(ServerInfo server) {

@@ -35,6 +35,7 @@ final class Update implements AutoCloseable {
   private Optional<Storage.Lock> lock = Optional.empty();
   private Optional<Driver> driver = Optional.empty();
   private Optional<TailraceException> error = Optional.empty();
+  private volatile Optional<TailraceException> lockLost = Optional.empty();
   private String updateId = "";
   private int updates;
   private long rowsBefore;
@@ -78,6 +79,10 @@ final class Update implements AutoCloseable {
         throw known;
       }
       error = Optional.of(known);
+      reason = StopReason.FAILED;
+    }
+    if (lockLost.isPresent()) {
+      error = lockLost;
       reason = StopReason.FAILED;
     }
     return finish(reason);
@@ -134,6 +139,12 @@ final class Update implements AutoCloseable {
     if (lock.isEmpty()) {
       throw FlowErrors.updateRunning(pipeline);
     }
+    lock.get()
+        .onLoss(
+            why -> {
+              lockLost = Optional.of(why);
+              budget.cancellation().cancel();
+            });
     begin(request.cause());
     pipeline.warnings().forEach(warning -> events.warn(null, "SETTING_IGNORED", warning));
   }

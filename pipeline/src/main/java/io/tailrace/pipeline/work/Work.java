@@ -23,6 +23,7 @@ import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.state.Json;
 import io.tailrace.pipeline.state.TableState;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -226,10 +227,7 @@ public final class Work {
     Rewrite done = Objects.requireNonNull(rewrite, "only applied work commits");
     if (done.staged) {
       for (DataFile file : done.written) {
-        String path = table.folder() + "/" + file.path();
-        // An earlier attempt may have left it there, with a time by which a vacuum would take it.
-        storage.delete(path);
-        storage.copy(table.stagingFolder() + "/" + file.path(), path);
+        publish(file, table, storage);
       }
     }
     Map<DataFile, RowSet> hidden = new HashMap<>();
@@ -275,6 +273,16 @@ public final class Work {
       rewrite = null;
     }
     return this;
+  }
+
+  private static void publish(DataFile file, Table table, Storage storage) throws IOException {
+    String staged = table.stagingFolder() + "/" + file.path();
+    try {
+      // Never deleted first: a rival that took up the same work may have committed this file.
+      storage.copy(staged, table.folder() + "/" + file.path());
+    } catch (NoSuchFileException missing) {
+      throw Run.damaged(staged);
+    }
   }
 
   private void chooseFiles(Rewrite fresh, DeltaTable table, Rewrite.Inputs inputs) {

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.seam.Storage;
 import io.tailrace.pipeline.state.LakeTable;
 import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.pipeline.testing.Intercepted;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.simulator.Fault;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -42,6 +44,29 @@ class ResumeTest extends ModesTest {
     source.capture();
     new Crash().before(Intercepted.commitOf("dbo/t")).run(rig);
     rig.configure("table_properties: {delta.columnMapping.mode: name}");
+    rig.run();
+    rig.assertSame("t");
+  }
+
+  /** As after a holder that lost its lease had begun to clear the staging. */
+  @Test
+  void workWhoseStagedDataFileIsGoneIsDoneAgain() throws IOException {
+    rig.tiny(50);
+    source.table(
+        "t",
+        "id int PRIMARY KEY, v int",
+        "INSERT t SELECT value, value FROM GENERATE_SERIES(1, 300)");
+    source.capture();
+    new Crash().before(Intercepted.commitOf("dbo/t")).run(rig);
+    lake.storage()
+        .delete(
+            lake.storage().list("_tailrace/test/staging/dbo.t").stream()
+                .map(Storage.Entry::path)
+                .filter(path -> path.endsWith(".parquet"))
+                .findFirst()
+                .orElseThrow());
+
+    assertThat(rig.stop("dbo.t").code()).isEqualTo(ErrorCode.STATE_DAMAGED);
     rig.run();
     rig.assertSame("t");
   }
