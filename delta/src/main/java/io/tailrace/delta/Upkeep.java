@@ -19,8 +19,7 @@ import java.util.regex.Pattern;
 
 /**
  * Deletes what a table's retention settings no longer keep. Every version from {@code keptVersion}
- * on stays readable. Each method returns how many files it deleted, and may be stopped at any
- * point.
+ * on stays readable. A count is of the files deleted, and the work may be stopped at any point.
  */
 public final class Upkeep {
   /** A file may be written this long before the commit that names it. */
@@ -56,6 +55,15 @@ public final class Upkeep {
       Set<String> needed =
           table.get().log().neededPaths(table.get().head(), retainedFrom, keptVersion);
       return delete(storage, old.stream().filter(path -> !needed.contains(path)).toList(), stop);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Deletes the temporary files that killed processes left directly in a folder. */
+  public static void removeLeftovers(Storage storage, String folder) {
+    try {
+      storage.removeLeftovers(folder, Instant.now().minus(UNCOMMITTED_GRACE));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

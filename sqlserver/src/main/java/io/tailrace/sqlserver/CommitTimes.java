@@ -2,8 +2,11 @@ package io.tailrace.sqlserver;
 
 import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -73,7 +76,10 @@ final class CommitTimes {
                   SELECT start_lsn, tran_end_time, LAG(tran_end_time) OVER (ORDER BY start_lsn) AS earlier
                   FROM cdc.lsn_time_mapping
                   WHERE tran_end_time >= CONVERT(datetime, '%s', 126) AND tran_end_time < CONVERT(datetime, '%s', 126)
-                ) AS commits WHERE tran_end_time < DATEADD(minute, -1, earlier);"""
+                ) AS commits WHERE tran_end_time < DATEADD(minute, -1, earlier);
+                SELECT TOP (1) start_lsn, tran_end_time FROM cdc.lsn_time_mapping ORDER BY start_lsn;
+                SELECT SYSDATETIMEOFFSET(), MAX(tran_end_time) FROM cdc.lsn_time_mapping
+                WHERE tran_end_time < CONVERT(datetime, '%2$s', 126);"""
                     .formatted(
                         format.format(hour.transition.getDateTimeAfter()),
                         format.format(hour.transition.getDateTimeBefore())));
@@ -86,8 +92,29 @@ final class CommitTimes {
                   Lsn.ifKnown(results.row().getBytes(1))
                       .filter(hour.lsn::isBefore)
                       .orElse(hour.lsn);
-              return new StepBack(Lsn.ifKnown(results.row().getBytes(1)), head);
+              Optional<Lsn> back = Lsn.ifKnown(results.row().getBytes(1));
+              Optional<Lsn> first = startOfLogInSecondPass(hour.transition, results);
+              return new StepBack(back.or(() -> first), head);
             });
     stepsBack.put(hour.transition.getInstant(), step);
+  }
+
+  /**
+   * A log that begins within the hour, because CDC is new or cleanup has been there, may have no
+   * step back to show. Then it began in the second pass, unless that puts a commit in the future.
+   */
+  private static Optional<Lsn> startOfLogInSecondPass(
+      ZoneOffsetTransition transition, Results results) throws SQLException {
+    ResultSet oldest = results.next();
+    boolean beginsInHour =
+        oldest.next()
+            && !oldest.getObject(2, LocalDateTime.class).isBefore(transition.getDateTimeAfter());
+    Optional<Lsn> first = beginsInHour ? Lsn.ifKnown(oldest.getBytes(1)) : Optional.empty();
+    ResultSet row = results.row();
+    // A datetime is rounded, so that a commit can seem a few milliseconds ahead of the clock.
+    Instant now = row.getObject(1, OffsetDateTime.class).toInstant().plusSeconds(1);
+    LocalDateTime last = row.getObject(2, LocalDateTime.class);
+    return first.filter(
+        unused -> last != null && last.toInstant(transition.getOffsetAfter()).isBefore(now));
   }
 }

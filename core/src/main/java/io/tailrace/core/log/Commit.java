@@ -18,6 +18,12 @@ public record Commit(Lsn lsn, Instant time, @Nullable LocalDateTime serverTime)
     return lsn.isAfter(other.lsn);
   }
 
+  /** The LSN alone does not tell, because a restored database uses it again. */
+  public boolean isSameAs(Commit other) {
+    return lsn.equals(other.lsn)
+        && (serverTime == null || other.serverTime == null || serverTime.equals(other.serverTime));
+  }
+
   public Commit earlier(Commit other) {
     return isAfter(other) ? other : this;
   }

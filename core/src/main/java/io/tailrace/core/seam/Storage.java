@@ -64,6 +64,9 @@ public interface Storage extends Serializable {
   /** Removes a file, or a folder with all in it. A missing one is no error. */
   void delete(String path) throws IOException;
 
+  /** Removes the unlisted files in a folder that killed writes left behind before that time. */
+  default void removeLeftovers(String folder, Instant before) throws IOException {}
+
   /** Takes the lock of that path, unless someone holds it. */
   Optional<Lock> tryLock(String path) throws IOException;
 }

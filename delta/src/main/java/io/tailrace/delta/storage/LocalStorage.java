@@ -130,6 +130,16 @@ public final class LocalStorage implements Storage {
   }
 
   @Override
+  public void removeLeftovers(String folder, Instant before) throws IOException {
+    for (Path child : children(resolve(folder))) {
+      if (child.getFileName().toString().startsWith(TEMPORARY_PREFIX)
+          && describe("", child).filter(file -> file.modified().isBefore(before)).isPresent()) {
+        Files.deleteIfExists(child);
+      }
+    }
+  }
+
+  @Override
   public Optional<Lock> tryLock(String path) throws IOException {
     Path file = prepare(path);
     return LocalLock.tryTake(parentOf(file).toRealPath().resolve(file.getFileName()));

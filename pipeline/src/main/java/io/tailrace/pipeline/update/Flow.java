@@ -179,6 +179,8 @@ final class Flow {
     }
     if (!state.map(TableState::commitId).equals(stored.map(TableState::commitId))) {
       position = state.map(TableState::position);
+      // What was wrong with its old position says nothing about this one.
+      broken = Optional.empty();
     }
     delta = version;
     stored = state;

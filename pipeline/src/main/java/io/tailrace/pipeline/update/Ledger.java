@@ -74,7 +74,7 @@ final class Ledger {
     List<Flow> there =
         flows.all().stream()
             .filter(flow -> flow.failure.isEmpty() && flow.broken.isEmpty())
-            .filter(flow -> flow.position.map(Commit::lsn).equals(Optional.of(at.lsn())))
+            .filter(flow -> flow.position.filter(at::isSameAs).isPresent())
             .toList();
     Map<String, Long> versions = new TreeMap<>();
     there.stream()
@@ -155,6 +155,8 @@ final class Ledger {
     try {
       Upkeep.vacuum(context.storage(), folder, keptVersion, stop);
       Upkeep.cleanLog(context.storage(), folder, keptVersion, stop);
+      Upkeep.removeLeftovers(context.storage(), folder + "/_delta_log");
+      Upkeep.removeLeftovers(context.storage(), context.pipeline().stateFolder());
     } catch (UncheckedIOException | TailraceException failure) {
       context
           .events()

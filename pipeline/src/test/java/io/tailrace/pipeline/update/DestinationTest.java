@@ -15,10 +15,16 @@ import io.tailrace.pipeline.state.LakeTable;
 import io.tailrace.pipeline.task.Tuning;
 import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.pipeline.testing.Intercepted;
+import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
+import io.tailrace.simulator.Fault;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,22 +61,8 @@ class DestinationTest extends ModesTest {
     rig.run();
     assertHolds(30);
 
-    // A copy that the lock fails to keep out, as on a file system that ignores locks.
     insertTen(30);
-    Storage.Lock ignored = () -> {};
-    Updater rival =
-        rig.storage(
-                Intercepted.by(
-                    (call, proceed) ->
-                        call.startsWith("tryLock") ? Optional.of(ignored) : proceed.call()))
-            .updater();
-    beforeCommit(
-        () ->
-            Rig.converged(
-                rival.run(
-                    UpdateRequest.of(UpdateRequest.Cause.API_CALL),
-                    UpdateListener.NONE,
-                    new Cancellation())));
+    beforeCommit(rivalThatIgnoresTheLock());
     rig.run();
     assertHolds(40);
     assertThat(rig.messages("flow_progress")).isEmpty();
@@ -233,6 +225,67 @@ class DestinationTest extends ModesTest {
     assertThat(LakeTable.all(rig.pipeline(), lake.storage()))
         .extracting(LakeTable::versionAtCut)
         .containsExactly(OptionalLong.of(1), OptionalLong.of(1));
+  }
+
+  @Test
+  void aCopyThatARivalOvertookDropsItsRefreshAndKeepsHistoryWhole() {
+    rig.configure("scd_type: SCD_TYPE_2, auto_full_refresh_policy: {enabled: true}");
+    source.table("t", "id int PRIMARY KEY, v int", "INSERT t VALUES (1, 0)");
+    rig.run();
+    source.apart("UPDATE t SET v = 1", "UPDATE t SET v = 2");
+    source.capture();
+    Runnable rival = rivalThatIgnoresTheLock();
+    rig.once(
+        "DECLARE @head",
+        () -> {
+          rival.run();
+          source.cleanUp("dbo_t", source.head());
+          source.apart("UPDATE t SET v = 3", "UPDATE t SET v = 4");
+          source.capture();
+          return Fault.none();
+        });
+
+    rig.run();
+
+    assertThat(history("t", "v")).containsExactly("0", "1", "2", "3", "4*");
+  }
+
+  @Test
+  void upkeepRemovesTheTemporaryFilesThatAKillLeft() throws IOException {
+    ManualClock clock = new ManualClock(Instant.now());
+    rig.clock(clock);
+    source.table("t", "id int PRIMARY KEY");
+    rig.run();
+    List<Path> old = new ArrayList<>();
+    for (String folder :
+        List.of("dbo/t/_delta_log", "_tailrace/test", "_tailrace/test/event_log/_delta_log")) {
+      Path file = Files.createFile(rig.folder.resolve("lake/" + folder + "/.tailrace-old"));
+      old.add(Files.setLastModifiedTime(file, FileTime.fromMillis(0)));
+    }
+    Path inUse = Files.createFile(old.get(0).resolveSibling(".tailrace-new"));
+
+    clock.advance(Duration.ofDays(2));
+    rig.run();
+
+    assertThat(old).noneMatch(Files::exists);
+    assertThat(inUse).exists();
+  }
+
+  /** As on a file system that ignores locks. */
+  private Runnable rivalThatIgnoresTheLock() {
+    Storage.Lock ignored = () -> {};
+    Updater rival =
+        rig.storage(
+                Intercepted.by(
+                    (call, proceed) ->
+                        call.startsWith("tryLock") ? Optional.of(ignored) : proceed.call()))
+            .updater();
+    return () ->
+        Rig.converged(
+            rival.run(
+                UpdateRequest.of(UpdateRequest.Cause.API_CALL),
+                UpdateListener.NONE,
+                new Cancellation()));
   }
 
   private void insertTen(int after) {

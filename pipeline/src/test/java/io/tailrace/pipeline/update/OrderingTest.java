@@ -8,6 +8,7 @@ import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.simulator.Fault;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.TimeZone;
@@ -92,6 +93,23 @@ class OrderingTest extends ModesTest {
     assertThat(lake.rows("dbo/note", "v", "__START_AT", "__END_AT"))
         .containsExactlyInAnyOrder(
             "first,2025-10-26T00:50:00Z,2025-10-26T01:10:00Z", "second,2025-10-26T01:10:00Z,null");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"00", "01"})
+  void aLogThatBeginsInARepeatedHourLosesNoChangeOfATableWithNoKey(String utcHour)
+      throws Exception {
+    ManualClock clock = new ManualClock(Instant.parse("2025-10-26T" + utcHour + ":10:00Z"));
+    reopen("", server -> server.clock(clock.forServer()).timeZone(ZoneId.of("Europe/Berlin")));
+    rig.configure("allow_table_lock: true");
+    source.table("tally", "gate int");
+    source.sql("INSERT tally VALUES (1)");
+    rig.run();
+    clock.advance(Duration.ofMinutes(5));
+    source.sql("INSERT tally VALUES (2)");
+
+    assertThat(rig.run().finalizedUntil()).contains(clock.now());
+    assertThat(lake.rows("dbo/tally")).containsExactlyInAnyOrder("1", "2");
   }
 
   @ParameterizedTest

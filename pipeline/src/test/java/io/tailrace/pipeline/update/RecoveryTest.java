@@ -9,11 +9,13 @@ import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.seam.Cancellation;
 import io.tailrace.pipeline.state.LakeTable;
+import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.simulator.Fault;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -268,6 +270,39 @@ class RecoveryTest extends ModesTest {
 
     rig.assertSame("a");
     rig.assertSame("c");
+  }
+
+  @Test
+  void aTableOfTheLogBeforeARestoreIsInNoCutThatReusesItsLsn() {
+    source.simulator();
+    source.table("stale", "id int PRIMARY KEY");
+    source.table("other", "id int PRIMARY KEY");
+    rig.run();
+    source.apart("INSERT other VALUES (1)", "INSERT other VALUES (2)");
+    rig.run();
+    source.sql("BACKUP DATABASE " + source.database + " TO DISK = 'cut.bak'");
+    source.apart("INSERT stale VALUES (1)");
+    source.capture();
+    Lsn reused = source.head();
+    rig.update(only("dbo.stale"), new Cancellation());
+    source.sql(
+        "USE master",
+        "ALTER DATABASE " + source.database + " SET SINGLE_USER WITH ROLLBACK IMMEDIATE",
+        "RESTORE DATABASE " + source.database + " FROM DISK = 'cut.bak' WITH REPLACE, KEEP_CDC",
+        "USE " + source.database);
+    source.apart("INSERT stale VALUES (2)");
+    source.capture();
+    assertThat(source.head()).isEqualTo(reused);
+
+    rig.update(only("dbo.other"), new Cancellation());
+
+    assertThat(PipelineState.read(rig.pipeline(), lake.storage()).cut().versions())
+        .containsOnlyKeys("dbo/other");
+  }
+
+  private static UpdateRequest only(String table) {
+    return new UpdateRequest(
+        UpdateRequest.Cause.API_CALL, List.of(table), false, List.of(), Optional.empty(), false);
   }
 
   private void purgeUnreadChanges() {
