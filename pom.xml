@@ -23,6 +23,7 @@
     <module>pipeline</module>
     <module>simulator</module>
     <module>cli</module>
+    <module>proof</module>
   </modules>
 
   <properties>

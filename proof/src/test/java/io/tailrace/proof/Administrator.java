@@ -1,0 +1,184 @@
+package io.tailrace.proof;
+
+import io.tailrace.proof.oracle.Model;
+import io.tailrace.proof.oracle.Oracle;
+import io.tailrace.proof.oracle.Row;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The DBA: DDL, capture instances and cleanup, with or without regard for the pipeline. */
+final class Administrator {
+
+  private final Scenario scenario;
+  private final Database database;
+  private final List<Oracle> oracles;
+  private final Dice dice;
+  private final SplittableRandom random;
+  private int names;
+
+  Administrator(Scenario scenario, Database database, List<Oracle> oracles, Dice dice) {
+    this.scenario = scenario;
+    this.database = database;
+    this.oracles = oracles;
+    this.dice = dice;
+    this.random = dice.newStream();
+  }
+
+  /** Perhaps does something. The weight scales all chances. */
+  void step(double weight) {
+    SourceTable source = Dice.pick(random, scenario.tables());
+    String table = source.name();
+    // With no key, such a column stops the table, as docs/schema-changes.md says.
+    if (dice.rolls(Hazard.ADD_FILLED_COLUMN, 0.2 * weight) && !source.key().isEmpty()) {
+      String column = "filled" + ++names;
+      alter(
+          Hazard.ADD_FILLED_COLUMN,
+          table,
+          "ADD " + column + " int NOT NULL DEFAULT " + Model.DEFAULT,
+          columns -> columns.add(column));
+      switchInstance(table);
+    }
+    if (dice.rolls(Hazard.RECREATE_TABLE, 0.3 * weight)) {
+      recreate(source);
+    }
+    if (dice.rolls(Hazard.ADD_COLUMN, 0.3 * weight)) {
+      String column = "added" + ++names;
+      alter(Hazard.ADD_COLUMN, table, "ADD " + column + " int", columns -> columns.add(column));
+      if (random.nextBoolean()) {
+        switchInstance(table);
+      }
+    }
+    List<String> droppable =
+        database.model.latest(table).columns().stream()
+            .skip(SourceTable.FIXED_COLUMNS)
+            .filter(column -> !Model.hasDefault(column))
+            .toList();
+    if (dice.rolls(Hazard.DROP_COLUMN, 0.2 * weight) && !droppable.isEmpty()) {
+      String column = Dice.pick(random, droppable);
+      alter(Hazard.DROP_COLUMN, table, "DROP COLUMN " + column, columns -> columns.remove(column));
+    }
+    if (dice.rolls(Hazard.WIDEN_COLUMN, 0.2 * weight)) {
+      alter(Hazard.WIDEN_COLUMN, table, "ALTER COLUMN v bigint NOT NULL", columns -> {});
+    }
+    if (dice.rolls(Hazard.INSTANCE_SWITCH, 0.3 * weight)) {
+      switchInstance(table);
+    }
+    if (dice.rolls(Hazard.EARLY_INSTANCE_DROP, 0.2 * weight)) {
+      switchInstance(table);
+      dropOlderInstance(table, true);
+    }
+    // After a restore, the positions are those of another log.
+    if (dice.rolls(Hazard.CLEANUP, 0.6 * weight) && !database.model.wasRestored()) {
+      readers(table)
+          .map(Oracle::safeFromCleanup)
+          .min(Comparator.naturalOrder())
+          .ifPresent(position -> cleanUp(Hazard.CLEANUP, table, position));
+    }
+    if (dice.rolls(Hazard.EARLY_CLEANUP, 0.15 * weight)) {
+      cleanUpEarly();
+    }
+  }
+
+  void cleanUpEarly() {
+    String table = Dice.pick(random, scenario.tables()).name();
+    readers(table).forEach(Oracle::allowGap);
+    cleanUp(Hazard.EARLY_CLEANUP, table, database.model.head());
+  }
+
+  private void alter(Hazard hazard, String table, String clause, Consumer<List<String>> change) {
+    database.writers.endAll();
+    Model model = database.model;
+    if (database.admin.attempt(
+        "BEGIN TRAN; ALTER TABLE %s %s; %s".formatted(table, clause, Writers.commit(model)))) {
+      dice.fired(hazard, "%s %s, commit %s".formatted(table, clause, model.nextNumber()));
+      List<String> columns = new ArrayList<>(model.latest(table).columns());
+      change.accept(columns);
+      List<Row> rows = model.latest(table).rows().stream().map(row -> row.only(columns)).toList();
+      if (hazard == Hazard.ADD_FILLED_COLUMN) {
+        rows =
+            rows.stream()
+                .map(row -> row.with(columns.get(columns.size() - 1), Model.DEFAULT))
+                .toList();
+      }
+      model.alter(table, new Model.Table(columns, rows));
+    }
+  }
+
+  private void recreate(SourceTable source) {
+    database.writers.endAll();
+    Model model = database.model;
+    String table = source.name();
+    Model.Table content =
+        source.firstRows(random, model.latest(table).columns(), random.nextInt(12));
+    if (database.admin.attempt(
+        "BEGIN TRAN; DROP TABLE %s; %s %s"
+            .formatted(table, source.script(content), Writers.commit(model)))) {
+      dice.fired(Hazard.RECREATE_TABLE, table + ", commit " + model.nextNumber());
+      model.alter(table, content);
+      database.server.runScript(
+          "USE proof; " + Database.enable("dbo", table, table + "_" + ++names));
+      readers(table).forEach(Oracle::allowGap);
+    }
+  }
+
+  private void switchInstance(String table) {
+    // Which of two instances is newer is told by their local times, which a repeated hour upsets.
+    if (scenario.managesInstances() || dice.hasFired(Hazard.REPEATED_HOUR)) {
+      return;
+    }
+    database.writers.endAll();
+    dropOlderInstance(table, false);
+    String name = table + "_" + ++names;
+    if (database.instances(table).size() == 1
+        && database.admin.attempt(Database.enable("dbo", table, name))) {
+      dice.fired(Hazard.INSTANCE_SWITCH, name);
+    }
+  }
+
+  private void dropOlderInstance(String table, boolean early) {
+    List<String> instances = database.instances(table);
+    if (instances.size() < 2 || scenario.managesInstances()) {
+      return;
+    }
+    boolean needed =
+        readers(table)
+            .anyMatch(oracle -> !oracle.captureInstance().equals(Optional.of(instances.get(1))));
+    if ((early || !needed)
+        && database.admin.attempt(
+            "EXEC sys.sp_cdc_disable_table @source_schema = 'dbo', @source_name = '%s', @capture_instance = '%s'"
+                .formatted(table, instances.get(0)))) {
+      dice.note("dropped the instance " + instances.get(0));
+      if (needed) {
+        dice.fired(Hazard.EARLY_INSTANCE_DROP, instances.get(0));
+        readers(table).forEach(Oracle::allowGap);
+      }
+    }
+  }
+
+  /** The marker's instance is cleaned too, since commit times go only once no instance has them. */
+  private void cleanUp(Hazard hazard, String table, String through) {
+    if (through.isEmpty()) {
+      return;
+    }
+    dice.fired(hazard, table + " up to " + through);
+    List<String> instances = new ArrayList<>(database.instances(table));
+    instances.add(Database.MARKER_INSTANCE);
+    for (String instance : instances) {
+      database.admin.attempt(
+          """
+          DECLARE @mark binary(10) = (SELECT MAX(start_lsn) FROM cdc.lsn_time_mapping WHERE start_lsn <= %s);
+          IF @mark > (SELECT start_lsn FROM cdc.change_tables WHERE capture_instance = '%s')
+            EXEC sys.sp_cdc_cleanup_change_table @capture_instance = '%2$s', @low_water_mark = @mark;"""
+              .formatted(through, instance));
+    }
+  }
+
+  private Stream<Oracle> readers(String table) {
+    return oracles.stream().filter(oracle -> oracle.target().source().equals(table));
+  }
+}

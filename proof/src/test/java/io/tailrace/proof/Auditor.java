@@ -1,0 +1,181 @@
+package io.tailrace.proof;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tailrace.core.closure.StopReason;
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.event.Event;
+import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.pipeline.update.UpdateListener;
+import io.tailrace.pipeline.update.UpdateReport;
+import io.tailrace.proof.oracle.Oracle;
+import io.tailrace.proof.oracle.Target;
+import io.tailrace.proof.oracle.Violation;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Holds the product to its word: its events, its cuts, its reports and its reasons for failing. */
+final class Auditor implements UpdateListener {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** With these, an idle table may fall back to the position in its last commit. */
+  private static final Set<Hazard> FORGETS_IDLE_TABLES =
+      Set.of(Hazard.STATE_LOSS, Hazard.LOST_LOCK);
+
+  private final World world;
+  private final Set<String> needRefresh = new TreeSet<>();
+  private String lastCut = "";
+
+  Auditor(World world) {
+    this.world = world;
+  }
+
+  /** The source tables for which an error has asked for a full refresh. */
+  List<String> refreshesAskedFor() {
+    return List.copyOf(needRefresh);
+  }
+
+  /** The last cut is gone, with the state that held it or the log that it was in. */
+  void forgetCut() {
+    lastCut = "";
+  }
+
+  @Override
+  public void onEvent(Event event) {
+    JsonNode details = details(event);
+    if (!event.eventType().equals("create_update")) {
+      world.dice.note("  event: " + event.message());
+    }
+    switch (event.eventType()) {
+      case "flow_definition" ->
+          oracle(event.flowName()).snapshotAnnounced(details.get("snapshot_lsn").asText());
+      case "flow_progress", "operation_progress" -> {
+        if (details.has("version")) {
+          String path =
+              oracle(event.flowName()).target().commitPath(details.get("version").asLong());
+          Violation.require(
+              world.disk.readDurable(path).isPresent(),
+              path + " was reported before it was durable");
+        }
+      }
+      case "cut_completed" -> checkCut(details);
+      case "warning" ->
+          // An automatic refresh mends a failure and so would hide it.
+          Stream.of(ErrorCode.values())
+              .filter(
+                  code ->
+                      code.name().equals(details.get("code").asText()) && event.flowName() != null)
+              .forEach(
+                  code ->
+                      requireCause(
+                          world.running,
+                          oracle(event.flowName()).target(),
+                          new TailraceException(code, event.message(), "")));
+      default -> {}
+    }
+  }
+
+  /** Checks a report. The head is the last commit that was captured when the update started. */
+  void ended(VirtualProcess process, UpdateReport report, String head) {
+    world.dice.count("updates ended by " + report.reason(), 1);
+    if (report.reason() == StopReason.MAX_RUNTIME_CAP_HIT) {
+      world.dice.fired(Hazard.RUNTIME_CAP, "");
+    }
+    report.error().ifPresent(error -> requireCause(process, null, error));
+    if (report.caughtUp()) {
+      needRefresh.clear();
+    }
+    for (TableReport table : report.tables()) {
+      Oracle oracle = oracle(table.destination().toString());
+      if (table.error().isPresent()) {
+        requireCause(process, oracle.target(), table.error().get());
+        if (table.error().get().code().curedByFullRefresh()) {
+          needRefresh.add(table.source().toString());
+        }
+        continue;
+      }
+      String position = table.position().map(commit -> commit.lsn().toString()).orElse("");
+      if (report.error().isEmpty()
+          && Collections.disjoint(world.dice.enabled(), FORGETS_IDLE_TABLES)) {
+        oracle.reached(position);
+      }
+      if (table.state() == TableReport.State.CURRENT) {
+        oracle.requireAt(table.version().orElseThrow(), position);
+      }
+      Violation.require(
+          !report.caughtUp() || position.compareTo(head) >= 0,
+          "%s is said to be caught up at %s, before %s"
+              .formatted(table.destination(), position, head));
+    }
+  }
+
+  private void checkCut(JsonNode cut) {
+    String lsn = cut.get("lsn").asText();
+    Violation.require(
+        lsn.compareTo(lastCut) >= 0 || world.dice.hasFired(Hazard.LOST_LOCK),
+        "The cut moved back to " + lsn);
+    lastCut = lsn;
+    world.dice.count("cuts checked", 1);
+    cut.get("versions")
+        .properties()
+        .forEach(
+            table ->
+                oracle(table.getKey().replace('/', '.')).requireAt(table.getValue().asLong(), lsn));
+  }
+
+  /** A failure is right only if something has happened that explains it. */
+  private void requireCause(VirtualProcess process, Target target, TailraceException error) {
+    Dice dice = world.dice;
+    boolean raced = process.ignoresLock || process.hasSuffered(Hazard.LOST_LOCK);
+    boolean explained =
+        switch (error.code()) {
+          case STORAGE_FAILED ->
+              raced
+                  || process.hasSuffered(
+                      Hazard.DISK_ERROR, Hazard.DISK_FULL, Hazard.UNKNOWN_COMMIT);
+          // Two updates that share one staging folder remove each other's files.
+          case STATE_DAMAGED ->
+              dice.hasFired(Hazard.LOST_LOCK) && error.problem().startsWith("The staged file");
+          case SOURCE_FAILED -> dice.hasFired(Hazard.OUTAGE) && error.problem().contains("40613");
+          case SERVER_UNREACHABLE ->
+              dice.hasFired(Hazard.OUTAGE) && dice.hasFired(Hazard.CONNECTION_CUT);
+          case NO_PROGRESS -> dice.hasFired(Hazard.RUNTIME_CAP);
+          // The loser of a race may still stand where the winner has let cleanup pass.
+          case CHANGES_PURGED ->
+              dice.hasFired(Hazard.EARLY_CLEANUP) || (raced && dice.hasFired(Hazard.CLEANUP));
+          case DATABASE_RESTORED -> dice.hasFired(Hazard.RESTORE);
+          case TABLE_RECREATED -> dice.hasFired(Hazard.RECREATE_TABLE);
+          case CAPTURE_INSTANCE_REPLACED ->
+              dice.hasFired(Hazard.EARLY_INSTANCE_DROP)
+                  || dice.hasFired(Hazard.EARLY_CLEANUP)
+                  || dice.hasFired(Hazard.RESTORE);
+          case SNAPSHOT_NOT_EXACT -> target != null && world.scenario.scansUnfenced(target);
+          default -> false;
+        };
+    if (!explained) {
+      throw new Violation(
+          "Nothing explains %s: %s".formatted(error.code(), error.problem()), error);
+    }
+    dice.count("failures with " + error.code(), 1);
+  }
+
+  private Oracle oracle(String destination) {
+    return world.oracles.stream()
+        .filter(oracle -> destination.equals("dbo." + oracle.target().name()))
+        .findFirst()
+        .orElseThrow(() -> new Violation("No such table: " + destination, null));
+  }
+
+  private static JsonNode details(Event event) {
+    try {
+      return JSON.readTree(event.details()).get(event.eventType());
+    } catch (IOException failure) {
+      throw new Violation("An event's details are not JSON", failure);
+    }
+  }
+}

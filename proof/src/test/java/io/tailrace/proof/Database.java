@@ -1,0 +1,185 @@
+package io.tailrace.proof;
+
+import io.tailrace.proof.oracle.Model;
+import io.tailrace.proof.oracle.Row;
+import io.tailrace.proof.oracle.Rows;
+import io.tailrace.simulator.Simulator;
+import io.tailrace.simulator.endpoint.Variation;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.StringJoiner;
+
+/** The source database and its model. Nothing is captured until it is told to. */
+final class Database implements AutoCloseable {
+  static final String MARKER_INSTANCE = "audit_marker";
+
+  final Simulator server;
+  final Model model;
+  Session admin;
+  Writers writers;
+  private final Scenario scenario;
+  private final Dice dice;
+
+  Database(Scenario scenario, Dice dice, java.time.Clock clock, int leastRows) {
+    this.scenario = scenario;
+    this.dice = dice;
+    SplittableRandom random = dice.newStream();
+    server =
+        Simulator.builder()
+            .scanInterval(Duration.ofDays(1))
+            .serverVersion(scenario.serverVersion())
+            .timeZone(scenario.zone())
+            .clock(clock)
+            .vary(scenario.variations().toArray(Variation[]::new))
+            .start();
+    StringJoiner script = new StringJoiner("\nGO\n");
+    script.add("CREATE DATABASE proof").add("USE proof").add("CREATE SCHEMA audit");
+    script.add(
+        "ALTER DATABASE proof SET ALLOW_SNAPSHOT_ISOLATION "
+            + (scenario.snapshotIsolation() ? "ON" : "OFF"));
+    script
+        .add(
+            "CREATE TABLE audit.marker (number int PRIMARY KEY, utc datetime2(3) DEFAULT SYSUTCDATETIME())")
+        .add("EXEC sys.sp_cdc_enable_db");
+    script.add(enable("audit", "marker", MARKER_INSTANCE));
+    Map<String, Model.Table> tables = new HashMap<>();
+    for (SourceTable table : scenario.tables()) {
+      Model.Table first =
+          table.firstRows(
+              random, SourceTable.FIRST_COLUMNS, Math.max(leastRows, random.nextInt(-3, 31)));
+      tables.put(table.name(), first);
+      script.add(table.script(first));
+      script.add(enable("dbo", table.name(), table.name() + "_0"));
+    }
+    server.runScript(script.toString());
+    model = new Model(tables);
+    openSessions();
+  }
+
+  static String enable(String schema, String table, String instance) {
+    return "EXEC sys.sp_cdc_enable_table @source_schema = '%s', @source_name = '%s', @capture_instance = '%s', @role_name = NULL"
+        .formatted(schema, table, instance);
+  }
+
+  String url() {
+    return server.jdbcUrl("proof");
+  }
+
+  void captureAll() {
+    capture(100_000);
+  }
+
+  /** Captures at most that many transactions, and tells the model their LSNs. */
+  void capture(int transactions) {
+    admin.attempt(
+        "EXEC sys.sp_cdc_scan @maxtrans = %s, @maxscans = %s"
+            .formatted(transactions, transactions > 100 ? 100 : 1));
+    for (List<String> row :
+        admin.query(
+            """
+            SELECT number, CONVERT(varchar(22), [__$start_lsn], 1), CONVERT(varchar(30), tran_end_time, 126),
+              CONVERT(varchar(30), utc, 126)
+            FROM cdc.audit_marker_CT JOIN cdc.lsn_time_mapping ON start_lsn = [__$start_lsn]
+            WHERE [__$start_lsn] > %s"""
+                .formatted(model.head().isEmpty() ? "0x00" : model.head()))) {
+      dice.note("captured commit %s at %s, %s".formatted(row.toArray()));
+      Instant written = LocalDateTime.parse(row.get(3)).toInstant(ZoneOffset.UTC);
+      ZoneOffset offset = scenario.zone().getRules().getOffset(written);
+      model.place(
+          Integer.parseInt(row.get(0)),
+          row.get(1),
+          LocalDateTime.parse(row.get(2)).toInstant(offset));
+    }
+  }
+
+  /** Takes a backup, and returns what restores it. No update may be running then. */
+  Runnable backUp() {
+    writers.endAll();
+    captureAll();
+    server.runScript("BACKUP DATABASE proof TO DISK = 'proof.bak'");
+    int number = model.nextNumber();
+    String head = model.head();
+    return () -> {
+      writers.endAll();
+      closeSessions();
+      server.runScript(
+          """
+          ALTER DATABASE proof SET SINGLE_USER WITH ROLLBACK IMMEDIATE;
+          RESTORE DATABASE proof FROM DISK = 'proof.bak' WITH REPLACE, KEEP_CDC;""");
+      model.restore(number, head);
+      openSessions();
+    };
+  }
+
+  /** A commit on no replicated table, which lets the tables settle. */
+  void commitElsewhere() {
+    if (admin.attempt("BEGIN TRAN; " + Writers.commit(model))) {
+      model.commit(List.of());
+    }
+  }
+
+  /** The capture instances of a table, the oldest first. */
+  List<String> instances(String table) {
+    return admin
+        .query(
+            "SELECT capture_instance FROM cdc.change_tables WITH (NOLOCK) WHERE source_object_id = OBJECT_ID('%s') ORDER BY object_id"
+                .formatted(table))
+        .stream()
+        .map(row -> row.get(0))
+        .toList();
+  }
+
+  /** The columns that the table's newest instance captures. */
+  List<String> capturedColumns(String table) {
+    List<String> instances = instances(table);
+    return admin
+        .query(
+            "SELECT column_name FROM cdc.captured_columns WHERE object_id = OBJECT_ID('cdc.%s_CT')"
+                .formatted(instances.get(instances.size() - 1)))
+        .stream()
+        .map(row -> row.get(0))
+        .toList();
+  }
+
+  /** The model is worth nothing unless the server agrees with it. */
+  void requireModelMatches() {
+    for (SourceTable table : scenario.tables()) {
+      Model.Table expected = model.latest(table.name());
+      List<Row> rows = new ArrayList<>();
+      for (List<String> values :
+          admin.query(
+              "SELECT " + String.join(", ", expected.columns()) + " FROM " + table.name())) {
+        Row row = new Row(Map.of());
+        for (int i = 0; i < values.size(); i++) {
+          row = row.with(expected.columns().get(i), values.get(i));
+        }
+        rows.add(row);
+      }
+      Rows.requireSame(
+          "The server's own " + table.name(), rows, expected.rows(), expected.columns());
+    }
+  }
+
+  @Override
+  public void close() {
+    closeSessions();
+    server.close();
+  }
+
+  private void openSessions() {
+    admin = new Session(url());
+    writers = new Writers(scenario, model, dice, url());
+  }
+
+  private void closeSessions() {
+    writers.close();
+    admin.close();
+  }
+}

@@ -1,0 +1,61 @@
+package io.tailrace.proof;
+
+/** All that a seed can turn on: awkward work on the source, and faults. */
+enum Hazard {
+  LIVE_WRITER,
+  INTERLEAVED_TRANSACTION,
+  ROLLBACK,
+  KEY_UPDATE,
+  CAPTURE_LAG,
+  ADD_COLUMN,
+  /** A NOT NULL column with a default, which fills the rows that exist without a change row. */
+  ADD_FILLED_COLUMN,
+  DROP_COLUMN,
+  WIDEN_COLUMN,
+  INSTANCE_SWITCH,
+  /** The old capture instance goes, whether or not a table still needs it. */
+  EARLY_INSTANCE_DROP,
+  CLEANUP,
+  /** Cleanup up to the head, whether or not a table has come that far. */
+  EARLY_CLEANUP,
+  /** The table is dropped, and made again with other rows. */
+  RECREATE_TABLE,
+  /** The database goes back to a backup, so that LSNs repeat. */
+  RESTORE,
+  /** The server's local time repeats an hour, as at the end of daylight saving. */
+  REPEATED_HOUR,
+  FULL_REFRESH,
+  /** Days pass, so that the next update removes expired files. */
+  LONG_PAUSE,
+  RUNTIME_CAP,
+  CANCEL,
+  /** A snapshot's read stays under way while the update goes on with its other work. */
+  SLOW_SCAN,
+  /** The pipeline's state, its staged work and its event log are deleted between two updates. */
+  STATE_LOSS,
+  /** The process dies. What it wrote stays. */
+  CRASH,
+  /** The machine dies, and with it what was not synced. */
+  POWER_CUT,
+  DISK_ERROR,
+  DISK_FULL,
+  UNKNOWN_COMMIT,
+  CONNECTION_CUT,
+  DEADLOCK_VICTIM,
+  HUNG_QUERY,
+  /** More errors in a row than are retried. */
+  OUTAGE,
+  /** A second update starts, and meets the lock. */
+  SECOND_UPDATE,
+  /** A second update runs to its end in the middle of the first, as if the lock had failed. */
+  LOST_LOCK;
+
+  /** The share of seeds that have it. It is small for those that leave less to check. */
+  double share() {
+    return switch (this) {
+      case LIVE_WRITER, INTERLEAVED_TRANSACTION, ROLLBACK, KEY_UPDATE, CAPTURE_LAG -> 0.85;
+      case RESTORE, RECREATE_TABLE, REPEATED_HOUR, STATE_LOSS -> 0.2;
+      default -> 0.45;
+    };
+  }
+}

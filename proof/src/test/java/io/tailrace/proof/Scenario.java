@@ -1,0 +1,147 @@
+package io.tailrace.proof;
+
+import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.proof.oracle.Target;
+import io.tailrace.simulator.endpoint.Variation;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.StringJoiner;
+
+/**
+ * The schema and the settings of one seed.
+ *
+ * @param tableSettings for each target, the entries of its {@code table_configuration}
+ */
+record Scenario(
+    List<SourceTable> tables,
+    Map<Target, String> tableSettings,
+    boolean snapshotIsolation,
+    boolean allowTableLock,
+    boolean managesInstances,
+    int serverVersion,
+    ZoneId zone,
+    List<Variation> variations,
+    int parallelism,
+    int batchRows,
+    Tuning tuning) {
+
+  /** Ways of logging a key update, any of which a real server may have. */
+  private static final List<Variation> VARIATIONS =
+      List.of(
+          Variation.KEY_UPDATE_INSERTS_FIRST,
+          Variation.KEY_UPDATE_COLLAPSED,
+          Variation.KEY_SPELLING_AS_DELETE_AND_INSERT);
+
+  static Scenario draw(SplittableRandom random) {
+    boolean allowTableLock = random.nextInt(3) > 0;
+    boolean manages = random.nextInt(4) == 0;
+    List<SourceTable> tables = new ArrayList<>();
+    Map<Target, String> settings = new LinkedHashMap<>();
+    for (int i = 1, count = random.nextInt(1, 3); i <= count; i++) {
+      SourceTable table =
+          new SourceTable(
+              "t" + i,
+              Dice.pick(random, List.of(SourceTable.KeyKind.values())),
+              random.nextBoolean());
+      tables.add(table);
+      List<Target.Mode> modes = new ArrayList<>(List.of(Target.Mode.values()));
+      modes.removeIf(mode -> mode == Target.Mode.SCD_TYPE_2 && table.key().isEmpty());
+      do {
+        Target.Mode mode = modes.remove(random.nextInt(modes.size()));
+        Target target =
+            new Target(
+                table.name() + "_" + mode.name().toLowerCase(Locale.ROOT),
+                table.name(),
+                mode,
+                table.key(),
+                table.isIndexed());
+        settings.put(
+            target,
+            ("scd_type: %s, %smanage_capture_instances: %s,"
+                    + " auto_full_refresh_policy: {enabled: %s, min_interval_hours: 1},"
+                    + " table_properties: {delta.enableDeletionVectors: '%s', delta.checkpointInterval: '%s'}")
+                .formatted(
+                    mode,
+                    table.kind() == SourceTable.KeyKind.DECLARED ? "primary_keys: [id], " : "",
+                    manages,
+                    random.nextInt(4) == 0,
+                    random.nextBoolean(),
+                    Dice.pick(random, List.of(4, 10, 100, 100))));
+      } while (!modes.isEmpty() && random.nextInt(3) == 0);
+    }
+    return new Scenario(
+        tables,
+        settings,
+        random.nextBoolean(),
+        allowTableLock,
+        manages,
+        Dice.pick(random, List.of(2016, 2019, 2022)),
+        ZoneId.of(
+            Dice.pick(random, List.of("UTC", "Asia/Tokyo", "America/Chicago", "Europe/Berlin"))),
+        VARIATIONS.stream().filter(unused -> random.nextInt(3) == 0).toList(),
+        random.nextInt(1, 4),
+        Dice.pick(random, List.of(8, 30, 1000, 1000)),
+        new Tuning(
+            Dice.pick(random, List.of(1, 4, 50_000)),
+            Dice.pick(random, List.of(5, 11, 1000)),
+            Dice.pick(random, List.of(512, 1 << 20, 1 << 20)),
+            Dice.pick(random, List.of(0, 1024, 1 << 20)),
+            Dice.pick(random, List.of(600, 2000, 1 << 20)),
+            Duration.ofMillis(Dice.pick(random, List.of(0, 200, 15_000))),
+            Duration.ofMillis(Dice.pick(random, List.of(0, 300, 1000))),
+            Duration.ofNanos(1000)));
+  }
+
+  /** The same, but no snapshot can be stopped by a change during its scan. */
+  Scenario withTableLock() {
+    return new Scenario(
+        tables,
+        tableSettings,
+        snapshotIsolation,
+        true,
+        managesInstances,
+        serverVersion,
+        zone,
+        variations,
+        parallelism,
+        batchRows,
+        tuning);
+  }
+
+  Set<Target> targets() {
+    return tableSettings.keySet();
+  }
+
+  /** Whether a change during the target's snapshot stops it, as documented. */
+  boolean scansUnfenced(Target target) {
+    return target.key().isEmpty() && !snapshotIsolation && !allowTableLock;
+  }
+
+  String pipelineFile(String url, Duration minRuntime) {
+    StringJoiner objects = new StringJoiner("\n");
+    tableSettings.forEach(
+        (target, settings) ->
+            objects.add(
+                "    - table: {source_schema: dbo, source_table: %s, destination_table: %s, table_configuration: {allow_table_lock: %s, %s}}"
+                    .formatted(target.source(), target.name(), allowTableLock, settings)));
+    return """
+        name: proof
+        connection: {url: '%s', user: sa, password: tailrace, time_zone: %s}
+        storage: lake
+        smart_closure: {min_runtime: %s, max_runtime: %s}
+        engine: {parallelism: %s, max_rows_per_batch: %s, poll_interval: 200ms}
+        ingestion_definition:
+          objects:
+        %s
+        """
+        .formatted(
+            url, zone, minRuntime, minRuntime.plusMinutes(2), parallelism, batchRows, objects);
+  }
+}

@@ -1,0 +1,160 @@
+package io.tailrace.proof;
+
+import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.pipeline.update.UpdateReport;
+import io.tailrace.pipeline.update.UpdateRequest;
+import io.tailrace.proof.oracle.Oracle;
+import io.tailrace.proof.oracle.Violation;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.TreeSet;
+
+/** One seed: some rounds of work and updates under faults, then calm, then the last checks. */
+final class Simulation {
+  /** Enough to fail, refresh, switch an instance, backfill and settle, one after another. */
+  private static final int MOST_CALM_UPDATES = 6;
+
+  /** Past the seven days for which Delta keeps files by default. */
+  static final Duration PAUSE = Duration.ofDays(8);
+
+  record Result(
+      long seed,
+      Set<Hazard> hazards,
+      Tally tally,
+      List<String> trace,
+      Optional<Throwable> failure) {}
+
+  private final World world;
+  private final Dice dice;
+  private final SplittableRandom random;
+
+  private Simulation(World world) {
+    this.world = world;
+    this.dice = world.dice;
+    this.random = dice.newStream();
+  }
+
+  static Result run(long seed) {
+    return run(seed, EnumSet.allOf(Hazard.class));
+  }
+
+  static Result run(long seed, Set<Hazard> allowed) {
+    Dice dice = new Dice(seed, allowed);
+    Optional<Throwable> failure = Optional.empty();
+    try (World world = new World(dice)) {
+      new Simulation(world).run();
+    } catch (IOException | RuntimeException | AssertionError thrown) {
+      failure = Optional.of(thrown);
+    }
+    return new Result(seed, dice.enabled(), dice.tally, dice.trace(), failure);
+  }
+
+  /** The same seed with every hazard left out that it can fail without. */
+  static Result shrink(Result failed) {
+    Result smallest = failed;
+    for (Hazard hazard : failed.hazards()) {
+      Set<Hazard> fewer = new HashSet<>(smallest.hazards());
+      fewer.remove(hazard);
+      Result result = run(failed.seed(), fewer);
+      smallest = result.failure().isPresent() ? result : smallest;
+    }
+    return smallest;
+  }
+
+  private void run() {
+    Optional<Runnable> restore = Optional.empty();
+    // A few lives are long enough for small files to be folded.
+    for (int round = random.nextInt(16) == 0 ? 24 : random.nextInt(3, 7); round > 0; round--) {
+      if (restore.isEmpty() && dice.rolls(Hazard.RESTORE, 0.5)) {
+        restore = Optional.of(world.database.backUp());
+      } else if (restore.isPresent() && dice.strikes(Hazard.RESTORE, 0.4, "")) {
+        restore.get().run();
+        world.oracles.forEach(Oracle::allowGap);
+        world.auditor.forgetCut();
+      }
+      if (dice.strikes(Hazard.STATE_LOSS, 0.3, "")) {
+        world.disk.deleteDurably(world.pipeline.stateFolder());
+        world.auditor.forgetCut();
+      }
+      world.work(random.nextInt(6));
+      if (dice.strikes(Hazard.LONG_PAUSE, 0.1, "")) {
+        world.time.pass(PAUSE.toMillis());
+        world.database.commitElsewhere();
+      }
+      Set<String> refresh = new TreeSet<>(world.auditor.refreshesAskedFor());
+      if (dice.strikes(Hazard.FULL_REFRESH, 0.25, "")) {
+        refresh.add("dbo." + Dice.pick(random, world.scenario.tables()).name());
+      }
+      Duration shortCap = Duration.ofMillis(random.nextInt(100, 1200));
+      update(
+          List.copyOf(refresh),
+          Optional.of(shortCap).filter(unused -> dice.rolls(Hazard.RUNTIME_CAP, 0.5)));
+    }
+    world.database.writers.endAll();
+    dice.calm();
+    dice.note("the faults stop");
+    world.network.endOutage();
+    catchUp();
+    if (dice.enabled().contains(Hazard.LONG_PAUSE)) {
+      world.time.pass(PAUSE.toMillis());
+      catchUp();
+      requireNoOrphans();
+    }
+    world.database.requireModelMatches();
+    for (Oracle oracle : world.oracles) {
+      dice.count("tables in " + oracle.target().mode(), 1);
+      oracle.requireCurrent(world.database.capturedColumns(oracle.target().source()));
+      dice.count("versions checked", oracle.versionCount());
+      dice.count("versions that were settling", oracle.settlingCount());
+    }
+  }
+
+  private Optional<UpdateReport> update(List<String> refresh, Optional<Duration> cap) {
+    return world.update(
+        new VirtualProcess(world, random.split(), false, false),
+        new UpdateRequest(UpdateRequest.Cause.API_CALL, List.of(), false, refresh, cap, false));
+  }
+
+  /**
+   * The only help that the product gets is a full refresh, where its own error has asked for one.
+   */
+  private void catchUp() {
+    for (int i = 0; i < MOST_CALM_UPDATES; i++) {
+      world.time.pass(100);
+      world.database.commitElsewhere();
+      world.database.captureAll();
+      UpdateReport report =
+          update(world.auditor.refreshesAskedFor(), Optional.empty()).orElseThrow();
+      if (report.caughtUp()
+          && report.tables().stream().allMatch(table -> table.state() == TableReport.State.CURRENT)
+          && world.oracles.stream().allMatch(this::readsNewestInstance)) {
+        return;
+      }
+    }
+    throw new Violation(
+        "The tables are not current after " + MOST_CALM_UPDATES + " calm updates", null);
+  }
+
+  private boolean readsNewestInstance(Oracle oracle) {
+    List<String> instances = world.database.instances(oracle.target().source());
+    return oracle.captureInstance().equals(Optional.of(instances.get(instances.size() - 1)));
+  }
+
+  private void requireNoOrphans() {
+    for (Oracle oracle : world.oracles) {
+      List<String> orphans =
+          world.disk.under(oracle.target().folder()).keySet().stream()
+              .filter(oracle::isOrphan)
+              .toList();
+      Violation.require(orphans.isEmpty(), "Orphaned files are left after the pause: " + orphans);
+    }
+    Set<String> staged = world.disk.under(world.pipeline.stateFolder() + "/staging").keySet();
+    Violation.require(staged.isEmpty(), "Staged files are left over: " + staged);
+  }
+}

@@ -1,0 +1,102 @@
+package io.tailrace.proof.oracle;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Append-only: no row ever goes, each change comes once, and a replay gives the source. */
+final class AppendRule implements Rule {
+  private final Model model;
+  private final BooleanSupplier changesWereLost;
+  private List<Row> snapshot = List.of();
+  private List<Row> changesOfLoad = List.of();
+
+  AppendRule(Model model, BooleanSupplier changesWereLost) {
+    this.model = model;
+    this.changesWereLost = changesWereLost;
+  }
+
+  @Override
+  public List<Row> check(Version previous, Version version, String snapshotLsn) {
+    List<Row> added = version.rows();
+    if (previous != null) {
+      added = Rows.minus(version.rows(), previous.rows(), previous.columns());
+      Violation.require(
+          added.size() + previous.rows().size() == version.rows().size(),
+          version + " lacks rows of the version before");
+    }
+    List<Row> changes = withOperation(added, "1234");
+    boolean newLoad = previous == null || !previous.load().equals(version.load());
+    if (newLoad) {
+      snapshot = withOperation(added, "0");
+    } else {
+      Violation.require(changes.size() == added.size(), version + " repeats snapshot rows");
+    }
+    String start = snapshot.isEmpty() ? snapshotLsn : snapshot.get(0).get("_start_lsn");
+    boolean rewound =
+        newLoad
+            && model.wasRestored()
+            && previous != null
+            && start.compareTo(previous.position()) < 0;
+    String from = previous == null || rewound ? start : previous.position();
+    boolean keyless = version.target().key().isEmpty();
+    // A snapshot with no key stands in for the changes that it holds already.
+    boolean mayLackAny = keyless && (newLoad || previous.settling());
+    String mayLackThrough = newLoad && changesWereLost.getAsBoolean() ? start : "";
+    requireChanges(version, changes, from, mayLackAny ? version.position() : mayLackThrough);
+    // After a restore the LSNs repeat, so only the versions tell which rows follow the snapshot.
+    changesOfLoad =
+        Stream.concat(newLoad ? Stream.empty() : changesOfLoad.stream(), changes.stream()).toList();
+    List<Row> log = model.wasRestored() ? changesOfLoad : withOperation(version.rows(), "1234");
+    List<String> columns = model.at(version.position(), version.target().source()).columns();
+    return new Replay(version, snapshot, inOldImages(Rows.common(columns, version.columns())))
+        .currentRows(
+            log.stream().filter(row -> row.get("_start_lsn").compareTo(start) > 0).toList());
+  }
+
+  private void requireChanges(
+      Version version, List<Row> changes, String from, String mayLackThrough) {
+    String source = version.target().source();
+    Map<String, List<Row>> byCommit =
+        new HashMap<>(
+            changes.stream().collect(Collectors.groupingBy(row -> row.get("_start_lsn"))));
+    for (var commit : model.between(from, version.position()).entrySet()) {
+      String lsn = commit.getKey();
+      List<Row> rows = Objects.requireNonNullElse(byCommit.remove(lsn), List.of());
+      if (rows.isEmpty() && lsn.compareTo(mayLackThrough) <= 0) {
+        continue;
+      }
+      List<Row> removed = new ArrayList<>();
+      List<Row> added = new ArrayList<>();
+      for (Model.Effect effect : commit.getValue().effects()) {
+        if (effect.table().equals(source)) {
+          removed.addAll(effect.removed());
+          added.addAll(effect.added());
+        }
+      }
+      List<String> columns = Rows.common(model.at(lsn, source).columns(), version.columns());
+      Rows.requireSame(
+          version + ", old rows of " + lsn,
+          Model.withDefaults(withOperation(rows, "13"), columns),
+          removed,
+          columns);
+      Rows.requireSame(version + ", new rows of " + lsn, withOperation(rows, "24"), added, columns);
+      rows.forEach(row -> model.requireTime(version.target().name(), lsn, row.get("_commit_ts")));
+    }
+    Violation.require(
+        byCommit.isEmpty(), version + " adds changes from outside its range: " + byCommit.keySet());
+  }
+
+  private static List<String> inOldImages(List<String> columns) {
+    return columns.stream().filter(column -> !Model.hasDefault(column)).toList();
+  }
+
+  static List<Row> withOperation(List<Row> rows, String digits) {
+    return rows.stream().filter(row -> digits.contains(row.get("_operation"))).toList();
+  }
+}

@@ -1,0 +1,109 @@
+package io.tailrace.proof.oracle;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.delta.kernel.internal.deletionvectors.Base85Codec;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.convert.GroupRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.io.ColumnIOFactory;
+import org.apache.parquet.io.DelegatingSeekableInputStream;
+import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.RecordReader;
+import org.apache.parquet.io.SeekableInputStream;
+import org.apache.parquet.schema.MessageType;
+import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
+
+/** Reads data files with Apache's Parquet reader, and deletion vectors by the Delta protocol. */
+final class DataFiles {
+  /** A vector's length, its magic number, its count of bitmaps and the first bitmap's key. */
+  private static final int VECTOR_HEADER_BYTES = 4 + 4 + 8 + 4;
+
+  private static final ParquetReadOptions OPTIONS =
+      ParquetReadOptions.builder(new PlainParquetConfiguration()).build();
+
+  private DataFiles() {}
+
+  static List<Row> rows(byte[] content) {
+    List<Row> rows = new ArrayList<>();
+    try (ParquetFileReader file = ParquetFileReader.open(new InMemory(content), OPTIONS)) {
+      MessageType schema = file.getFileMetaData().getSchema();
+      for (PageReadStore pages = file.readNextRowGroup();
+          pages != null;
+          pages = file.readNextRowGroup()) {
+        RecordReader<Group> records =
+            new ColumnIOFactory()
+                .getColumnIO(schema)
+                .getRecordReader(pages, new GroupRecordConverter(schema));
+        for (long i = 0; i < pages.getRowCount(); i++) {
+          rows.add(row(records.read(), schema));
+        }
+      }
+    } catch (IOException | RuntimeException failure) {
+      throw new Violation("A committed data file is unreadable", failure);
+    }
+    return rows;
+  }
+
+  static IntPredicate hidden(JsonNode vector, Function<String, byte[]> files) {
+    if (!vector.isObject()) {
+      return row -> false;
+    }
+    UUID id = Base85Codec.decodeUUID(vector.get("pathOrInlineDv").asText());
+    ByteBuffer content = ByteBuffer.wrap(files.apply("deletion_vector_" + id + ".bin"));
+    content.position(vector.get("offset").asInt() + VECTOR_HEADER_BYTES);
+    return new ImmutableRoaringBitmap(content)::contains;
+  }
+
+  private static Row row(Group group, MessageType schema) {
+    Map<String, String> values = new HashMap<>();
+    for (int field = 0; field < schema.getFieldCount(); field++) {
+      if (group.getFieldRepetitionCount(field) > 0) {
+        values.put(schema.getFieldName(field), group.getValueToString(field, 0));
+      }
+    }
+    return new Row(values);
+  }
+
+  private static final class InMemory implements InputFile {
+    private final byte[] content;
+
+    InMemory(byte[] content) {
+      this.content = content;
+    }
+
+    @Override
+    public long getLength() {
+      return content.length;
+    }
+
+    @Override
+    public SeekableInputStream newStream() {
+      ByteArrayInputStream in = new ByteArrayInputStream(content);
+      return new DelegatingSeekableInputStream(in) {
+        @Override
+        public long getPos() {
+          return (long) content.length - in.available();
+        }
+
+        @Override
+        public void seek(long position) throws IOException {
+          in.reset();
+          in.skipNBytes(position);
+        }
+      };
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.tailrace.proof.oracle;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** Replays a Delta log from its JSON commits, one version at a time. */
+final class LogReader {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final Target target;
+  private final Function<String, Optional<byte[]>> files;
+  private final Map<String, JsonNode> live = new TreeMap<>();
+  private final Map<String, List<Row>> decoded = new HashMap<>();
+  private final Set<String> everNamed = new HashSet<>();
+  private List<String> columns = List.of();
+  private JsonNode state;
+  private long next;
+
+  LogReader(Target target, Function<String, Optional<byte[]>> files) {
+    this.target = target;
+    this.files = files;
+  }
+
+  Optional<Version> next(Function<String, Optional<byte[]>> commits) {
+    Optional<byte[]> commit = commits.apply(target.commitPath(next));
+    if (commit.isEmpty()) {
+      return Optional.empty();
+    }
+    List<JsonNode> actions =
+        new String(commit.get(), StandardCharsets.UTF_8).lines().map(LogReader::parse).toList();
+    for (JsonNode action : actions) {
+      if (action.has("remove")) {
+        Violation.require(
+            live.remove(identity(action.get("remove"))) != null,
+            "%s removes a file that is not in the table".formatted(target.commitPath(next)));
+      } else if (action.has("metaData")) {
+        columns = parse(action.at("/metaData/schemaString").asText()).findValuesAsText("name");
+      } else if (action.at("/domainMetadata/domain").asText().equals("tailrace")) {
+        state = parse(action.at("/domainMetadata/configuration").asText());
+      }
+    }
+    actions.stream()
+        .filter(action -> action.has("add"))
+        .forEach(action -> live.put(identity(action.get("add")), action.get("add")));
+    return Optional.of(new Version(target, next++, columns, rows(), state));
+  }
+
+  /** The rows of the last version. Each of its files must be there, and whole. */
+  List<Row> rows() {
+    List<Row> rows = new ArrayList<>();
+    for (JsonNode add : live.values()) {
+      String name = add.get("path").asText();
+      byte[] content = read(name);
+      Violation.require(content.length == add.get("size").asLong(), name + " has another size");
+      List<Row> all = decoded.computeIfAbsent(name, unused -> DataFiles.rows(content));
+      IntPredicate hidden = DataFiles.hidden(add.path("deletionVector"), this::read);
+      IntStream.range(0, all.size()).filter(hidden.negate()).forEach(i -> rows.add(all.get(i)));
+    }
+    return rows;
+  }
+
+  boolean everNamed(String name) {
+    return everNamed.contains(name);
+  }
+
+  private byte[] read(String name) {
+    everNamed.add(name);
+    String path = target.folder() + "/" + name;
+    return files
+        .apply(path)
+        .orElseThrow(
+            () -> new Violation("A commit names a missing or unsynced file: " + path, null));
+  }
+
+  private static String identity(JsonNode file) {
+    return file.get("path").asText()
+        + file.at("/deletionVector/pathOrInlineDv").asText()
+        + file.at("/deletionVector/offset").asText();
+  }
+
+  private static JsonNode parse(String text) {
+    try {
+      return JSON.readTree(text);
+    } catch (IOException failure) {
+      throw new Violation("A commit is not whole JSON", failure);
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package io.tailrace.proof.oracle;
+
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * A destination table in the schema dbo.
+ *
+ * @param key empty if the source has none
+ */
+public record Target(
+    String name, String source, Mode mode, List<String> key, boolean keyIsIndexed) {
+  public enum Mode {
+    SCD_TYPE_1,
+    SCD_TYPE_2,
+    APPEND_ONLY
+  }
+
+  public String folder() {
+    return "dbo/" + name;
+  }
+
+  public String commitPath(long version) {
+    return String.format(Locale.ROOT, "%s/_delta_log/%020d.json", folder(), version);
+  }
+}

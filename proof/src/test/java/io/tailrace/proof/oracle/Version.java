@@ -1,0 +1,29 @@
+package io.tailrace.proof.oracle;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+
+/**
+ * One version of a Delta table.
+ *
+ * @param state its domain metadata
+ */
+record Version(Target target, long number, List<String> columns, List<Row> rows, JsonNode state) {
+  String position() {
+    return state.at("/position/lsn").textValue();
+  }
+
+  boolean settling() {
+    return state.hasNonNull("overlap");
+  }
+
+  /** The same in all versions from one snapshot up to the next. */
+  String load() {
+    return state.get("load_id").textValue();
+  }
+
+  @Override
+  public String toString() {
+    return "%s version %s (%s at %s)".formatted(target.name(), number, target.mode(), position());
+  }
+}

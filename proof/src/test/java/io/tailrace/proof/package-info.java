@@ -1,0 +1,2 @@
+/** Runs the production code against seeded workloads and faults, and real kills. */
+package io.tailrace.proof;
