@@ -15,5 +15,5 @@ ingestion_definition:
         source_table: dbo.orders
         table_configuration:
           table_properties:
-            # A small change is then a small write. Polars and delta-rs must not read such a table.
+            # A small change is then a small write. delta-rs can misread such a table: see docs/readers.md.
             delta.enableDeletionVectors: "true"

@@ -60,7 +60,7 @@ final class ServeCommand implements Callable<Integer> {
     Optional<ListenAddress> address = listen.map(ListenAddress::parse);
     PipelineSpec spec = PipelineFile.load(file);
     Seams seams = Seams.of(spec);
-    Optional<Monitor> monitor = address.map(at -> new Monitor(spec, seams, at, main.stop));
+    Optional<Monitor> monitor = address.map(at -> Monitor.start(spec, seams, at, main.stop));
     try {
       serve(spec, new Served(new Updater(spec, seams), monitor));
     } finally {

@@ -32,6 +32,7 @@ record Browser(String dom, List<String> console, BufferedImage picture) {
                 "--enable-logging=stderr",
                 "--force-color-profile=srgb",
                 "--blink-settings=preferredColorScheme=1",
+                "--hide-scrollbars",
                 "--window-size=1200,1600",
                 "--screenshot=" + picture,
                 "--dump-dom",

@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -43,5 +45,24 @@ class ManualTest {
                 Pattern.compile("\\w+").matcher(line.substring(0, line.indexOf('|', 1))).results())
         .map(found -> found.group())
         .toList();
+  }
+
+  @Test
+  void everyWarningHasARowInTheEventLogsPage() throws IOException {
+    String page = Files.readString(ROOT.resolve("docs/event-log.md"));
+    Pattern call = Pattern.compile("warn\\(\\s*[\\w.()]+,\\s*\"([A-Z_]+)\"");
+    Set<String> warned = new TreeSet<>();
+    try (Stream<Path> files = Files.walk(ROOT.resolve("pipeline/src/main/java"))) {
+      for (Path source : files.filter(Files::isRegularFile).toList()) {
+        call.matcher(Files.readString(source))
+            .results()
+            .forEach(found -> warned.add(found.group(1)));
+      }
+    }
+
+    assertThat(warned).contains("CAPTURE_STALLED");
+    assertThat(codes(page.substring(page.indexOf("## Warnings"))))
+        .as("In docs/event-log.md, give each warning's code a row under 'Warnings'")
+        .containsAll(warned);
   }
 }

@@ -115,7 +115,7 @@ class MonitoringTest {
             .asText();
 
     try (Serving serving = new Serving(shop.pipeline("schedule: {pause_status: PAUSED}"))) {
-      assertThat(serving.get("/health")).startsWith("HTTP/1.1 200").contains(until);
+      assertThat(serving.await("/health", until)).startsWith("HTTP/1.1 200");
     }
   }
 

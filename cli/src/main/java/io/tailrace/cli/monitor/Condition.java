@@ -63,6 +63,14 @@ record Condition(
                     tables.stream().noneMatch(table -> table.error().equals(Optional.of(code)))));
   }
 
+  /** What this process has seen for itself is newer than what was stored. */
+  Condition filledFrom(Condition stored) {
+    if (!tables.isEmpty() || lag.isPresent()) {
+      return this;
+    }
+    return new Condition(running, stored.tables, lag, stored.stalled, error.or(stored::error));
+  }
+
   Condition started() {
     return new Condition(true, tables, lag, stalled, error);
   }

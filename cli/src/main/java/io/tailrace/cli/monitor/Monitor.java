@@ -35,7 +35,7 @@ public final class Monitor implements UpdateListener, AutoCloseable {
   private Optional<Endpoints.Answer> page = Optional.empty();
   private Duration pageExpires = Duration.ZERO;
 
-  public Monitor(PipelineSpec pipeline, Seams seams, ListenAddress address, Cancellation stop) {
+  private Monitor(PipelineSpec pipeline, Seams seams, ListenAddress address, Cancellation stop) {
     this.pipeline = pipeline;
     this.seams = seams;
     this.stop = stop;
@@ -43,13 +43,30 @@ public final class Monitor implements UpdateListener, AutoCloseable {
     this.endpoints =
         new Endpoints(
             address, Map.of("/", this::page, "/metrics", this::metrics, "/health", this::health));
+  }
+
+  /**
+   * Starts to answer. The first update may be hours away, so the lake tells how the last one went.
+   */
+  public static Monitor start(
+      PipelineSpec pipeline, Seams seams, ListenAddress address, Cancellation stop) {
+    Monitor monitor = new Monitor(pipeline, seams, address, stop);
+    monitor.endpoints.start();
+    // A long event log must hold up neither the updates nor the probes.
+    Thread reader = new Thread(monitor::readLake, "tailrace-monitor");
+    reader.setDaemon(true);
+    reader.start();
+    return monitor;
+  }
+
+  private void readLake() {
     try {
-      // The first update may be hours away.
-      condition.set(Condition.of(Statuses.ofLake(pipeline, seams.storage())));
+      Condition stored = Condition.of(Statuses.ofLake(pipeline, seams.storage()));
+      condition.updateAndGet(now -> now.filledFrom(stored));
     } catch (RuntimeException unreadable) {
-      onFailure(TailraceException.of(unreadable));
+      Condition failed = Condition.UNKNOWN.ended(Optional.of(TailraceException.of(unreadable)));
+      condition.compareAndSet(Condition.UNKNOWN, failed);
     }
-    endpoints.start();
   }
 
   public String url() {

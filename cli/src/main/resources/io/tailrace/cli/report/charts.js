@@ -69,7 +69,7 @@ function draw(id, height, {type, datasets, x, y, tooltip, ...options}) {
       animation: false,
       maintainAspectRatio: false,
       interaction: {mode: 'nearest', intersect: false},
-      scales: {x, y: {...y, afterFit(axis) { axis.width = 132; }}},
+      scales: {x, y: {...y, afterFit(axis) { axis.width = 136; }}},
       plugins: {legend, tooltip: {callbacks: tooltip}},
       ...options,
     },
@@ -126,7 +126,7 @@ function drawThroughput(samples, step, span) {
   const bars = (label, key, tone) => ({
     label,
     data: starts.map(start => ({x: start + step / 2, y: byStart.get(start)?.[key] || null})),
-    backgroundColor: colour(tone), categoryPercentage: 1, barPercentage: 0.85,
+    backgroundColor: colour(tone), categoryPercentage: 1, barPercentage: 0.85, minBarLength: 2,
   });
   draw('throughput', 140, {
     type: 'bar',
@@ -154,10 +154,9 @@ function drawActivity({updates, updateCount, samples, step, made, period}) {
     from: Math.floor(Math.max(made - period, Math.min(...times)) / step) * step,
     to: (Math.floor(Math.max(...times, made) / step) + 1) * step,
   };
-  const caption = (id, text) => document.querySelector(`#${id} small`).append(text);
   caption('timeline', 'by the reason that each stopped'
     + (updateCount > updates.length ? `; only the last ${number(updates.length)} of ${number(updateCount)} are drawn` : ''));
-  caption('throughput', `rows committed in each ${duration(step)}`);
+  caption('throughput', `rows committed per ${duration(step)}`);
   drawTimeline(updates, span);
   drawLag(samples.filter(sample => sample.applyLag >= 0), span);
   drawThroughput(samples, step, span);

@@ -28,6 +28,7 @@ function element(tag, className, ...children) {
 }
 
 const badge = (tone, text) => element('span', `badge ${tone}`, text);
+const caption = (id, text) => document.querySelector(`#${id} h2 small`).append(text);
 const empty = text => element('p', 'empty', text);
 
 /** Each column is a heading, a class, and what it shows of a row. */

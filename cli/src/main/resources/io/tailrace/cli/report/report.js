@@ -30,7 +30,7 @@ function problems() {
       next_step: 'Run an update, or raise the retention.',
     });
   }
-  if (source.error) {
+  if (source.error && !found.some(other => other.message === source.error.message)) {
     found.push({tone: 'warn', title: 'The source did not answer, so only the lake is shown', ...source.error});
   }
   return found;
@@ -75,6 +75,7 @@ function showFigures() {
 
 function showTables() {
   const progress = ({rows, estimated_rows: all}) => ` ${number(rows)}${all == null ? '' : ` of ${number(all)}`} rows`;
+  if (!source.reachable && tables.length > 0) caption('tables', 'as the last update left them');
   fill('tables', tables.length === 0 ? empty("None yet. 'tailrace run' loads them.") : table(tables, [
     ['Table', 'name', each => each.name],
     ['State', '', each => element('span', '', badge(STATES[each.state], each.state),
@@ -112,14 +113,14 @@ function showBatches() {
 }
 
 function showNotices() {
-  if (data.noticesDropped) document.querySelector('#notices small').append('older ones are in the event log');
-  fill('notices', data.notices.length === 0 ? empty('None in this period.') : table(data.notices, [
-    ['Last seen', '', notice => time(notice.last)],
-    ['Times', 'number', notice => number(notice.count)],
-    ['Code', '', notice => badge(notice.level === 'ERROR' ? 'bad' : 'warn', notice.code)],
-    ['Table', 'name', notice => notice.table ?? UNKNOWN],
-    ['Message', 'wide', notice => notice.message],
-  ]));
+  if (data.noticesDropped) caption('notices', 'older ones are in the event log');
+  if (data.notices.length === 0) fill('notices', empty('None in this period.'));
+  fill('notices', ...data.notices.map(notice => element('div', 'notice',
+    element('p', '',
+      badge(notice.level === 'ERROR' ? 'bad' : 'warn', notice.code),
+      element('strong', '', notice.table ?? ''),
+      element('small', '', `${notice.count > 1 ? `${number(notice.count)} times, last at ` : ''}${time(notice.last)}`)),
+    element('p', '', notice.message))));
 }
 
 const found = problems();
