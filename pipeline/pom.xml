@@ -42,11 +42,6 @@
       <version>1.15.0</version>
     </dependency>
     <dependency>
-      <groupId>io.airlift</groupId>
-      <artifactId>aircompressor</artifactId>
-      <version>2.0.3</version>
-    </dependency>
-    <dependency>
       <groupId>io.tailrace</groupId>
       <artifactId>tailrace-simulator</artifactId>
       <version>${project.version}</version>

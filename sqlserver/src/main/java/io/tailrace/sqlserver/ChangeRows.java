@@ -216,7 +216,7 @@ final class ChangeRows {
     cancellation.check();
     if (batch.rowCount() > 0) {
       sink.accept(batch);
-      batch = ColumnBatch.empty(types);
+      batch = batch.isFull() ? batch.emptyLike() : ColumnBatch.empty(types);
     }
   }
 

@@ -3,6 +3,7 @@ package io.tailrace.sqlserver;
 import io.tailrace.core.schema.SourceColumn;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
@@ -38,7 +39,10 @@ record ChunkKey(List<SourceColumn> columns) {
    */
   List<String> conditions(Chunk chunk) {
     List<String> conditions = new ArrayList<>();
-    for (String lower : sides(chunk.after(), ">", ">")) {
+    List<String> lowerSides = new ArrayList<>(sides(chunk.after(), ">", ">"));
+    // In key order, so that the rows mostly arrive sorted.
+    Collections.reverse(lowerSides);
+    for (String lower : lowerSides) {
       for (String upper : sides(chunk.through(), "<", "<=")) {
         conditions.add(lower + " AND " + upper);
       }

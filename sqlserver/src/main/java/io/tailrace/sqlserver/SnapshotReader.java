@@ -219,9 +219,9 @@ public final class SnapshotReader {
     List<DataType> types = source.columns().stream().map(StoredColumn::type).toList();
     boolean[] all = columns.all();
     long rows = 0;
+    ColumnBatch batch = ColumnBatch.empty(types);
     for (boolean more = result.next(); more; ) {
       try (LargeValues.Turn unused = LargeValues.turn()) {
-        ColumnBatch batch = ColumnBatch.empty(types);
         while (more && !batch.isFull()) {
           columns.read(result, 1, all, batch);
           more = result.next();
@@ -229,6 +229,7 @@ public final class SnapshotReader {
         queries.cancellation().check();
         rows += batch.rowCount();
         sink.accept(batch);
+        batch = more ? batch.emptyLike() : batch;
       }
     }
     return rows;

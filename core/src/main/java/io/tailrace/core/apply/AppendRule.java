@@ -1,7 +1,11 @@
 package io.tailrace.core.apply;
 
 import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Lsn;
 import io.tailrace.core.rows.Values;
+import io.tailrace.core.rows.Vector;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /** {@code APPEND_ONLY}: every row once, with its place in the log. */
 final class AppendRule implements Rule {
@@ -14,10 +18,14 @@ final class AppendRule implements Rule {
 
   private final ApplyPlan plan;
   private final Output output;
+  private final byte[] captureInstance;
+  private final byte[] lsnText = new byte[Lsn.TEXT_BYTES];
+  private byte @Nullable [] snapshotLsn;
 
   AppendRule(ApplyPlan plan, Output output) {
     this.plan = plan;
     this.output = output;
+    this.captureInstance = plan.captureInstance().getBytes(StandardCharsets.UTF_8);
   }
 
   @Override
@@ -28,7 +36,10 @@ final class AppendRule implements Rule {
   @Override
   public void snapshot(Row row) {
     Commit start = plan.snapshotStart();
-    output.addText(START_LSN, start.lsn().toString());
+    if (snapshotLsn == null) {
+      snapshotLsn = start.lsn().toString().getBytes(StandardCharsets.UTF_8);
+    }
+    output.extra(START_LSN).addBytes(snapshotLsn);
     output.extra(SEQUENCE).addNull();
     output.extra(OPERATION).addLong(Changes.SNAPSHOT);
     output.extra(COMMAND_ID).addNull();
@@ -42,8 +53,8 @@ final class AppendRule implements Rule {
     if (plan.snapshotHolds(row)) {
       return;
     }
-    output.addText(START_LSN, row.lsn(Changes.COMMIT_LSN).toString());
-    output.addText(SEQUENCE, row.lsn(Changes.SEQUENCE).toString());
+    addLsn(START_LSN, row, Changes.COMMIT_LSN);
+    addLsn(SEQUENCE, row, Changes.SEQUENCE);
     output.extra(OPERATION).add(row.extra(Changes.OPERATION), row.index());
     output.extra(COMMAND_ID).add(row.extra(Changes.COMMAND_ID), row.index());
     output.extra(COMMIT_TIME).addLong(row.commitMicros());
@@ -53,8 +64,14 @@ final class AppendRule implements Rule {
   @Override
   public void endKey() {}
 
+  private void addLsn(int column, Row row, int changeColumn) {
+    Vector lsns = row.extra(changeColumn);
+    Lsn.spell(lsns.bytes(), lsns.start(row.index()), lsnText);
+    output.extra(column).addBytes(lsnText);
+  }
+
   private void add(Row row) {
-    output.addText(CAPTURE_INSTANCE, plan.captureInstance());
+    output.extra(CAPTURE_INSTANCE).addBytes(captureInstance);
     output.add(row);
     output.count(1, 0);
   }

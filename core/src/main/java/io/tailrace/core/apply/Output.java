@@ -7,6 +7,7 @@ import io.tailrace.core.schema.TableLayout;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the rows that a rule yields into batches of the table's columns and the key. */
 final class Output {
@@ -14,6 +15,11 @@ final class Output {
   private final int width;
   private final Consumer<ColumnBatch> sink;
   private ColumnBatch batch;
+
+  /** Neighbouring rows of one batch, which wait to be copied together. */
+  private @Nullable Row waiting;
+
+  private int waitingCount;
   private long upserted;
   private long deleted;
 
@@ -35,12 +41,21 @@ final class Output {
 
   /** Ends a row with the source columns and the key of another. */
   void add(Row row) {
-    for (int column = 0; column < width; column++) {
-      batch.column(column).add(row.batch().column(column), row.index());
+    boolean continues =
+        waiting != null
+            && waiting.batch() == row.batch()
+            && waiting.index() + waitingCount == row.index();
+    if (!continues) {
+      copyWaiting();
+      waiting = row;
     }
-    batch.lastColumn().add(row.batch().lastColumn(), row.index());
-    if (batch.isFull()) {
-      flush();
+    waitingCount++;
+    if (row.index() + 1 == row.batch().rowCount() || (!continues && batch.isFull())) {
+      copyWaiting();
+      if (batch.isFull()) {
+        sink.accept(batch);
+        batch = batch.emptyLike();
+      }
     }
   }
 
@@ -57,14 +72,24 @@ final class Output {
   }
 
   Merge.Counts finish() {
-    flush();
+    copyWaiting();
+    if (batch.rowCount() > 0) {
+      sink.accept(batch);
+    }
     return new Merge.Counts(upserted, deleted);
   }
 
-  private void flush() {
-    if (batch.rowCount() > 0) {
-      sink.accept(batch);
-      batch = ColumnBatch.empty(types);
+  private void copyWaiting() {
+    if (waiting == null) {
+      return;
     }
+    ColumnBatch source = waiting.batch();
+    int from = waiting.index();
+    for (int column = 0; column < width; column++) {
+      batch.column(column).addRange(source.column(column), from, from + waitingCount);
+    }
+    batch.lastColumn().addRange(source.lastColumn(), from, from + waitingCount);
+    waiting = null;
+    waitingCount = 0;
   }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A log sequence number: ten unsigned bytes. */
 public record Lsn(long high, short low) implements Comparable<Lsn>, Serializable {
   public static final int BYTES = 10;
+  public static final int TEXT_BYTES = 2 + 2 * BYTES;
   public static final Lsn ZERO = new Lsn(0, (short) 0);
 
   private static final HexFormat HEX = HexFormat.of().withUpperCase();
@@ -33,6 +34,16 @@ public record Lsn(long high, short low) implements Comparable<Lsn>, Serializable
       throw new IllegalArgumentException("'" + text + "' is not an LSN of up to 20 hex digits");
     }
     return of(HEX.parseHex("0".repeat(2 * BYTES - digits.length()) + digits));
+  }
+
+  /** Writes the {@link #toString} of the LSN at a place in an array, and makes no object. */
+  public static void spell(byte[] bytes, int from, byte[] text) {
+    text[0] = '0';
+    text[1] = 'x';
+    for (int i = 0; i < BYTES; i++) {
+      text[2 + 2 * i] = (byte) HEX.toHighHexDigit(bytes[from + i]);
+      text[3 + 2 * i] = (byte) HEX.toLowHexDigit(bytes[from + i]);
+    }
   }
 
   public byte[] toBytes() {

@@ -31,7 +31,7 @@ final class Batcher {
   void flush() {
     if (open.rowCount() > 0) {
       sink.accept(open);
-      open = ColumnBatch.empty(types);
+      open = open.isFull() ? open.emptyLike() : ColumnBatch.empty(types);
     }
   }
 }

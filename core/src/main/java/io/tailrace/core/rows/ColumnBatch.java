@@ -48,6 +48,15 @@ public final class ColumnBatch {
     return new ColumnBatch(types.stream().map(Vector::new).toList());
   }
 
+  /** An empty batch with room for about as much as this one holds. */
+  public ColumnBatch emptyLike() {
+    List<Vector> empty = new ArrayList<>();
+    for (Vector column : all()) {
+      empty.add(column.emptyLike());
+    }
+    return new ColumnBatch(empty);
+  }
+
   public Vector column(int index) {
     return all()[index];
   }

@@ -19,6 +19,7 @@ public final class KeyEncoder {
 
   private static final int DIGEST_BUFFER_BYTES = 8192;
 
+  private final Vector[] columns;
   private byte[] buffer = new byte[64];
   private int length;
 
@@ -27,16 +28,17 @@ public final class KeyEncoder {
 
   private boolean overflowed;
 
-  private KeyEncoder(@Nullable MessageDigest digest) {
+  private KeyEncoder(List<Vector> columns, @Nullable MessageDigest digest) {
+    this.columns = columns.toArray(Vector[]::new);
     this.digest = digest;
   }
 
   public static Vector encode(List<Vector> columns) {
-    KeyEncoder encoder = new KeyEncoder(null);
+    KeyEncoder encoder = new KeyEncoder(columns, null);
     int rowCount = columns.get(0).size();
     Vector keys = new Vector(DataType.BINARY, rowCount);
     for (int row = 0; row < rowCount; row++) {
-      encoder.encodeRow(columns, row);
+      encoder.encodeRow(row);
       keys.addBytes(encoder.buffer, 0, encoder.length);
     }
     return keys;
@@ -45,11 +47,11 @@ public final class KeyEncoder {
   /** Keys of a bounded length for a table that has none, where all columns identify a row. */
   public static Vector digest(List<Vector> columns) {
     MessageDigest sha256 = sha256();
-    KeyEncoder encoder = new KeyEncoder(sha256);
+    KeyEncoder encoder = new KeyEncoder(columns, sha256);
     int rowCount = columns.get(0).size();
     Vector keys = new Vector(DataType.BINARY, rowCount);
     for (int row = 0; row < rowCount; row++) {
-      encoder.encodeRow(columns, row);
+      encoder.encodeRow(row);
       if (encoder.overflowed || encoder.length > ROW_PREFIX_BYTES + ROW_DIGEST_BYTES) {
         encoder.drainTo(sha256);
         System.arraycopy(sha256.digest(), 0, encoder.buffer, ROW_PREFIX_BYTES, ROW_DIGEST_BYTES);
@@ -60,7 +62,7 @@ public final class KeyEncoder {
     return keys;
   }
 
-  private void encodeRow(List<Vector> columns, int row) {
+  private void encodeRow(int row) {
     length = 0;
     overflowed = false;
     for (Vector column : columns) {
@@ -108,6 +110,13 @@ public final class KeyEncoder {
   }
 
   private void putLong(long value) {
+    if (length + Long.BYTES <= buffer.length) {
+      for (int i = 0; i < Long.BYTES; i++) {
+        buffer[length + i] = (byte) (value >>> (Long.SIZE - Byte.SIZE * (i + 1)));
+      }
+      length += Long.BYTES;
+      return;
+    }
     for (int shift = Long.SIZE - Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
       put((int) (value >>> shift));
     }

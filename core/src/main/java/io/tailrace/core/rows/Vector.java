@@ -1,12 +1,16 @@
 package io.tailrace.core.rows;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 
 /** One column of a batch, with no object per value. It only grows. See {@link DataType}. */
 public final class Vector {
   private static final int FIRST_CAPACITY = 16;
+  private static final int HEADROOM_DIVISOR = 16;
+
+  /** So few are copied faster one by one. */
+  private static final int FEW_ROWS = 2;
+
   private static final long[] NO_LONGS = {};
   private static final int[] NO_OFFSETS = {};
   private static final byte[] NO_BYTES = {};
@@ -14,7 +18,11 @@ public final class Vector {
   private final DataType type;
   private final boolean heldAsBytes;
   private int size;
+  private int capacity;
+
+  /** Not zero for a null. It ends anywhere after the last null, so most columns need none. */
   private byte[] nulls = NO_BYTES;
+
   private long[] longs = NO_LONGS;
   private int[] offsets = NO_OFFSETS;
   private byte[] bytes = NO_BYTES;
@@ -29,6 +37,27 @@ public final class Vector {
     resize(expectedSize);
   }
 
+  /** Takes the arrays over. Those that the type does not use are empty. */
+  Vector(DataType type, int size, byte[] nulls, long[] longs, int[] offsets, byte[] bytes) {
+    this.type = type;
+    this.heldAsBytes = type.heldAsBytes();
+    this.size = size;
+    this.capacity = size;
+    this.nulls = nulls;
+    this.longs = longs;
+    this.offsets = offsets;
+    this.bytes = bytes;
+  }
+
+  /** An empty vector with room for about as much as this one holds, which spares it the growing. */
+  public Vector emptyLike() {
+    Vector empty = new Vector(type, size + size / HEADROOM_DIVISOR);
+    if (heldAsBytes && offsets[size] < LargeValues.BYTES) {
+      empty.bytes = new byte[offsets[size] + offsets[size] / HEADROOM_DIVISOR];
+    }
+    return empty;
+  }
+
   public DataType type() {
     return type;
   }
@@ -38,7 +67,20 @@ public final class Vector {
   }
 
   public boolean isNull(int row) {
-    return nulls[row] != 0;
+    return row < nulls.length && nulls[row] != 0;
+  }
+
+  public int nullCount() {
+    int count = 0;
+    for (int row = 0; row < Math.min(size, nulls.length); row++) {
+      count += nulls[row];
+    }
+    return count;
+  }
+
+  /** The array that holds all long values, by row. That of a null is zero. */
+  public long[] longs() {
+    return longs;
   }
 
   public long getLong(int row) {
@@ -64,6 +106,7 @@ public final class Vector {
 
   public void addNull() {
     reserve(1);
+    reserveNulls();
     nulls[size] = 1;
     if (heldAsBytes) {
       offsets[size + 1] = offsets[size];
@@ -114,8 +157,18 @@ public final class Vector {
   /** Adds the source's rows from {@code from} up to, but without, {@code to}. */
   public void addRange(Vector source, int from, int to) {
     int count = to - from;
+    if (count <= FEW_ROWS) {
+      for (int row = from; row < to; row++) {
+        add(source, row);
+      }
+      return;
+    }
     reserve(count);
-    System.arraycopy(source.nulls, from, nulls, size, count);
+    if (from < source.nulls.length) {
+      reserveNulls();
+      System.arraycopy(
+          source.nulls, from, nulls, size, Math.min(count, source.nulls.length - from));
+    }
     if (heldAsBytes) {
       int length = source.offsets[to] - source.offsets[from];
       int shift = append(source.bytes, source.offsets[from], length) - source.offsets[from];
@@ -147,45 +200,25 @@ public final class Vector {
     return Arrays.compareUnsigned(bytes, start(row), end(row), value, 0, value.length);
   }
 
-  /** How many bytes {@link #writeTo} takes, which is also about what the values take in memory. */
+  /** About what the values take in memory. */
   public long sizeBytes() {
     return heldAsBytes ? size + 4L * (size + 1) + offsets[size] : 9L * size;
   }
 
-  public void writeTo(ByteBuffer out) {
-    out.put(nulls, 0, size);
-    if (heldAsBytes) {
-      out.asIntBuffer().put(offsets, 0, size + 1);
-      out.position(out.position() + Integer.BYTES * (size + 1)).put(bytes, 0, offsets[size]);
-    } else {
-      out.asLongBuffer().put(longs, 0, size);
-      out.position(out.position() + Long.BYTES * size);
-    }
-  }
-
-  public static Vector readFrom(ByteBuffer in, DataType type, int size) {
-    Vector vector = new Vector(type, size);
-    vector.size = size;
-    in.get(vector.nulls);
-    if (vector.heldAsBytes) {
-      in.asIntBuffer().get(vector.offsets);
-      vector.bytes = new byte[vector.offsets[size]];
-      in.position(in.position() + Integer.BYTES * (size + 1)).get(vector.bytes);
-    } else {
-      in.asLongBuffer().get(vector.longs);
-      in.position(in.position() + Long.BYTES * size);
-    }
-    return vector;
-  }
-
   private void reserve(int count) {
-    if (size + count > nulls.length) {
-      resize(Math.max(size + count, 2 * nulls.length));
+    if (size + count > capacity) {
+      resize(Math.max(size + count, 2 * capacity));
     }
   }
 
-  private void resize(int capacity) {
-    nulls = Arrays.copyOf(nulls, capacity);
+  private void reserveNulls() {
+    if (nulls.length < capacity) {
+      nulls = Arrays.copyOf(nulls, capacity);
+    }
+  }
+
+  private void resize(int rowCount) {
+    capacity = rowCount;
     if (heldAsBytes) {
       offsets = Arrays.copyOf(offsets, capacity + 1);
     } else {

@@ -61,6 +61,7 @@ final class ChunkWriter {
       pending.addRange(values, from, to);
       if (to < values.size() || pending.size() == PAGE_ROWS || pending.sizeBytes() >= PAGE_BYTES) {
         endPage();
+        pending = pending.emptyLike();
       }
       from = to;
     }
@@ -115,11 +116,7 @@ final class ChunkWriter {
     if (size == 0) {
       return;
     }
-    pending = new Vector(leaf.type());
-    int presentCount = 0;
-    for (int row = 0; row < size; row++) {
-      presentCount += values.isNull(row) ? 0 : 1;
-    }
+    int presentCount = size - values.nullCount();
     byte[] levels = levels(values, presentCount);
     byte[] indexed = indexed(levels, values, presentCount);
     Encoding encoding = indexed == null ? Encoding.PLAIN : Encoding.RLE_DICTIONARY;

@@ -26,9 +26,15 @@ final class PlainEncoder {
     switch (physical) {
       case BOOLEAN -> putBits(values, page, prefix.length);
       case INT32, FLOAT -> putInts(values, physical == Type.FLOAT, out);
-      case BYTE_ARRAY -> putArrays(values, out);
+      case BYTE_ARRAY -> putArrays(values, page, prefix.length);
       case FIXED_LEN_BYTE_ARRAY -> out.put(values.bytes(), 0, length);
-      default -> putLongs(values, out);
+      default -> {
+        if (presentCount == size) {
+          out.asLongBuffer().put(values.longs(), 0, size);
+        } else {
+          putLongs(values, out);
+        }
+      }
     }
     return page;
   }
@@ -63,11 +69,16 @@ final class PlainEncoder {
     }
   }
 
-  private static void putArrays(Vector values, ByteBuffer out) {
+  private static void putArrays(Vector values, byte[] page, int from) {
+    int at = from;
     for (int row = 0; row < values.size(); row++) {
       if (!values.isNull(row)) {
         int length = values.end(row) - values.start(row);
-        out.putInt(length).put(values.bytes(), values.start(row), length);
+        for (int shift = 0; shift < Integer.SIZE; shift += Byte.SIZE) {
+          page[at++] = (byte) (length >>> shift);
+        }
+        System.arraycopy(values.bytes(), values.start(row), page, at, length);
+        at += length;
       }
     }
   }

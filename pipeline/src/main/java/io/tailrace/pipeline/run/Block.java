@@ -1,11 +1,10 @@
 package io.tailrace.pipeline.run;
 
-import io.airlift.compress.lz4.Lz4Compressor;
-import io.airlift.compress.lz4.Lz4Decompressor;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.rows.LargeValues;
+import io.tailrace.core.rows.PackedColumns;
 import io.tailrace.core.rows.Vector;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,11 +15,11 @@ import java.util.Optional;
 import java.util.zip.CRC32C;
 
 /**
- * The header of one batch in a run. A run is blocks, one after another. Each is seven little-endian
- * ints (the fields below), its first key and its last, and then its columns, compressed with LZ4. A
- * block of no rows ends the run, so that a file which was cut short shows it.
+ * The header of one batch in a run. A run is blocks, one after another. Each is six little-endian
+ * ints (the fields below), its first key and its last, and then its {@link PackedColumns}. A block
+ * of no rows ends the run, so that a file which was cut short shows it.
  *
- * @param columnsChecksum CRC-32C of the compressed columns
+ * @param columnsChecksum CRC-32C of the packed columns
  * @param headerChecksum CRC-32C of the other fields and the keys, which are trusted when a reader
  *     passes over the block
  */
@@ -28,25 +27,18 @@ record Block(
     int rowCount,
     int firstKeyBytes,
     int lastKeyBytes,
-    int rawBytes,
     int storedBytes,
     int columnsChecksum,
     int headerChecksum) {
-  static final int HEADER_BYTES = 7 * Integer.BYTES;
+  static final int HEADER_BYTES = 6 * Integer.BYTES;
 
   static Block parse(byte[] header) {
     ByteBuffer in = buffer(header);
-    return new Block(
-        in.getInt(), in.getInt(), in.getInt(), in.getInt(), in.getInt(), in.getInt(), in.getInt());
+    return new Block(in.getInt(), in.getInt(), in.getInt(), in.getInt(), in.getInt(), in.getInt());
   }
 
   static void write(ColumnBatch batch, OutputStream out) throws IOException {
-    byte[] raw = new byte[Math.toIntExact(batch.sizeBytes())];
-    ByteBuffer columns = buffer(raw);
-    batch.columns().forEach(column -> column.writeTo(columns));
-    Lz4Compressor compressor = new Lz4Compressor();
-    byte[] stored = new byte[compressor.maxCompressedLength(raw.length)];
-    int storedBytes = compressor.compress(raw, 0, raw.length, stored, 0, stored.length);
+    byte[] stored = PackedColumns.pack(batch);
     byte[] first = batch.lastColumn().copyBytes(0);
     byte[] last = batch.lastColumn().copyBytes(batch.rowCount() - 1);
     byte[] keys = ByteBuffer.allocate(first.length + last.length).put(first).put(last).array();
@@ -54,16 +46,15 @@ record Block(
             batch.rowCount(),
             first.length,
             last.length,
-            raw.length,
-            storedBytes,
-            checksum(stored, storedBytes),
+            stored.length,
+            checksum(stored, stored.length),
             0)
         .writeHeader(keys, out);
-    out.write(stored, 0, storedBytes);
+    out.write(stored);
   }
 
   static void writeEnd(OutputStream out) throws IOException {
-    new Block(0, 0, 0, 0, 0, 0, 0).writeHeader(new byte[0], out);
+    new Block(0, 0, 0, 0, 0, 0).writeHeader(new byte[0], out);
   }
 
   /** Whether the header and these keys are those that were written. */
@@ -83,7 +74,7 @@ record Block(
   }
 
   boolean isLargeRow() {
-    return rowCount == 1 && rawBytes >= LargeValues.BYTES;
+    return rowCount == 1 && storedBytes >= LargeValues.BYTES;
   }
 
   /** The key of a block of one row. */
@@ -98,12 +89,7 @@ record Block(
     if (checksum(stored, stored.length) != columnsChecksum) {
       return Optional.empty();
     }
-    byte[] raw = new byte[rawBytes];
-    ByteBuffer columns = buffer(raw);
-    new Lz4Decompressor().decompress(stored, 0, stored.length, raw, 0, rawBytes);
-    return Optional.of(
-        new ColumnBatch(
-            types.stream().map(type -> Vector.readFrom(columns, type, rowCount)).toList()));
+    return Optional.of(PackedColumns.unpack(stored, types, rowCount));
   }
 
   private void writeHeader(byte[] keys, OutputStream out) throws IOException {
@@ -120,7 +106,6 @@ record Block(
         .putInt(rowCount)
         .putInt(firstKeyBytes)
         .putInt(lastKeyBytes)
-        .putInt(rawBytes)
         .putInt(storedBytes)
         .putInt(columnsChecksum);
   }

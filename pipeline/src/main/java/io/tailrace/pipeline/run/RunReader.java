@@ -115,7 +115,7 @@ public final class RunReader implements Iterator<ColumnBatch> {
     return ColumnBatch.deferred(
         block.onlyKey(bounds),
         () -> {
-          LargeValues.awaitRoom(block.rawBytes());
+          LargeValues.awaitRoom(block.storedBytes());
           return withBytes(bytes -> decode(block, start, bytes));
         });
   }
