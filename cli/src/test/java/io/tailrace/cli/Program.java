@@ -42,7 +42,7 @@ final class Program implements AutoCloseable {
 
   /** With the compiler and the collector that the launcher uses. */
   static ProcessBuilder withHeap(String size, Object... arguments) {
-    return withJava("-Xmx" + size, "-XX:+UseParallelGC", arguments);
+    return withJava("-Xmx" + size, "-XX:+UseSerialGC", arguments);
   }
 
   private static ProcessBuilder withJava(String option, String collector, Object[] arguments) {

@@ -1,12 +1,22 @@
 package io.tailrace.core.rows;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Gathers single rows into full batches. */
 final class Batcher {
+  /** Rows are copied a column at a time, so that the processor waits for many of them at once. */
+  private static final int GATHERED_ROWS = 256;
+
+  /** No more than about this part of a batch waits, so wide rows are copied at once. */
+  private static final int BATCH_PARTS = 8;
+
   private final List<DataType> types;
   private final Consumer<ColumnBatch> sink;
+  private final ColumnBatch[] sources = new ColumnBatch[GATHERED_ROWS];
+  private final int[] rows = new int[GATHERED_ROWS];
+  private int count;
   private ColumnBatch open;
 
   Batcher(List<DataType> types, Consumer<ColumnBatch> sink) {
@@ -22,16 +32,32 @@ final class Batcher {
       sink.accept(source);
       return;
     }
-    open.add(source, row);
-    if (open.isFull()) {
-      flush();
+    sources[count] = source;
+    rows[count++] = row;
+    if (count >= Math.min(GATHERED_ROWS, source.rowCount() / BATCH_PARTS)) {
+      gather();
+      if (open.isFull()) {
+        flush();
+      }
     }
   }
 
   void flush() {
+    gather();
     if (open.rowCount() > 0) {
       sink.accept(open);
       open = open.isFull() ? open.emptyLike() : ColumnBatch.empty(types);
     }
+  }
+
+  private void gather() {
+    for (int column = 0; column < types.size(); column++) {
+      Vector to = open.column(column);
+      for (int i = 0; i < count; i++) {
+        to.add(sources[i].column(column), rows[i]);
+      }
+    }
+    Arrays.fill(sources, 0, count, null);
+    count = 0;
   }
 }

@@ -1,44 +1,100 @@
 package io.tailrace.core.rows;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Sorts rows by their last column, the key. Rows with equal keys keep their order. */
+/**
+ * Sorts rows by their last column, the key. Rows with equal keys keep their order.
+ *
+ * <p>What is sorted is one long for each row, its place. From the top it holds the first bits in
+ * which keys differ, the index of the batch, and that of the row. So most comparisons read no key.
+ */
 public final class Sorter {
   private final List<ColumnBatch> batches;
   private final Vector[] keys;
+  private final int rowBits;
+  private final long indexMask;
 
   private Sorter(List<ColumnBatch> batches) {
     this.batches = batches;
     this.keys = batches.stream().map(ColumnBatch::lastColumn).toArray(Vector[]::new);
+    this.rowBits = bits(Arrays.stream(keys).mapToInt(Vector::size).max().orElse(0));
+    this.indexMask = (1L << (rowBits + bits(keys.length))) - 1;
   }
 
   public static void sort(List<ColumnBatch> batches, Consumer<ColumnBatch> sorted) {
-    new Sorter(batches).sort(sorted);
+    new Sorter(batches.stream().filter(batch -> batch.rowCount() > 0).toList()).sort(sorted);
+  }
+
+  public static boolean isSorted(Vector keys) {
+    for (int row = 1; row < keys.size(); row++) {
+      if (keys.compareBytes(row - 1, keys, row) > 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private void sort(Consumer<ColumnBatch> sorted) {
-    // A place is a batch's index in the high half and a row's in the low.
-    long[] places = new long[batches.stream().mapToInt(ColumnBatch::rowCount).sum()];
-    int count = 0;
-    boolean inOrder = true;
-    for (int batch = 0; batch < keys.length; batch++) {
-      for (int row = 0; row < keys[batch].size(); row++) {
-        places[count] = (long) batch << Integer.SIZE | row;
-        inOrder = inOrder && (count == 0 || compare(places[count - 1], places[count]) <= 0);
-        count++;
-      }
-    }
-    if (inOrder) {
-      batches.stream().filter(batch -> batch.rowCount() > 0).forEach(sorted);
+    if (isInOrder()) {
+      batches.forEach(sorted);
       return;
     }
-    mergeSort(places.clone(), places, 0, count);
+    long[] places = places();
+    mergeSort(places.clone(), places, 0, places.length);
     Batcher out = new Batcher(batches.get(0).types(), sorted);
     for (long place : places) {
-      out.add(batches.get((int) (place >>> Integer.SIZE)), (int) place);
+      out.add(batches.get(batch(place)), row(place));
     }
     out.flush();
+  }
+
+  private boolean isInOrder() {
+    for (int i = 0; i < keys.length; i++) {
+      if ((i > 0 && keys[i - 1].compareBytes(keys[i - 1].size() - 1, keys[i], 0) > 0)
+          || !isSorted(keys[i])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private long[] places() {
+    int shared = sharedBytes();
+    long[] places = new long[batches.stream().mapToInt(ColumnBatch::rowCount).sum()];
+    int count = 0;
+    for (int batch = 0; batch < keys.length; batch++) {
+      for (int row = 0; row < keys[batch].size(); row++) {
+        places[count++] =
+            (eightBytes(keys[batch], row, shared) & ~indexMask) | ((long) batch << rowBits) | row;
+      }
+    }
+    return places;
+  }
+
+  /** The length of the start that all keys have in common. */
+  private int sharedBytes() {
+    byte[] first = keys[0].copyBytes(0);
+    int shared = first.length;
+    for (Vector each : keys) {
+      for (int row = 0; row < each.size(); row++) {
+        int differsAt =
+            Arrays.mismatch(first, 0, shared, each.bytes(), each.start(row), each.end(row));
+        shared = differsAt < 0 ? shared : differsAt;
+      }
+    }
+    return shared;
+  }
+
+  /** Zeros stand for what lies past the key's end. */
+  private static long eightBytes(Vector keys, int row, int offset) {
+    int start = keys.start(row) + offset;
+    long bits = 0;
+    for (int i = start; i < start + Long.BYTES; i++) {
+      bits = (bits << Byte.SIZE) | (i < keys.end(row) ? keys.bytes()[i] & 0xFF : 0);
+    }
+    return bits;
   }
 
   /** The JDK sorts primitives only by value, and an object for each row would double the memory. */
@@ -61,7 +117,20 @@ public final class Sorter {
   }
 
   private int compare(long one, long other) {
-    return keys[(int) (one >>> Integer.SIZE)].compareBytes(
-        (int) one, keys[(int) (other >>> Integer.SIZE)], (int) other);
+    return ((one ^ other) & ~indexMask) != 0
+        ? Long.compareUnsigned(one, other)
+        : keys[batch(one)].compareBytes(row(one), keys[batch(other)], row(other));
+  }
+
+  private int batch(long place) {
+    return (int) ((place & indexMask) >>> rowBits);
+  }
+
+  private int row(long place) {
+    return (int) (place & ((1L << rowBits) - 1));
+  }
+
+  private static int bits(int count) {
+    return Integer.SIZE - Integer.numberOfLeadingZeros(count);
   }
 }

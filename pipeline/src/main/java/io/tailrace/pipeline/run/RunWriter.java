@@ -17,9 +17,16 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Sorts rows into runs, holding no more than one run's worth. */
-public final class RunWriter implements RowSink {
+/**
+ * Sorts rows into runs, holding no more than one run's worth. For as long as rows come in key
+ * order, as most snapshots and all append-only rows do, they go straight to the file.
+ */
+public final class RunWriter implements RowSink, AutoCloseable {
+  /** So many bytes in key order are taken as a sign that the rest will be too. */
+  private static final long PROVEN_ORDER_BYTES = 4 << 20;
+
   /** Up to this many rows a run lists each key, so that only files with one of them are opened. */
   private static final int EXACT_ROWS = 512;
 
@@ -32,7 +39,14 @@ public final class RunWriter implements RowSink {
   private final long inlineBytes;
   private final List<ColumnBatch> held = new ArrayList<>();
   private final List<Run> runs = new ArrayList<>();
-  private long heldBytes;
+
+  /** Of the present run, whether its rows are held or in the open file. */
+  private long runBytes;
+
+  private @Nullable RunFile open;
+
+  /** The last key, while all so far are in order. */
+  private @Nullable Key orderedThrough = Key.LOWEST;
 
   public RunWriter(RowKind kind, TableLayout layout, String folder, TaskContext context) {
     this(kind, layout, folder, context, context.tuning().inlineBytes());
@@ -51,15 +65,21 @@ public final class RunWriter implements RowSink {
   /** Files of the runs that it forgets go with the staging folder. */
   @Override
   public void restart() {
+    close();
     held.clear();
     runs.clear();
-    heldBytes = 0;
+    runBytes = 0;
+    orderedThrough = Key.LOWEST;
   }
 
   /** Takes rows that do not have their key column yet. */
   @Override
   public void accept(ColumnBatch rows) {
+    if (rows.rowCount() == 0) {
+      return;
+    }
     ColumnBatch keyed = layout.withKeys(rows);
+    checkOrder(keyed.lastColumn());
     // A batch ends with the row that fills it. A large one gets a block of its own, which a merge
     // need not keep in memory.
     int last = keyed.rowCount() - 1;
@@ -69,15 +89,22 @@ public final class RunWriter implements RowSink {
     } else {
       held.add(keyed);
     }
-    heldBytes += keyed.sizeBytes();
-    if (heldBytes >= context.tuning().sortBytes()) {
+    runBytes += keyed.sizeBytes();
+    if (orderedThrough != null && runBytes > Math.max(PROVEN_ORDER_BYTES, inlineBytes)) {
+      if (open == null) {
+        open = new RunFile(kind, folder, context);
+      }
+      held.forEach(open::write);
+      held.clear();
+    }
+    if (runBytes >= context.tuning().sortBytes()) {
       endRun(false);
     }
   }
 
   @Override
   public void end() {
-    endRun(context.inDriver() && heldBytes <= inlineBytes);
+    endRun(context.inDriver() && runBytes <= inlineBytes);
   }
 
   /** The runs, in the order of their rows' arrival. */
@@ -86,7 +113,37 @@ public final class RunWriter implements RowSink {
     return List.copyOf(runs);
   }
 
+  /** Needed only after a failure, since finishing leaves nothing open. */
+  @Override
+  public void close() {
+    RunFile unfinished = open;
+    open = null;
+    if (unfinished != null) {
+      unfinished.close();
+    }
+  }
+
+  private void checkOrder(Vector keys) {
+    if (orderedThrough != null
+        && orderedThrough.compareTo(Key.at(keys, 0)) <= 0
+        && Sorter.isSorted(keys)) {
+      orderedThrough = Key.at(keys, keys.size() - 1);
+      return;
+    }
+    orderedThrough = null;
+    endOpenRun();
+  }
+
+  private void endOpenRun() {
+    if (open != null) {
+      open.finish().ifPresent(runs::add);
+      open = null;
+      runBytes = 0;
+    }
+  }
+
   private void endRun(boolean inline) {
+    endOpenRun();
     int rowCount = held.stream().mapToInt(ColumnBatch::rowCount).sum();
     if (rowCount == 0) {
       return;
@@ -95,7 +152,7 @@ public final class RunWriter implements RowSink {
     ByteArrayOutputStream memory = new ByteArrayOutputStream();
     // Wide rows make every run short, and the driver cannot keep a key for each row of a table.
     boolean exact = runs.isEmpty() && rowCount <= EXACT_ROWS;
-    Outline outline = new Outline(rowCount, heldBytes, exact);
+    Outline outline = new Outline(rowCount, runBytes, exact);
     try (OutputStream out = path == null ? memory : context.storage().create(path)) {
       Sorter.sort(
           held,
@@ -109,7 +166,7 @@ public final class RunWriter implements RowSink {
     }
     runs.add(new Run(kind, path, inline ? memory.toByteArray() : null, outline.spans));
     held.clear();
-    heldBytes = 0;
+    runBytes = 0;
   }
 
   private void write(ColumnBatch batch, OutputStream out) {

@@ -27,16 +27,17 @@ final class CurrentRows implements LakeRows {
         bench.runsOfEach(
             subject.delta().files(),
             file -> {
-              RunWriter writer = rows.writer();
-              subject.read(
-                  bench,
-                  file,
-                  columns,
-                  batch -> {
-                    ColumnBatch values = new ColumnBatch(batch.columns().subList(0, width));
-                    writer.accept(history ? values.filter(batch.column(width)::isNull) : values);
-                  });
-              return writer.finish();
+              try (RunWriter writer = rows.writer()) {
+                subject.read(
+                    bench,
+                    file,
+                    columns,
+                    batch -> {
+                      ColumnBatch values = new ColumnBatch(batch.columns().subList(0, width));
+                      writer.accept(history ? values.filter(batch.column(width)::isNull) : values);
+                    });
+                return writer.finish();
+              }
             });
     rows.addInAnyOrder(runs.stream().flatMap(List::stream).toList());
   }

@@ -121,34 +121,35 @@ final class LoggedRows implements LakeRows {
   }
 
   private List<Run> sort(DataFile file, Start start) {
-    RunWriter snapshotRows = snapshot.writer();
-    RunWriter changeRows = changes.writer();
-    byte[] from = start.lsn().getBytes(StandardCharsets.UTF_8);
-    byte[] through = subject.position().lsn().toString().getBytes(StandardCharsets.UTF_8);
-    subject.read(
-        bench,
-        file,
-        IntStream.range(0, names.size()).boxed().toList(),
-        batch -> {
-          Vector operation = batch.column(place("_operation"));
-          Vector lsn = batch.column(place("_start_lsn"));
-          Vector time = batch.column(place("_commit_ts"));
-          snapshotRows.accept(
-              new ColumnBatch(batch.columns().subList(0, width))
-                  .filter(
-                      row ->
-                          operation.getLong(row) == Changes.SNAPSHOT
-                              && lsn.compareBytes(row, from) == 0));
-          changeRows.accept(
-              asChanges(
-                  batch.filter(
-                      row ->
-                          operation.getLong(row) != Changes.SNAPSHOT
-                              && lsn.compareBytes(row, from) > 0
-                              && lsn.compareBytes(row, through) <= 0
-                              && time.getLong(row) >= start.micros())));
-        });
-    return Stream.concat(snapshotRows.finish().stream(), changeRows.finish().stream()).toList();
+    try (RunWriter snapshotRows = snapshot.writer();
+        RunWriter changeRows = changes.writer()) {
+      byte[] from = start.lsn().getBytes(StandardCharsets.UTF_8);
+      byte[] through = subject.position().lsn().toString().getBytes(StandardCharsets.UTF_8);
+      subject.read(
+          bench,
+          file,
+          IntStream.range(0, names.size()).boxed().toList(),
+          batch -> {
+            Vector operation = batch.column(place("_operation"));
+            Vector lsn = batch.column(place("_start_lsn"));
+            Vector time = batch.column(place("_commit_ts"));
+            snapshotRows.accept(
+                new ColumnBatch(batch.columns().subList(0, width))
+                    .filter(
+                        row ->
+                            operation.getLong(row) == Changes.SNAPSHOT
+                                && lsn.compareBytes(row, from) == 0));
+            changeRows.accept(
+                asChanges(
+                    batch.filter(
+                        row ->
+                            operation.getLong(row) != Changes.SNAPSHOT
+                                && lsn.compareBytes(row, from) > 0
+                                && lsn.compareBytes(row, through) <= 0
+                                && time.getLong(row) >= start.micros())));
+          });
+      return Stream.concat(snapshotRows.finish().stream(), changeRows.finish().stream()).toList();
+    }
   }
 
   /** With the columns of {@link Changes}, in its order. */

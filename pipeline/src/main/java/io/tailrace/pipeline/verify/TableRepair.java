@@ -50,8 +50,8 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
       target = target.at(subject.position(), overlap(subject));
     }
     String folder = repairs.stagingFolder(subject.flow().destination());
-    try {
-      RunWriter rows = new RunWriter(RowKind.REPAIR, subject.compared(), folder, bench.inLake());
+    try (RunWriter rows =
+        new RunWriter(RowKind.REPAIR, subject.compared(), folder, bench.inLake())) {
       long keys = comparison.compare(rows::accept).differences();
       DeltaTable repaired = commit(Work.repair(subject.stored(), target, rows.finish()), folder);
       repairs.record(subject.flow().destination(), target, repaired.version(), keys);

@@ -33,11 +33,15 @@ public record ExtractTask(List<Part> parts, long inlineBytes)
                     new RunWriter(
                         RowKind.CHANGE, part.layout(), part.folder(), context, inlineBytes))
             .toList();
-    Answers<Integer, ChangeRead.Result> reads =
-        context
-            .source()
-            .changes(context.cancellation())
-            .readEach(parts.stream().map(Part::read).toList(), writers);
-    return new Extracted(reads, writers.stream().map(RunWriter::finish).toList());
+    try {
+      Answers<Integer, ChangeRead.Result> reads =
+          context
+              .source()
+              .changes(context.cancellation())
+              .readEach(parts.stream().map(Part::read).toList(), writers);
+      return new Extracted(reads, writers.stream().map(RunWriter::finish).toList());
+    } finally {
+      writers.forEach(RunWriter::close);
+    }
   }
 }

@@ -57,13 +57,13 @@ record LiftTask(
 
   @Override
   public Lifted run(TaskContext context) {
-    try (LargeValues.Turn unused = LargeValues.turn()) {
-      return lift(context);
+    try (LargeValues.Turn unused = LargeValues.turn();
+        RunWriter runs = new RunWriter(RowKind.STORED, plan.layout(), stagingFolder, context)) {
+      return lift(runs, context);
     }
   }
 
-  private Lifted lift(TaskContext context) {
-    RunWriter runs = new RunWriter(RowKind.STORED, plan.layout(), stagingFolder, context);
+  private Lifted lift(RunWriter runs, TaskContext context) {
     List<DataFile> whole = new ArrayList<>();
     List<Hidden> inPart = new ArrayList<>();
     // With more changed keys than fit in memory, looking for the rows to spare is not worth it.

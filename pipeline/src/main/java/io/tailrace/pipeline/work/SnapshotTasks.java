@@ -34,12 +34,13 @@ final class SnapshotTasks {
       implements Task.OfSource<Rows> {
     @Override
     public Rows run(TaskContext context) {
-      RunWriter runs = new RunWriter(RowKind.SNAPSHOT, layout, folder, context);
-      SnapshotReader.Result read =
-          layout.hasKey()
-              ? reader(context).read(source, chunk, runs)
-              : reader(context).readWhole(source, allowTableLock, runs);
-      return new Rows(read, runs.finish());
+      try (RunWriter runs = new RunWriter(RowKind.SNAPSHOT, layout, folder, context)) {
+        SnapshotReader.Result read =
+            layout.hasKey()
+                ? reader(context).read(source, chunk, runs)
+                : reader(context).readWhole(source, allowTableLock, runs);
+        return new Rows(read, runs.finish());
+      }
     }
   }
 

@@ -39,7 +39,7 @@ public final class Source implements AutoCloseable {
     arguments.addAll(List.of(options));
     process =
         programs.tailrace(
-            "-Xms%1$dm -Xmx%1$dm -Xmn256m".formatted(heapMegabytes + 768),
+            "-XX:+UseParallelGC -Xms%1$dm -Xmx%1$dm -Xmn256m".formatted(heapMegabytes + 768),
             arguments.toArray(String[]::new));
     port = Integer.parseInt(process.expect("listening on 127.0.0.1:"));
     connection = DriverManager.getConnection(url(port).replace(DATABASE, "master"));
