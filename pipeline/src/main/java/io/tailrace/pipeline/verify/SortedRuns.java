@@ -82,13 +82,15 @@ final class SortedRuns {
     if (group.size() == 1) {
       return group.get(0);
     }
-    RunWriter merged = writer();
-    SortedMerge.run(
-        group.stream().map(this::read).toList(),
-        kind.types(layout),
-        rows -> merged.accept(rows.withoutLastColumn()));
-    group.forEach(chain -> chain.forEach(run -> bench.discard(Objects.requireNonNull(run.path()))));
-    return new ArrayList<>(merged.finish());
+    try (RunWriter merged = writer()) {
+      SortedMerge.run(
+          group.stream().map(this::read).toList(),
+          kind.types(layout),
+          rows -> merged.accept(rows.withoutLastColumn()));
+      group.forEach(
+          chain -> chain.forEach(run -> bench.discard(Objects.requireNonNull(run.path()))));
+      return new ArrayList<>(merged.finish());
+    }
   }
 
   private Iterator<ColumnBatch> read(List<Run> chain) {

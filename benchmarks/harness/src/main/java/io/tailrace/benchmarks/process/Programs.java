@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The command lines of all sides. Each gets the collector that the launcher gives Tailrace.
+ * The command lines of all sides.
  *
  * @param scratch takes their logs and files
  */
@@ -20,6 +20,15 @@ public record Programs(
           + " java.util.concurrent java.util.concurrent.atomic jdk.internal.ref sun.nio.ch"
           + " sun.nio.cs sun.security.action sun.util.calendar";
 
+  /** The launcher's options, which suit the bare loop as well as they do Tailrace. */
+  private static final List<String> LAUNCHER_OPTIONS =
+      List.of(
+          "-XX:+UseSerialGC",
+          "-XX:CompileThresholdScaling=5",
+          "-XX:FreqInlineSize=100",
+          "-XX:InlineSmallCode=1000",
+          "-XX:MaxInlineLevel=6");
+
   public Child tailrace(String javaOptions, String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(tailrace.toString()));
     command.addAll(List.of(arguments));
@@ -30,12 +39,15 @@ public record Programs(
     List<String> arguments = new ArrayList<>(List.of(url));
     arguments.addAll(queries);
     return java(
-        List.of(), System.getProperty("java.class.path"), BareLoop.class.getName(), arguments);
+        LAUNCHER_OPTIONS,
+        System.getProperty("java.class.path"),
+        BareLoop.class.getName(),
+        arguments);
   }
 
   /** Spark is still starting when this returns. */
   public Child spark(String url) throws IOException {
-    List<String> options = new ArrayList<>(List.of("-Xms4g", "-Xmx4g"));
+    List<String> options = new ArrayList<>(List.of("-XX:+UseParallelGC", "-Xms3g", "-Xmx3g"));
     for (String name : SPARK_PACKAGES.split(" ", -1)) {
       options.add("--add-opens=java.base/" + name + "=ALL-UNNAMED");
     }
@@ -44,7 +56,7 @@ public record Programs(
 
   public Child debezium(Path properties, long events) throws IOException {
     return java(
-        List.of("-Xms2g", "-Xmx2g"),
+        List.of("-XX:+UseParallelGC", "-Xms2g", "-Xmx2g"),
         debeziumClassPath,
         "io.tailrace.debezium.DiscardEvents",
         List.of(properties.toString(), Long.toString(events)));
@@ -54,7 +66,7 @@ public record Programs(
       throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("-XX:+UseParallelGC");
+
     command.addAll(options);
     command.addAll(List.of("-cp", classPath, main));
     command.addAll(arguments);

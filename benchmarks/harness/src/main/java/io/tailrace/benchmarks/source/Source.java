@@ -22,6 +22,10 @@ public final class Source implements AutoCloseable {
 
   private static final String HEAD = "SELECT sys.fn_cdc_get_max_lsn()";
 
+  /** Undoes the launcher's options, which are meant for short runs in a small heap. */
+  private static final String LONG_RUNNING =
+      "-XX:+UseParallelGC -XX:CompileThresholdScaling=1 -XX:FreqInlineSize=325 -XX:InlineSmallCode=2500 -XX:MaxInlineLevel=15";
+
   public interface Work {
     void run() throws Exception;
   }
@@ -39,7 +43,7 @@ public final class Source implements AutoCloseable {
     arguments.addAll(List.of(options));
     process =
         programs.tailrace(
-            "-XX:+UseParallelGC -Xms%1$dm -Xmx%1$dm -Xmn256m".formatted(heapMegabytes + 768),
+            (LONG_RUNNING + " -Xms%1$dm -Xmx%1$dm -Xmn256m").formatted(heapMegabytes + 768),
             arguments.toArray(String[]::new));
     port = Integer.parseInt(process.expect("listening on 127.0.0.1:"));
     connection = DriverManager.getConnection(url(port).replace(DATABASE, "master"));
