@@ -8,6 +8,7 @@ import io.tailrace.pipeline.update.Rehearsal;
 import io.tailrace.pipeline.update.Repairs;
 import io.tailrace.pipeline.update.Seams;
 import io.tailrace.pipeline.update.UpdateListener;
+import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.Updater;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Compares a pipeline's tables with their source. It takes the pipeline's lock, and writes to the
@@ -47,17 +49,22 @@ public record Verifier(PipelineSpec pipeline, Seams seams, Consumer<String> prog
           "Updating %s, whose changes must be applied before a repair."
               .formatted(
                   behind.stream().map(TableName::toString).collect(Collectors.joining(", "))));
-      new Updater(pipeline, seams)
-          .run(
-              new UpdateRequest(
-                  UpdateRequest.Cause.USER_ACTION,
-                  names,
-                  false,
-                  List.of(),
-                  Optional.empty(),
-                  false),
-              UpdateListener.NONE,
-              cancellation);
+      UpdateReport update =
+          new Updater(pipeline, seams)
+              .run(
+                  new UpdateRequest(
+                      UpdateRequest.Cause.USER_ACTION,
+                      names,
+                      false,
+                      List.of(),
+                      Optional.empty(),
+                      false),
+                  UpdateListener.NONE,
+                  cancellation);
+      Stream.concat(
+              update.error().stream(),
+              update.tables().stream().flatMap(table -> table.error().stream()))
+          .forEach(error -> progress.accept("That update failed: " + error.problem()));
       List<Verdict> second = round(request, names, bench, unused -> {});
       return first.stream().map(verdict -> latest(verdict, second)).toList();
     } catch (IOException failure) {

@@ -40,7 +40,9 @@ final class VerifyErrors {
 
   static TailraceException awaitsChanges(Selected flow) {
     return refused(
-        flow, "it has changes that must be applied first", "Run an update, then repair again.");
+        flow,
+        "it has changes that must be applied first",
+        "Run an update, then repair again. If that update fails on the wrong rows, repair with --settle 6m.");
   }
 
   static TailraceException severalOpenVersions(Selected flow) {

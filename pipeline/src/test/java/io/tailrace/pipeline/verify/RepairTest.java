@@ -261,6 +261,21 @@ class RepairTest extends VerifyRig {
   }
 
   @Test
+  void aTableThatStoppedOnAMissingRowGoesOnAfterItsRepair() {
+    source.table("t", "id int, v varchar(9)", ROWS);
+    loadAndSettle();
+    lose("INSERT dbo.t VALUES (4, 'd')");
+    source.apart("DELETE dbo.t WHERE id = 4");
+    assertThat(rig.stop("dbo.t").code()).isEqualTo(ErrorCode.TABLE_DIVERGED);
+
+    assertRefused(atOnce(true), "--settle 6m");
+    assertRepaired(onceCapturePasses(true));
+    rig.run();
+
+    rig.assertSame("t");
+  }
+
+  @Test
   void aLogIsNeverRewritten() {
     source.table("t", KEYED, ROWS);
     rig.configure("scd_type: APPEND_ONLY").run();
