@@ -54,7 +54,7 @@ class HugeWorkTest {
 
   private static final Size SIZE =
       Boolean.getBoolean("tailrace.huge")
-          ? new Size("512m", 8, "8g", 5_000_000, 20_000, 50_000_000, 10)
+          ? new Size("512m", 8, "8g", 5_000_000, 20_000, 50_000_000, 40)
           : new Size("128m", 2, "3g", 400_000, 2_500, 12_000_000, 1);
 
   /** Longer than a compressor's window, so that its repeats do not shrink. */
@@ -115,10 +115,15 @@ class HugeWorkTest {
     run(whole);
     assertThat(tally("whole/SCD_TYPE_1/t", 200)).isEqualTo(Map.of(1L, rows));
 
+    long before = version("capped/SCD_TYPE_1/t");
     int cutOff =
         runCapped(
             capped,
-            () -> assertThat(tally("capped/SCD_TYPE_1/t", 200).values()).containsExactly(rows));
+            () -> {
+              if (version("capped/SCD_TYPE_1/t") != before) {
+                assertThat(tally("capped/SCD_TYPE_1/t", 200)).isEqualTo(Map.of(1L, rows));
+              }
+            });
     assertThat(cutOff).as("updates that staged a part of the transaction").isPositive();
     assertThat(tally("capped/SCD_TYPE_1/t", 200)).isEqualTo(Map.of(1L, rows));
   }
@@ -281,6 +286,10 @@ class HugeWorkTest {
           result.out().replaceFirst("(?s),\\s*\"finalized_until.*", ""));
       return result;
     }
+  }
+
+  private long version(String table) {
+    return DeltaTable.open(new LocalStorage(folder), table).orElseThrow().version();
   }
 
   /** For each value of v, how many rows have it and a body, which must be exactly the source's. */

@@ -39,11 +39,11 @@ public final class CaptureAdmin {
   }
 
   public static String grantChanges(String instance, String user) {
-    return "GRANT SELECT ON %s TO %s;".formatted(Batch.changeTable(instance), Batch.name(user));
+    return Grants.select(Batch.changeTable(instance), user);
   }
 
   static String grantCommitTimes(String user) {
-    return "GRANT SELECT ON cdc.lsn_time_mapping TO %s;".formatted(Batch.name(user));
+    return Grants.select("cdc.lsn_time_mapping", user);
   }
 
   public static String makeOwner(String user) {
