@@ -199,6 +199,28 @@ class MonitoringTest {
                     && line.has("stack_trace"));
   }
 
+  @Test
+  void aPlainRunLoadsNoneOfThis() throws Exception {
+    ProcessBuilder run = Program.builder("run", shop.pipeline(TestShop.QUICK));
+    run.environment().put("JDK_JAVA_OPTIONS", "-Xlog:class+load");
+
+    try (Program program = new Program(folder, run)) {
+      assertThat(
+              program
+                  .result()
+                  .exits(0)
+                  .out()
+                  .lines()
+                  .filter(
+                      line ->
+                          line.matches(
+                              ".*] (io.micrometer|io.prometheus|com.sun.net.httpserver|jdk.internal.net.http|io.tailrace.cli.(report|monitor|Main )).*")))
+          .singleElement()
+          .asString()
+          .contains("io.tailrace.cli.Main ");
+    }
+  }
+
   private static List<JsonNode> lines(String log) throws IOException {
     List<JsonNode> lines = new ArrayList<>();
     for (String line : log.lines().toList()) {
