@@ -91,6 +91,11 @@ public record TableLayout(
     return columns.stream().anyMatch(column -> column.sourceType().isLegacyLarge());
   }
 
+  /** The key's columns as the source names them. */
+  public List<String> sourceKeyNames() {
+    return key.stream().map(index -> columns.get(index).sourceName()).distinct().toList();
+  }
+
   public List<String> keyNames() {
     return key.stream().map(index -> columns.get(index).name()).toList();
   }

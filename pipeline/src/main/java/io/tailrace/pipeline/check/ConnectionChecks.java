@@ -10,11 +10,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Tests the link to a server that has accepted the login. */
 final class ConnectionChecks {
@@ -80,19 +77,7 @@ final class ConnectionChecks {
                     "Set connection.time_zone to the zone of the server's clock, such as Europe/Lisbon."));
   }
 
-  /** In lower case. The pipeline's properties come before the URL's. */
   private static Optional<String> setting(ConnectionSpec connection, String name) {
-    return Stream.concat(
-            connection.properties().entrySet().stream()
-                .filter(one -> one.getKey().equalsIgnoreCase(name))
-                .map(Map.Entry::getValue),
-            Pattern.compile("(?i);%s=(\\w+)".formatted(name))
-                .matcher(connection.url())
-                .results()
-                .map(found -> found.group(1))
-                .reduce((first, later) -> later)
-                .stream())
-        .findFirst()
-        .map(value -> value.toLowerCase(Locale.ROOT));
+    return connection.property(name).map(value -> value.toLowerCase(Locale.ROOT));
   }
 }

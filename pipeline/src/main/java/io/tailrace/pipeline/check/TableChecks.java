@@ -170,8 +170,7 @@ record TableChecks(
   }
 
   private void requireUnique(TableDescription table, ColumnChoice choice, TableLayout layout) {
-    List<String> key =
-        layout.key().stream().map(i -> layout.columns().get(i).sourceName()).distinct().toList();
+    List<String> key = layout.sourceKeyNames();
     SnapshotSource rows =
         new SnapshotSource(
             table.name(),

@@ -49,8 +49,7 @@ final class SnapshotTasks {
       implements Task.OfSource<Boolean> {
     @Override
     public Boolean run(TaskContext context) {
-      List<String> key =
-          layout.key().stream().map(i -> layout.columns().get(i).sourceName()).distinct().toList();
+      List<String> key = layout.sourceKeyNames();
       if (reader(context).hasDuplicates(source, key)) {
         throw ApplyErrors.keyNotUnique(source.table(), key);
       }
