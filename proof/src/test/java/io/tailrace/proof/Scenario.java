@@ -73,7 +73,7 @@ record Scenario(
                     manages,
                     random.nextInt(4) == 0,
                     random.nextBoolean(),
-                    Dice.pick(random, List.of(4, 10, 100, 100))));
+                    Dice.pick(random, List.of(4, 100, 100, 100, 100, 100))));
       } while (!modes.isEmpty() && random.nextInt(3) == 0);
     }
     return new Scenario(

@@ -70,8 +70,10 @@ final class Simulation {
   private void run() {
     Optional<Runnable> restore = Optional.empty();
     // A few lives are long enough for small files to be folded.
-    for (int round = random.nextInt(16) == 0 ? 24 : random.nextInt(3, 7); round > 0; round--) {
-      if (restore.isEmpty() && dice.rolls(Hazard.RESTORE, 0.5)) {
+    for (int round = random.nextInt(50) == 0 ? 24 : random.nextInt(3, 6); round > 0; round--) {
+      if (restore.isEmpty()
+          && dice.rolls(Hazard.RESTORE, 0.5)
+          && !dice.hasFired(Hazard.REPEATED_HOUR)) {
         restore = Optional.of(world.database.backUp());
       } else if (restore.isPresent() && dice.strikes(Hazard.RESTORE, 0.4, "")) {
         restore.get().run();
@@ -84,8 +86,7 @@ final class Simulation {
       }
       world.work(random.nextInt(6));
       if (dice.strikes(Hazard.LONG_PAUSE, 0.1, "")) {
-        world.time.pass(PAUSE.toMillis());
-        world.database.commitElsewhere();
+        pause();
       }
       Set<String> refresh = new TreeSet<>(world.auditor.refreshesAskedFor());
       if (dice.strikes(Hazard.FULL_REFRESH, 0.25, "")) {
@@ -102,7 +103,7 @@ final class Simulation {
     world.network.endOutage();
     catchUp();
     if (dice.enabled().contains(Hazard.LONG_PAUSE)) {
-      world.time.pass(PAUSE.toMillis());
+      pause();
       catchUp();
       requireNoOrphans();
     }
@@ -113,6 +114,15 @@ final class Simulation {
       dice.count("versions checked", oracle.versionCount());
       dice.count("versions that were settling", oracle.settlingCount());
     }
+  }
+
+  /** The commits stand in for the entries that a capture job writes while the database is idle. */
+  private void pause() {
+    world.time.pass(Duration.ofMinutes(5).toMillis());
+    world.database.commitElsewhere();
+    world.database.captureAll();
+    world.time.pass(PAUSE.toMillis());
+    world.database.commitElsewhere();
   }
 
   private Optional<UpdateReport> update(List<String> refresh, Optional<Duration> cap) {

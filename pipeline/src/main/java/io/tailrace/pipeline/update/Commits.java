@@ -3,6 +3,7 @@ package io.tailrace.pipeline.update;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.delta.DataFile;
 import io.tailrace.delta.DeltaTable;
+import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.work.Allowance;
 import io.tailrace.pipeline.work.Compaction;
@@ -10,6 +11,7 @@ import io.tailrace.pipeline.work.Step;
 import io.tailrace.pipeline.work.Work;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -79,6 +81,9 @@ final class Commits {
       try {
         flow.staging.save(job.work);
         progressed |= job.unstagedProgress;
+      } catch (NoSuchFileException gone) {
+        // Kept, the work would fail here in every update.
+        context.faults().handle(flow, Run.damaged(String.valueOf(gone.getFile())));
       } catch (IOException failure) {
         context.faults().stop(flow, TailraceException.of(failure));
       }

@@ -72,6 +72,21 @@ class ResumeTest extends ModesTest {
   }
 
   @Test
+  void anUnfinishedSnapshotWhoseStagedRunIsGoneStartsOver() throws IOException {
+    source.table("t", "id int PRIMARY KEY", "INSERT t SELECT value FROM GENERATE_SERIES(1, 50)");
+    cancelAtChunk(4, PLAIN);
+    for (Storage.Entry file : lake.storage().list("_tailrace/test/staging/dbo.t")) {
+      if (file.path().endsWith(".run")) {
+        lake.storage().delete(file.path());
+      }
+    }
+
+    assertThat(rig.stop("dbo.t").code()).isEqualTo(ErrorCode.STATE_DAMAGED);
+    rig.run();
+    rig.assertSame("t");
+  }
+
+  @Test
   void aStagedSnapshotOfAnotherSourceTableIsDiscarded() {
     rig.objects("{table: {source_schema: dbo, source_table: a, destination_table: d}}");
     source.table("a", "id int PRIMARY KEY", "INSERT a SELECT value FROM GENERATE_SERIES(1, 50)");
@@ -171,6 +186,7 @@ class ResumeTest extends ModesTest {
   }
 
   private void backUp() {
+    source.simulator();
     source.sql("BACKUP DATABASE " + source.database + " TO DISK = 'resume.bak' WITH INIT");
   }
 
