@@ -24,6 +24,8 @@
     <module>simulator</module>
     <module>cli</module>
     <module>proof</module>
+    <module>spark/runtime</module>
+    <module>spark</module>
   </modules>
 
   <properties>
@@ -38,6 +40,7 @@
     <hadoop.version>3.5.0</hadoop.version>
     <jackson.version>2.21.2</jackson.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <spark.version>4.2.1</spark.version>
   </properties>
 
   <dependencyManagement>

@@ -36,6 +36,7 @@ public enum ErrorCode {
   LEASE_LOST,
   NO_PROGRESS,
   QUERY_FAILED,
+  ENGINE_FAILED,
   INTERNAL;
 
   /** Whether a new snapshot of the table mends it. */

@@ -52,7 +52,7 @@ public interface TaskRunner extends AutoCloseable {
     throw new TailraceException(
         ErrorCode.INVALID_PIPELINE,
         "The pipeline has engine.type spark, but the Spark engine is not on the class path.",
-        "Use engine.type embedded.");
+        "Run it with spark-submit tailrace-spark.jar, or with ./tailrace in a checkout; or use engine.type embedded.");
   }
 
   static int parallelism(PipelineSpec pipeline, int slots) {

@@ -41,4 +41,9 @@ public record Tuning(
         Duration.ofSeconds(1),
         SqlServer.RETRY_DELAY);
   }
+
+  public Tuning withSortBytes(long bytes) {
+    return new Tuning(
+        floorRows, readRows, bytes, inlineBytes, fileBytes, holdTime, stageAfter, retryDelay);
+  }
 }

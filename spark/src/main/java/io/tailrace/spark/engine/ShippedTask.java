@@ -1,0 +1,94 @@
+package io.tailrace.spark.engine;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.ConnectionSpec;
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.seam.Storage;
+import io.tailrace.pipeline.task.Outcome;
+import io.tailrace.pipeline.task.SystemClock;
+import io.tailrace.pipeline.task.Task;
+import io.tailrace.pipeline.task.TaskContext;
+import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.spark.executor.Pools;
+import io.tailrace.spark.executor.Prefetch;
+import io.tailrace.sqlserver.Retries;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.time.ZoneId;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.api.java.function.Function;
+
+/**
+ * A task on its way to an executor, with all that it needs there. Spark may run it twice, and takes
+ * one result: the files of the other run are named by nothing, and go with the staging folder.
+ *
+ * <p>The outcome comes back as bytes, so that it does not depend on {@code spark.serializer}.
+ */
+record ShippedTask(
+    Task<?> task,
+    Storage storage,
+    String stateFolder,
+    ConnectionSpec connection,
+    ZoneId zone,
+    Tuning tuning)
+    implements Function<Integer, byte[]> {
+
+  @Override
+  public byte[] call(Integer unused) throws IOException {
+    Outcome outcome;
+    if (storage.find(stateFolder).isEmpty()) {
+      outcome =
+          new Outcome.Failed(
+              new TailraceException(
+                  ErrorCode.STORAGE_FAILED,
+                  "An executor does not see %s.".formatted(storage.location(stateFolder)),
+                  "Put the storage where the driver and every executor find it under one name."));
+    } else {
+      try (Prefetch<Outcome> running =
+          new Prefetch<>((to, cancellation) -> to.accept(run(cancellation)))) {
+        outcome = running.next().orElseThrow();
+        running.next();
+      }
+    }
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+      out.writeObject(outcome);
+    }
+    return bytes.toByteArray();
+  }
+
+  static Outcome outcome(byte[] bytes) {
+    try (ObjectInputStream in = new ObjectInputStream(new ByteArrayInputStream(bytes))) {
+      return (Outcome) in.readObject();
+    } catch (IOException | ClassNotFoundException failure) {
+      throw new TailraceException(
+          ErrorCode.ENGINE_FAILED,
+          "An executor's answer cannot be read: %s.".formatted(failure),
+          "Check that no other version of tailrace-spark.jar is on the executors' class path.",
+          failure);
+    }
+  }
+
+  private Outcome run(Cancellation cancellation) {
+    try (Pools.Lease source = Pools.lease(connection, Retries.ofUpdates(tuning.retryDelay()))) {
+      return Outcome.of(
+          task,
+          new TaskContext(storage, source.inZone(zone), cancellation, fitted(), false),
+          new SystemClock());
+    }
+  }
+
+  /** The driver sized the sorts by its own heap. */
+  private Tuning fitted() {
+    int slots =
+        SparkEnv.get()
+            .conf()
+            .getInt("spark.executor.cores", Runtime.getRuntime().availableProcessors());
+    return tuning.withSortBytes(
+        Math.min(tuning.sortBytes(), Tuning.forParallelism(slots).sortBytes()));
+  }
+}

@@ -1,0 +1,2 @@
+/** The table function event_log(). */
+package io.tailrace.spark.eventlog;

@@ -1,0 +1,2 @@
+/** The entry points of tailrace-spark.jar. */
+package io.tailrace.spark;

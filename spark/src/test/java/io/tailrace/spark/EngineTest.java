@@ -1,0 +1,142 @@
+package io.tailrace.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.pipeline.update.UpdateReport;
+import io.tailrace.pipeline.update.UpdateRequest;
+import io.tailrace.simulator.Fault;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.junit.jupiter.api.Test;
+
+class EngineTest extends SparkFixture {
+  private static final String ON_SPARK = "{type: spark, poll_interval: 50ms}";
+
+  @Test
+  void everyModeEndsAsOnTheEmbeddedEngineWithNoReloadBetweenEngines() throws Exception {
+    EveryKind tables = new EveryKind(rig);
+    Set<String> jobs = ConcurrentHashMap.newKeySet();
+    SparkListener listener =
+        new SparkListener() {
+          @Override
+          public void onJobStart(SparkListenerJobStart job) {
+            jobs.add(job.properties().getProperty("spark.job.description"));
+          }
+        };
+    spark.sparkContext().addSparkListener(listener);
+
+    rig.set("engine", ON_SPARK).run();
+    for (String engine : List.of("{type: embedded}", ON_SPARK)) {
+      tables.change();
+      rig.set("engine", engine).run();
+      assertThat(rig.messages("flow_definition")).isEmpty();
+      tables.assertCurrent(rig.lake::rows);
+    }
+
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    spark.sparkContext().removeSparkListener(listener);
+    assertThat(folder.resolve("lake/dbo/current/_delta_log"))
+        .as("Kernel works on Spark's Parquet")
+        .isDirectoryContaining("glob:**.checkpoint.parquet");
+    assertThat(jobs)
+        .contains("test: Read", "test: ExtractTask", "test: LiftTask", "test: WriteTask");
+  }
+
+  @Test
+  void rowsStayOutOfTheDriver() throws Exception {
+    source.table("t", "id int PRIMARY KEY, noise varchar(400)");
+    rig.set("engine", ON_SPARK).run();
+    source.sql(
+        "INSERT t SELECT value, CONCAT(NEWID(), NEWID(), NEWID(), NEWID(), NEWID(), NEWID()) FROM GENERATE_SERIES(1, 3000)");
+    AtomicLong returned = new AtomicLong();
+    SparkListener listener =
+        new SparkListener() {
+          @Override
+          public void onTaskEnd(SparkListenerTaskEnd task) {
+            returned.addAndGet(task.taskMetrics().resultSize());
+          }
+        };
+    spark.sparkContext().addSparkListener(listener);
+
+    rig.run();
+
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    spark.sparkContext().removeSparkListener(listener);
+    rig.assertSame("t");
+    assertThat(returned.get()).as("bytes of results, for 650 kB of rows").isBetween(1L, 50_000L);
+  }
+
+  @Test
+  void aTasksFailureKeepsItsCodeAndStopsOnlyItsTable() {
+    source.table("t", "id int PRIMARY KEY, k int", "INSERT t VALUES (1, 1), (2, 1)");
+    source.table("other", "id int PRIMARY KEY, k int", "INSERT other VALUES (1, 1)");
+
+    assertThat(rig.set("engine", ON_SPARK).configure("primary_keys: [k]").stop("dbo.t").code())
+        .isEqualTo(ErrorCode.KEY_NOT_UNIQUE);
+    rig.assertSame("other");
+  }
+
+  @Test
+  void aCancelledUpdateFreesItsSlotsThoughTheirReadsHang() throws Exception {
+    source.table("t", "id int PRIMARY KEY");
+    rig.set("engine", ON_SPARK).run();
+    commit("INSERT t VALUES (1)");
+    Cancellation stop = new Cancellation();
+    rig.once(
+        "c.[__$operation]",
+        () -> {
+          stop.cancel();
+          return Fault.silence();
+        });
+
+    assertThat(rig.update(UpdateRequest.of(UpdateRequest.Cause.API_CALL), stop).state())
+        .isEqualTo(UpdateReport.State.CANCELED);
+
+    while (Stream.of(spark.sparkContext().statusTracker().getExecutorInfos())
+        .anyMatch(executor -> executor.numRunningTasks() > 0)) {
+      Thread.sleep(20);
+    }
+    rig.run();
+    rig.assertSame("t");
+  }
+
+  @Test
+  void theEventLogIsATableFunction() {
+    source.table("t", "id int PRIMARY KEY");
+    rig.run();
+    UpdateReport last = rig.run();
+    assertThatThrownBy(() -> spark.sql("SELECT * FROM event_log('test')"))
+        .hasMessageContaining("Set spark.tailrace.storage");
+    spark.conf().set("spark.tailrace.storage", folder.resolve("lake").toString());
+
+    List<String> ends =
+        rows(
+            spark.sql(
+                """
+        SELECT timestamp, message FROM event_log('test')
+        WHERE message LIKE '%Direct Cdc Extraction has COMPLETED%' ORDER BY timestamp DESC"""));
+
+    assertThat(ends)
+        .hasSize(2)
+        .allMatch(
+            row -> row.endsWith("Z,Direct Cdc Extraction has COMPLETED (reason=lag-converged)"));
+    assertThat(
+            rows(
+                spark.sql(
+                    "SELECT origin.update_id FROM event_log('test') ORDER BY sequence DESC LIMIT 1")))
+        .containsExactly(last.updateId());
+    assertThatThrownBy(() -> spark.sql("SELECT * FROM event_log('other')"))
+        .hasMessageContaining("'other' has no event log");
+    assertThatThrownBy(() -> spark.sql("SELECT * FROM event_log(1, 2)"))
+        .hasMessageContaining("takes one constant text");
+  }
+}
