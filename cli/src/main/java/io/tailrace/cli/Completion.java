@@ -14,7 +14,7 @@ public final class Completion {
 
   public static void main(String[] arguments) throws IOException {
     Path file = Path.of(arguments[0]);
-    CommandLine commands = new CommandLine(new Main(Terminal.ofProcess(), new Cancellation()));
+    CommandLine commands = new Main(Terminal.ofProcess(), new Cancellation()).commandLine();
     Files.createDirectories(file.resolveSibling(""));
     Files.writeString(file, AutoComplete.bash("tailrace", commands));
   }

@@ -26,22 +26,23 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "tailrace",
     description = "Keeps Delta Lake tables current with SQL Server through Change Data Capture.",
-    subcommands = {
-      DemoCommand.class,
-      InitCommand.class,
-      CheckCommand.class,
-      RunCommand.class,
-      ServeCommand.class,
-      StatusCommand.class,
-      VerifyCommand.class,
-      ReportCommand.class,
-      SqlCommand.class,
-      SimCommand.class
-    },
     synopsisSubcommandLabel = "COMMAND",
     versionProvider = Main.Version.class,
     footer = "%nSee it work, with no server:%n  tailrace demo")
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          InitCommand.class,
+          CheckCommand.class,
+          RunCommand.class,
+          ServeCommand.class,
+          StatusCommand.class,
+          VerifyCommand.class,
+          ReportCommand.class,
+          SqlCommand.class,
+          SimCommand.class);
+
   final Terminal terminal;
   final Questions questions;
 
@@ -89,7 +90,7 @@ public final class Main {
   int execute(String... arguments) {
     StringWriter helpText = new StringWriter();
     CommandLine commands =
-        new CommandLine(this)
+        commandLine(arguments)
             .registerConverter(Duration.class, Main::duration)
             .registerConverter(ZoneId.class, Main::zone)
             .setCaseInsensitiveEnumValuesAllowed(true)
@@ -112,6 +113,22 @@ public final class Main {
     } catch (RuntimeException | VirtualMachineError | LinkageError e) {
       return failed(e);
     }
+  }
+
+  /**
+   * With only the command that the arguments name, if any: describing each one delays the start.
+   */
+  CommandLine commandLine(String... arguments) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(
+                type ->
+                    arguments.length > 0
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+            .toList();
+    CommandLine commands = new CommandLine(this);
+    (named.isEmpty() ? COMMANDS : named).forEach(commands::addSubcommand);
+    return commands;
   }
 
   /** No arguments, and {@code help run}, ask for help too. */

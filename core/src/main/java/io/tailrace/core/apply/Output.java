@@ -5,12 +5,16 @@ import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.TableLayout;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the rows that a rule yields into batches of the table's columns and the key. */
 final class Output {
+  /** A batch of so many rows that goes through whole is not copied. */
+  private static final int SHARED_ROWS = 512;
+
   private final List<DataType> types;
   private final int width;
   private final Consumer<ColumnBatch> sink;
@@ -50,7 +54,11 @@ final class Output {
       waiting = row;
     }
     waitingCount++;
-    if (row.index() + 1 == row.batch().rowCount() || (!continues && batch.isFull())) {
+    if (waitingCount >= SHARED_ROWS
+        && waitingCount == row.batch().rowCount()
+        && batch.rowCount() == 0) {
+      passOn(row.batch());
+    } else if (row.index() + 1 == row.batch().rowCount() || (!continues && batch.isFull())) {
       copyWaiting();
       if (batch.isFull()) {
         sink.accept(batch);
@@ -77,6 +85,19 @@ final class Output {
       sink.accept(batch);
     }
     return new Merge.Counts(upserted, deleted);
+  }
+
+  private void passOn(ColumnBatch source) {
+    List<Vector> passed = new ArrayList<>(source.columns().subList(0, width));
+    List<Vector> kept = new ArrayList<>(batch.columns());
+    for (int column = width; column < types.size() - 1; column++) {
+      passed.add(kept.set(column, batch.column(column).emptyLike()));
+    }
+    passed.add(source.lastColumn());
+    sink.accept(new ColumnBatch(passed));
+    batch = new ColumnBatch(kept);
+    waiting = null;
+    waitingCount = 0;
   }
 
   private void copyWaiting() {

@@ -32,9 +32,17 @@ public final class Vector {
   }
 
   public Vector(DataType type, int expectedSize) {
+    this(type, expectedSize, 0);
+  }
+
+  /** With room for that many bytes of values, if it holds bytes. */
+  public Vector(DataType type, int expectedSize, int expectedBytes) {
     this.type = type;
     this.heldAsBytes = type.heldAsBytes();
     resize(expectedSize);
+    if (heldAsBytes && expectedBytes > 0 && expectedBytes < LargeValues.BYTES) {
+      bytes = new byte[expectedBytes];
+    }
   }
 
   /** Takes the arrays over. Those that the type does not use are empty. */
@@ -51,11 +59,9 @@ public final class Vector {
 
   /** An empty vector with room for about as much as this one holds, which spares it the growing. */
   public Vector emptyLike() {
-    Vector empty = new Vector(type, size + size / HEADROOM_DIVISOR);
-    if (heldAsBytes && offsets[size] < LargeValues.BYTES) {
-      empty.bytes = new byte[offsets[size] + offsets[size] / HEADROOM_DIVISOR];
-    }
-    return empty;
+    int valueBytes = heldAsBytes ? offsets[size] : 0;
+    return new Vector(
+        type, size + size / HEADROOM_DIVISOR, valueBytes + valueBytes / HEADROOM_DIVISOR);
   }
 
   public DataType type() {
@@ -179,6 +185,22 @@ public final class Vector {
       System.arraycopy(source.longs, from, longs, size, count);
     }
     size += count;
+  }
+
+  /** Adds these rows of a source that has no nulls, and a null for each negative entry. */
+  public void addEach(Vector source, int[] rows) {
+    reserve(rows.length);
+    for (int row : rows) {
+      if (row < 0) {
+        addNull();
+      } else if (heldAsBytes) {
+        int length = source.end(row) - source.start(row);
+        offsets[size + 1] = append(source.bytes, source.start(row), length) + length;
+        size++;
+      } else {
+        longs[size++] = source.longs[row];
+      }
+    }
   }
 
   /** Whether two values are the same bit for bit. Null equals null. */

@@ -104,14 +104,11 @@ final class ChunkReader {
       }
       return;
     }
+    int[] chosen = new int[count];
     for (int i = 0; i < count; i++) {
-      int place = places[rows[i] - pageStart];
-      if (place < 0) {
-        into.addNull();
-      } else {
-        into.add(values, place);
-      }
+      chosen[i] = places[rows[i] - pageStart];
     }
+    into.addEach(values, chosen);
   }
 
   private void readFirstVersion(PageHeader header) throws IOException {

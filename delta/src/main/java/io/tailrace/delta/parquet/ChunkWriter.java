@@ -29,6 +29,9 @@ final class ChunkWriter {
   private static final int PAGE_ROWS = 8192;
   private static final int PAGE_BYTES = 256 << 10;
 
+  /** So many values are a page as they come, which spares a copy. */
+  private static final int LEAST_PAGE_ROWS = 2048;
+
   /** A first page with fewer values, or with mostly distinct ones, gets no dictionary. */
   private static final int MIN_DICTIONARY_VALUES = 64;
 
@@ -56,11 +59,22 @@ final class ChunkWriter {
   }
 
   void write(Vector values) throws IOException {
+    if (values.size() >= LEAST_PAGE_ROWS
+        && values.size() <= PAGE_ROWS
+        && values.sizeBytes() <= 2L * PAGE_BYTES
+        && (pending.size() == 0 || pending.size() >= LEAST_PAGE_ROWS)) {
+      if (pending.size() > 0) {
+        addDataPage(pending);
+        pending = new Vector(leaf.type());
+      }
+      addDataPage(values);
+      return;
+    }
     for (int from = 0; from < values.size(); ) {
       int to = endOfPage(values, from);
       pending.addRange(values, from, to);
       if (to < values.size() || pending.size() == PAGE_ROWS || pending.sizeBytes() >= PAGE_BYTES) {
-        endPage();
+        addDataPage(pending);
         pending = pending.emptyLike();
       }
       from = to;
@@ -69,7 +83,7 @@ final class ChunkWriter {
 
   /** Writes the chunk, which then starts at that position of the file. */
   ColumnChunk finish(OutputStream out, long position) throws IOException {
-    endPage();
+    addDataPage(pending);
     ColumnMetaData chunk =
         new ColumnMetaData()
             .setType(ParquetSchema.physicalType(leaf.type()))
@@ -110,8 +124,7 @@ final class ChunkWriter {
     return to;
   }
 
-  private void endPage() throws IOException {
-    Vector values = pending;
+  private void addDataPage(Vector values) throws IOException {
     int size = values.size();
     if (size == 0) {
       return;

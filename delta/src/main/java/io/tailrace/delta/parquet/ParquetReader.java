@@ -44,7 +44,7 @@ public final class ParquetReader {
   private final int[] rows;
 
   private int groupEnd;
-  private int expectedBatchRows;
+  private ColumnBatch nextBatch;
 
   /** Chooses the rows to read, given the entries of the footer. */
   public interface RowChoice {
@@ -73,8 +73,13 @@ public final class ParquetReader {
     this.groups = footer.getRow_groups().iterator();
     this.wanted = chosen.getIntIterator();
     this.chunks = new ChunkReader[leaves.size()];
-    this.expectedBatchRows = Math.min(BATCH_ROWS, chosen.getCardinality());
-    this.rows = new int[expectedBatchRows];
+    this.rows = new int[Math.min(BATCH_ROWS, chosen.getCardinality())];
+    List<Vector> columns = new ArrayList<>();
+    for (Leaf leaf : leaves) {
+      columns.add(new Vector(leaf.type(), rows.length));
+    }
+    columns.add(new Vector(DataType.LONG, rows.length));
+    this.nextBatch = new ColumnBatch(columns);
     this.places = new int[leaves.size()];
     for (int i = 0; i < places.length; i++) {
       places[i] = placeOf(leaves.get(i), byId);
@@ -94,11 +99,8 @@ public final class ParquetReader {
     if (!wanted.hasNext()) {
       return null;
     }
-    Vector indexes = new Vector(DataType.LONG, expectedBatchRows);
-    List<Vector> columns = new ArrayList<>();
-    leaves.forEach(leaf -> columns.add(new Vector(leaf.type(), expectedBatchRows)));
-    columns.add(indexes);
-    ColumnBatch batch = new ColumnBatch(columns);
+    ColumnBatch batch = nextBatch;
+    Vector indexes = batch.lastColumn();
     while (wanted.hasNext() && !batch.isFull()) {
       int from = wanted.peekNext();
       int limit = Math.min(seek(from), from + BATCH_ROWS - indexes.size());
@@ -118,7 +120,9 @@ public final class ParquetReader {
         }
       }
     }
-    expectedBatchRows = indexes.size();
+    if (wanted.hasNext()) {
+      nextBatch = batch.emptyLike();
+    }
     return batch;
   }
 

@@ -52,7 +52,7 @@ final class PlainDecoder {
 
   /** A row whose level is below {@code presentLevel} is null and has no value in the input. */
   Vector decode(ByteBuffer in, int count, int[] levels, int presentLevel) {
-    Vector values = new Vector(type, count);
+    Vector values = new Vector(type, count, in.remaining());
     int bit = 0;
     for (int row = 0; row < count; row++) {
       if (levels[row] < presentLevel) {
