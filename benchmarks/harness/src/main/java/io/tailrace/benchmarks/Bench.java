@@ -58,7 +58,7 @@ public final class Bench implements AutoCloseable {
 
   public Lineitem lineitem() throws IOException, SQLException {
     if (lineitem == null) {
-      lineitem = new Lineitem(new Source(programs, scaled(5000)), scaled(LINEITEM_ROWS));
+      lineitem = new Lineitem(new Source(programs, scaled(4200)), scaled(LINEITEM_ROWS));
     }
     return lineitem;
   }

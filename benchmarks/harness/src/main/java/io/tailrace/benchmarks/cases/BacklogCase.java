@@ -111,13 +111,12 @@ public record BacklogCase(Bench bench, Result result) {
       result.add(
           Figure.ratio("Rows per CPU-second, over Debezium's", debeziumCpu, cpu).mustReach(5));
     }
-    Cost bare =
-        bench.fetch(
-            source,
-            source.port(),
-            List.of(query.replace(Lineitem.COLUMNS, "*")),
-            source.fingerprint(query).rows());
-    result.add(work, "Bare JDBC loop, one run", List.of(bare));
+    List<String> everyColumn = List.of(query.replace(Lineitem.COLUMNS, "*"));
+    long rows = source.fingerprint(query).rows();
+    result.add(
+        work,
+        "Bare JDBC loop",
+        bench.repeat(() -> bench.fetch(source, source.port(), everyColumn, rows)));
   }
 
   private void discard(Path properties, int changes) throws IOException, InterruptedException {
