@@ -17,6 +17,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -132,9 +133,21 @@ class S3StoreTest extends StoreTest {
 
     try (Program refused = new Program(folder, "run", pipeline, "--verbose")) {
       assertThat(refused.result().exits(1).toString())
-          .contains("STORAGE_FAILED", "refused access", "storage_options")
+          .contains("STORAGE_FAILED", "refused access", "(HTTP 403).", "storage_options")
           .doesNotContain(SeaweedFs.SECRET);
     }
+  }
+
+  @Test
+  void aStoreThatIsDownIsNamed() throws IOException {
+    Map<String, String> options = new HashMap<>(options());
+    try (ServerSocket closed = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      options.put("endpoint", "http://127.0.0.1:" + closed.getLocalPort());
+    }
+    Path pipeline = onStore(shop.pipeline(TestShop.QUICK), url, options);
+
+    assertThat(Result.of("run", pipeline).exits(1).err())
+        .contains("STORAGE_FAILED", url + " failed: Connection refused.");
   }
 
   @Test

@@ -205,6 +205,8 @@ abstract class StoreTest {
                 pipeline, "SELECT _operation, id FROM log.orders WHERE _operation > 0 ORDER BY 1"))
         .endsWith("\n1,3\n3,2\n4,2\n");
     assertThat(TestShop.csv(pipeline, "FROM event_log('shop')")).contains("reason=lag-converged");
+    Result.of("verify", pipeline).exits(0);
+    assertThat(Result.of("check", pipeline).exits(0).out()).containsPattern("ok +storage");
     assertThat(
             Result.of("status", pipeline, "--json")
                 .exits(0)

@@ -5,25 +5,45 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
 
-/** Reads an object by ranges. Each costs a request, so small reads come from a few kept blocks. */
+/**
+ * Reads an object by ranges. Each costs a request, so reads come from kept blocks, and a read that
+ * continues a block fetches a larger one. Several columns can so be read ahead side by side.
+ */
 final class RangeChannel implements SeekableByteChannel {
-  private static final int BLOCK_BYTES = 1 << 18;
-  private static final int MOST_BLOCKS = 32;
+  private static final int SMALLEST_BLOCK = 1 << 17;
+  private static final int MOST_READ_AHEAD = 1 << 21;
+  private static final int MOST_KEPT = 1 << 24;
 
   interface Ranges {
     void readFully(long position, byte[] into) throws IOException;
+  }
+
+  private static final class ByteRange {
+    final long start;
+    final byte[] bytes;
+
+    ByteRange(long start, int length) {
+      this.start = start;
+      this.bytes = new byte[length];
+    }
+
+    long end() {
+      return start + bytes.length;
+    }
   }
 
   private final Ranges ranges;
   private final Closeable source;
   private final long size;
 
-  /** By their start, the least recently used first. */
-  private final Map<Long, byte[]> blocks = new LinkedHashMap<>(MOST_BLOCKS, 1, true);
+  /** The least recently used first. */
+  private final Deque<ByteRange> blocks = new ArrayDeque<>();
 
+  private long keptBytes;
   private long position;
   private boolean open = true;
 
@@ -38,32 +58,36 @@ final class RangeChannel implements SeekableByteChannel {
     if (position >= size) {
       return -1;
     }
-    boolean large = into.remaining() >= BLOCK_BYTES;
-    long start = large ? position : position - position % BLOCK_BYTES;
-    byte[] bytes = large ? fetch(start, into.remaining()) : block(start);
-    int offset = (int) (position - start);
-    int count = Math.min(into.remaining(), bytes.length - offset);
-    into.put(bytes, offset, count);
+    ByteRange block = blockAtPosition(into.remaining());
+    int count = (int) Math.min(into.remaining(), block.end() - position);
+    into.put(block.bytes, (int) (position - block.start), count);
     position += count;
     return count;
   }
 
-  private byte[] block(long start) throws IOException {
-    byte[] block = blocks.get(start);
-    if (block == null) {
-      if (blocks.size() == MOST_BLOCKS) {
-        blocks.remove(blocks.keySet().iterator().next());
+  private ByteRange blockAtPosition(int wanted) throws IOException {
+    long length = Math.max(wanted, SMALLEST_BLOCK);
+    for (Iterator<ByteRange> kept = blocks.descendingIterator(); kept.hasNext(); ) {
+      ByteRange block = kept.next();
+      if (block.start <= position && position < block.end()) {
+        kept.remove();
+        blocks.addLast(block);
+        return block;
+      } else if (block.end() == position) {
+        length = Math.max(length, Math.min(4L * block.bytes.length, MOST_READ_AHEAD));
       }
-      block = fetch(start, BLOCK_BYTES);
-      blocks.put(start, block);
+    }
+    // A footer is read backwards, from its length at the very end.
+    long start = Math.max(0, Math.min(position, size - SMALLEST_BLOCK));
+    ByteRange block =
+        new ByteRange(start, (int) Math.min(Math.min(length, MOST_KEPT), size - start));
+    ranges.readFully(start, block.bytes);
+    blocks.addLast(block);
+    keptBytes += block.bytes.length;
+    while (keptBytes > MOST_KEPT) {
+      keptBytes -= blocks.removeFirst().bytes.length;
     }
     return block;
-  }
-
-  private byte[] fetch(long start, int most) throws IOException {
-    byte[] bytes = new byte[(int) Math.min(most, size - start)];
-    ranges.readFully(start, bytes);
-    return bytes;
   }
 
   @Override

@@ -22,7 +22,8 @@ record StoreAddress(String scheme, String authority, String prefix, Map<String, 
   private static final Pattern BUCKET = Pattern.compile("[A-Za-z0-9][\\w.-]*");
   private static final Pattern CONTAINER =
       Pattern.compile("[a-z0-9-]+@[A-Za-z0-9-]+(\\.[A-Za-z0-9-]+)+(:\\d{1,5})?");
-  private static final Pattern SECRET_NAME = Pattern.compile("(?i)key|secret|token|password");
+  private static final Pattern SECRET_NAME =
+      Pattern.compile("(?i)(?<!^access_|access\\.)key|secret|token|password");
 
   /** Shorter values, such as "true", would blank out ordinary words. */
   private static final int SHORTEST_SECRET = 6;

@@ -6,6 +6,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.UnknownHostException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
@@ -22,10 +23,7 @@ final class StoreErrors {
     StringWriter trace = new StringWriter();
     failure.printStackTrace(new PrintWriter(trace));
     boolean holdsSecret = !address.withoutSecrets(trace.toString()).equals(trace.toString());
-    String said =
-        address
-            .withoutSecrets(Objects.toString(failure.getMessage(), failure.toString()))
-            .replaceAll("\\s+", " ");
+    String said = address.withoutSecrets(innermostWords(failure)).replaceAll("\\s+", " ");
     TailraceException explained =
         new TailraceException(
             ErrorCode.STORAGE_FAILED,
@@ -45,12 +43,21 @@ final class StoreErrors {
             : "Use a storage account with a hierarchical namespace (Data Lake Storage Gen2).");
   }
 
+  /** The libraries repeat the cause's message at each layer. */
+  private static String innermostWords(Throwable failure) {
+    Throwable cause = failure.getCause();
+    if (cause != null && cause.getMessage() != null) {
+      return innermostWords(cause);
+    }
+    String words = Objects.toString(failure.getMessage(), failure.toString());
+    return failure instanceof UnknownHostException ? "unknown host " + words : words;
+  }
+
   private static String problem(Exception failure, String said) {
     if (lacksBucket(failure)) {
       return "is in a bucket or container that does not exist.";
     }
-    // The libraries repeat the cause's message at each layer.
-    String brief = said.replaceFirst("(\\(Service: \\w+, Status Code: \\d+).*", "$1)");
+    String brief = said.replaceFirst("\\(Service: \\w+, Status Code: (\\d+).*", "(HTTP $1)");
     return (failure instanceof AccessDeniedException ? "refused access: " : "failed: ")
         + brief.replaceFirst("\\.?$", ".");
   }

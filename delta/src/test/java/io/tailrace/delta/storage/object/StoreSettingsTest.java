@@ -93,6 +93,18 @@ class StoreSettingsTest {
     }
   }
 
+  @Test
+  void secretsAreBlankedOutAndKeyIdsAreNot() {
+    StoreAddress address =
+        StoreAddress.parse(
+            S3,
+            options(
+                "access_key_id=tailrace secret_access_key=hunter22 fs.s3a.encryption.key=hunter23"));
+
+    assertThat(address.withoutSecrets("_tailrace hunter22 hunter23 ?sig=abc&x"))
+        .isEqualTo("_tailrace *** *** ?sig=***&x");
+  }
+
   private static Map<String, String> settings(String url, String options) {
     return StoreSettings.of(StoreAddress.parse(url, options(options)));
   }
