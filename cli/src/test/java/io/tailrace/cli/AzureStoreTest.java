@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -44,6 +45,20 @@ class AzureStoreTest extends StoreTest {
       assertThat(Result.of("run", pipeline).exits(1).toString())
           .contains("STORAGE_UNSUPPORTED", "hierarchical namespace");
     }
+  }
+
+  @Test
+  void aKillInsideAReplaceLosesNothingAndItsLeftoverIsRemoved() throws IOException {
+    storage.createExclusively("t/.tailrace-old-state", new byte[] {1});
+    storage.createExclusively("t/.tailrace-new-1", new byte[] {2});
+    storage.removeLeftovers("t", Instant.EPOCH);
+    assertThat(storage.find("t/.tailrace-new-1")).isPresent();
+
+    storage.removeLeftovers("t", Instant.now().plusSeconds(60));
+    assertThat(storage.find("t/.tailrace-new-1")).isEmpty();
+    assertThat(storage.read("t/state")).contains(new byte[] {1});
+    storage.replace("t/state", new byte[] {3});
+    assertThat(storage.read("t/state")).contains(new byte[] {3});
   }
 
   @Test

@@ -17,7 +17,11 @@ import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.Updater;
 import io.tailrace.simulator.Fault;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
@@ -137,6 +141,23 @@ abstract class StoreTest {
             .isNegative();
       }
       assertThat(file.position(content.length).read(ByteBuffer.allocate(1))).isNegative();
+    }
+  }
+
+  @Test
+  void aCopyForAnExecutorWritesWhileTheLeaseIsHeld() throws Exception {
+    try (Storage.Lock unused = storage.tryLock("lock").orElseThrow()) {
+      ByteArrayOutputStream sent = new ByteArrayOutputStream();
+      try (ObjectOutputStream out = new ObjectOutputStream(sent)) {
+        out.writeObject(storage);
+      }
+      Storage copy =
+          (Storage)
+              new ObjectInputStream(new ByteArrayInputStream(sent.toByteArray())).readObject();
+      copy.replace("file", ONE);
+
+      assertThat(copy.tryLock("lock")).isEmpty();
+      assertThat(storage.read("file")).contains(ONE);
     }
   }
 

@@ -110,7 +110,7 @@ final class AzureStore implements Store {
   }
 
   private boolean publish(Path path, Content content, Naming naming) throws IOException {
-    Path temporary = new Path(path.getParent(), HIDDEN + UUID.randomUUID());
+    Path temporary = new Path(path.getParent(), TEMPORARY + UUID.randomUUID());
     boolean named = false;
     try {
       try (OutputStream out = create(temporary)) {

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -126,14 +125,20 @@ final class HadoopStorage implements Storage {
   @Override
   public List<Entry> list(String folder) throws IOException {
     String prefix = folder.isEmpty() || folder.endsWith("/") ? folder : folder + "/";
-    try {
-      return Stream.of(call(folder, (store, path) -> store.files().listStatus(path)))
-          .filter(status -> !status.getPath().getName().startsWith(Store.HIDDEN))
-          .map(status -> entry(prefix + status.getPath().getName(), status))
-          .sorted(Comparator.comparing(Entry::path))
-          .toList();
-    } catch (NoSuchFileException e) {
-      return List.of();
+    return children(folder).stream()
+        .filter(status -> !status.getPath().getName().startsWith(Store.HIDDEN))
+        .map(status -> entry(prefix + status.getPath().getName(), status))
+        .sorted(Comparator.comparing(Entry::path))
+        .toList();
+  }
+
+  @Override
+  public void removeLeftovers(String folder, Instant before) throws IOException {
+    for (FileStatus status : children(folder)) {
+      if (status.getPath().getName().startsWith(Store.TEMPORARY)
+          && status.getModificationTime() < before.toEpochMilli()) {
+        run(folder, (store, path) -> store.files().delete(status.getPath(), false));
+      }
     }
   }
 
@@ -183,6 +188,14 @@ final class HadoopStorage implements Storage {
       throw StoreErrors.notExclusive(address);
     }
     return probe.modified();
+  }
+
+  private List<FileStatus> children(String folder) throws IOException {
+    try {
+      return List.of(call(folder, (store, path) -> store.files().listStatus(path)));
+    } catch (NoSuchFileException e) {
+      return List.of();
+    }
   }
 
   private static Optional<byte[]> readOnce(Store store, Path file) throws IOException {

@@ -4,6 +4,7 @@ import io.tailrace.core.seam.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.SeekableByteChannel;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -84,6 +85,11 @@ public final class ObjectStorage implements Storage {
   @Override
   public void delete(String path) throws IOException {
     writable().delete(path);
+  }
+
+  @Override
+  public void removeLeftovers(String folder, Instant before) throws IOException {
+    writable().removeLeftovers(folder, before);
   }
 
   @Override

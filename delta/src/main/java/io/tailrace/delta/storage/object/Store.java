@@ -14,6 +14,9 @@ interface Store {
   /** Names that start with this are a store's own, and are left out of listings. */
   String HIDDEN = ".tailrace-";
 
+  /** The hidden files that hold nothing of worth once their writer is gone. */
+  String TEMPORARY = HIDDEN + "new-";
+
   /** Not through Hadoop's cache, whose shutdown hook would close it under a stopping update. */
   static void start(FileSystem files, URI root, Map<String, String> settings) throws IOException {
     Configuration configuration = new Configuration();
