@@ -131,7 +131,8 @@ class HugeWorkTest {
   /** The server's order of GUIDs is not that of their text, so all sorted runs overlap. */
   @Test
   void randomKeys() throws Exception {
-    int rows = SIZE.narrowRows();
+    // Enough for more runs than one merge takes.
+    int rows = Math.max(SIZE.narrowRows(), 1_000_000);
     sql(
         "CREATE TABLE t (id int, body varchar(200), v int, k uniqueidentifier PRIMARY KEY DEFAULT NEWID());"
             + DECLARE_NOISE
