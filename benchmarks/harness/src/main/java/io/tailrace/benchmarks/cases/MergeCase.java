@@ -107,16 +107,20 @@ public record MergeCase(Bench bench, Result result) {
     long bytesBefore;
     try (Serving serving = lake.serveEagerly()) {
       serving.batches(SPARK_WARM_UP * batches, Lineitem.TABLE, change);
-      bytesBefore = Folders.sizeBytes(lake.storage());
+      bytesBefore = storedBytes(lake);
       costs = bench.repeat(() -> serving.batches(batches, Lineitem.TABLE, change));
     }
     lake.check(Lineitem.TABLE);
-    double kilobytes =
-        (Folders.sizeBytes(lake.storage()) - bytesBefore) / 1000.0 / (bench.runs() * batches);
+    double kilobytes = (storedBytes(lake) - bytesBefore) / 1000.0 / (bench.runs() * batches);
     Figure written =
         Figure.of("kB written for each batch, with its events, " + lake.mode(), List.of(kilobytes));
     result.add(vectors ? written.mustNotPass(200) : written);
     return result.add(work, Lake.PROGRAM, costs);
+  }
+
+  /** Without staging, which empties itself. These two folders only grow within days. */
+  private static long storedBytes(Lake lake) throws IOException {
+    return Folders.sizeBytes(lake.table(Lineitem.TABLE)) + Folders.sizeBytes(lake.eventLog());
   }
 
   private List<Cost> smallBySpark(Lineitem table, Path folder) throws Exception {
