@@ -138,6 +138,8 @@
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/native-image/**</exclude>
                     <exclude>module-info.class</exclude>
+                    <!-- It names a class that is relocated, and only adds to the user agent. -->
+                    <exclude>software/amazon/awssdk/services/s3/execution.interceptors</exclude>
                     <!-- Spark's own JDBC source, Jackson and Hadoop must not pick up our copies. -->
                     <exclude>META-INF/services/java.sql.Driver</exclude>
                     <exclude>META-INF/services/com.fasterxml.*</exclude>
@@ -235,7 +237,7 @@
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>io.tailrace.spark.SparkMain</mainClass>
+                  <mainClass>io.tailrace.cli.Main</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
                   </manifestEntries>

@@ -31,17 +31,19 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footer = "%nSee it work, with no server:%n  tailrace demo")
 public final class Main {
   private static final List<Class<?>> COMMANDS =
-      List.of(
-          DemoCommand.class,
-          InitCommand.class,
-          CheckCommand.class,
-          RunCommand.class,
-          ServeCommand.class,
-          StatusCommand.class,
-          VerifyCommand.class,
-          ReportCommand.class,
-          SqlCommand.class,
-          SimCommand.class);
+      Stream.<Class<?>>of(
+              DemoCommand.class,
+              InitCommand.class,
+              CheckCommand.class,
+              RunCommand.class,
+              ServeCommand.class,
+              StatusCommand.class,
+              VerifyCommand.class,
+              ReportCommand.class,
+              SqlCommand.class,
+              SimCommand.class)
+          .filter(Main::isPackaged)
+          .toList();
 
   final Terminal terminal;
   final Questions questions;
@@ -129,6 +131,12 @@ public final class Main {
     CommandLine commands = new CommandLine(this);
     (named.isEmpty() ? COMMANDS : named).forEach(commands::addSubcommand);
     return commands;
+  }
+
+  /** tailrace-spark.jar, which every executor fetches, has neither the simulator nor DuckDB. */
+  private static boolean isPackaged(Class<?> command) {
+    return !List.of(DemoCommand.class, SqlCommand.class, SimCommand.class).contains(command)
+        || Main.class.getResource("/io/tailrace/simulator/Simulator.class") != null;
   }
 
   /** No arguments, and {@code help run}, ask for help too. */

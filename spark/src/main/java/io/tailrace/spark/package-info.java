@@ -1,2 +1,2 @@
-/** The entry points of tailrace-spark.jar. */
+/** What users name in Spark's settings. */
 package io.tailrace.spark;

@@ -39,7 +39,7 @@ class ClusterTest {
                 "--cores",
                 "1",
                 "--memory",
-                "600m",
+                "512m",
                 "--work-dir",
                 folder.resolve(name).toString(),
                 master));
@@ -74,7 +74,7 @@ class ClusterTest {
       rig.set("smart_closure", "{min_runtime: 0s, max_runtime: 8m}")
           .set(
               "engine",
-              "{type: spark, master: '%s', parallelism: 2, conf: {spark.ui.enabled: 'false', spark.executor.memory: 600m, spark.executor.extraJavaOptions: '%s'}}"
+              "{type: spark, master: '%s', parallelism: 2, conf: {spark.ui.enabled: 'false', spark.executor.memory: 512m, spark.executor.extraJavaOptions: '%s'}}"
                   .formatted(master, StockSpark.QUICK_JVM));
 
       StockSpark.Program driver =
@@ -113,10 +113,10 @@ class ClusterTest {
           spark.start(
               "SparkSubmit",
               StockSpark.JAR.toString(),
+              "-v",
               "run",
               rig.writeFile().toString(),
               "--json");
-
       assertThat(driver.process().waitFor()).isEqualTo(1);
       assertThat(driver.output())
           .content()

@@ -54,7 +54,7 @@ final class StockSpark implements AutoCloseable {
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx700m",
+                mainClass.equals("SparkSubmit") ? "-Xmx512m" : "-Xmx128m",
                 "-Dspark.master.rest.enabled=false",
                 "-cp",
                 HOME.resolve("jars") + File.separator + "*"));
