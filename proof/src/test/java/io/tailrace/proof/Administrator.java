@@ -3,9 +3,12 @@ package io.tailrace.proof;
 import io.tailrace.proof.oracle.Model;
 import io.tailrace.proof.oracle.Oracle;
 import io.tailrace.proof.oracle.Row;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
@@ -19,9 +22,13 @@ final class Administrator {
   private final List<Oracle> oracles;
   private final Dice dice;
   private final SplittableRandom random;
+  private final VirtualTime time;
+  private final Map<String, Duration> enabledAt = new HashMap<>();
   private int names;
 
-  Administrator(Scenario scenario, Database database, List<Oracle> oracles, Dice dice) {
+  Administrator(
+      Scenario scenario, Database database, List<Oracle> oracles, Dice dice, VirtualTime time) {
+    this.time = time;
     this.scenario = scenario;
     this.database = database;
     this.oracles = oracles;
@@ -120,6 +127,7 @@ final class Administrator {
             .formatted(table, source.script(content), Writers.commit(model)))) {
       dice.fired(Hazard.RECREATE_TABLE, table + ", commit " + model.nextNumber());
       model.alter(table, content);
+      enabledAt.put(table, time.elapsed());
       database.server.runScript(
           "USE proof; " + Database.enable("dbo", table, table + "_" + ++names));
       readers(table).forEach(Oracle::allowGap);
@@ -134,9 +142,12 @@ final class Administrator {
     database.writers.endAll();
     dropOlderInstance(table, false);
     String name = table + "_" + ++names;
+    // On a real server the call takes time, so no two instances share their creation time.
+    time.pass(time.elapsed().equals(enabledAt.getOrDefault(table, Duration.ZERO)) ? 10 : 0);
     if (database.instances(table).size() == 1
         && database.admin.attempt(Database.enable("dbo", table, name))) {
       dice.fired(Hazard.INSTANCE_SWITCH, name);
+      enabledAt.put(table, time.elapsed());
     }
   }
 

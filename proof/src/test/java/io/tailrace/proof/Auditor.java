@@ -63,7 +63,11 @@ final class Auditor implements UpdateListener {
               path + " was reported before it was durable");
         }
       }
-      case "cut_completed" -> checkCut(details);
+      case "cut_completed" -> {
+        synchronized (world) {
+          checkCut(details);
+        }
+      }
       case "warning" ->
           // An automatic refresh mends a failure and so would hide it.
           Stream.of(ErrorCode.values())

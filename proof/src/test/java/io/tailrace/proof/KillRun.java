@@ -81,16 +81,17 @@ final class KillRun implements AutoCloseable {
     boolean byFiles = random.nextInt(4) > 0;
     int deeds = random.nextInt(1, byFiles ? 12 : 20);
     try (RealProcess process = new RealProcess(pipelineFile(Duration.ofMinutes(10)))) {
-      long nextWrite = System.nanoTime();
+      int writes = 0;
       while ((byFiles ? lake.files().size() - filesBefore : requests.get()) < deeds) {
         if (!process.isAlive()) {
           throw new Violation("An update ended by itself:\n" + process.output(), null);
         }
-        if (System.nanoTime() - nextWrite > 0 && requests.get() > 0) {
+        // Paced by the update, so that a slow machine does not pile up work.
+        if (writes < requests.get()) {
           write();
-          nextWrite = System.nanoTime() + Duration.ofMillis(100).toNanos();
+          writes++;
         }
-        Thread.sleep(requests.get() == 0 ? 20 : 1);
+        Thread.sleep(requests.get() == 0 ? 50 : 2);
       }
       LockSupport.parkNanos(random.nextBoolean() ? 0 : random.nextLong(20_000_000));
       process.close();

@@ -33,7 +33,9 @@ final class Network implements RequestHook {
       return Fault.none();
     }
     try {
-      return decide(process, request);
+      synchronized (world) {
+        return decide(process, request);
+      }
     } catch (RuntimeException | AssertionError failure) {
       world.fail(failure);
       return Fault.none();
@@ -122,7 +124,9 @@ final class Network implements RequestHook {
 
   private void guarded(Runnable action) {
     try {
-      action.run();
+      synchronized (world) {
+        action.run();
+      }
     } catch (RuntimeException | AssertionError failure) {
       world.fail(failure);
     }

@@ -27,6 +27,7 @@ final class RealProcess implements AutoCloseable {
                 Main.class.getName(),
                 "run",
                 pipeline.toString(),
+                "--max-runtime=30m",
                 "--verbose",
                 "--require-caught-up")
             .redirectErrorStream(true)

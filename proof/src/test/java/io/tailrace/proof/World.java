@@ -18,7 +18,10 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicReference;
 
-/** All that surrounds the product in one simulation. Only one thread acts in it at a time. */
+/**
+ * All that surrounds the product in one simulation. Its lock keeps one thread acting at a time,
+ * even when the product has walked away from a response that the server is still disturbing.
+ */
 final class World implements AutoCloseable {
   final Dice dice;
   final Scenario scenario;
@@ -49,7 +52,7 @@ final class World implements AutoCloseable {
         scenario.targets().stream()
             .map(target -> new Oracle(target, database.model, disk::readDurable))
             .toList();
-    administrator = new Administrator(scenario, database, oracles, dice);
+    administrator = new Administrator(scenario, database, oracles, dice, time);
     network = new Network(this);
     database.server.onRequest(network);
     Path file = Files.createTempFile("tailrace-proof", ".yaml");
@@ -74,7 +77,7 @@ final class World implements AutoCloseable {
   }
 
   /** The source goes on by itself. Some commits share their time with the one before. */
-  void work(int steps) {
+  synchronized void work(int steps) {
     for (int i = 0; i < steps; i++) {
       time.pass(10L * random.nextInt(4));
       database.writers.step(true);
@@ -83,7 +86,7 @@ final class World implements AutoCloseable {
     capture();
   }
 
-  void capture() {
+  synchronized void capture() {
     if (!dice.strikes(Hazard.CAPTURE_LAG, 0.4, "")) {
       database.captureAll();
     } else if (random.nextBoolean()) {
@@ -99,12 +102,14 @@ final class World implements AutoCloseable {
             .formatted(request.refreshTables(), request.maxRuntime()));
     String head = database.model.head();
     Optional<UpdateReport> report = process.run(request, auditor);
-    report.ifPresent(ended -> auditor.ended(process, ended, head));
+    synchronized (this) {
+      report.ifPresent(ended -> auditor.ended(process, ended, head));
+    }
     return report;
   }
 
   /** Checks a version at the moment when it appears, before anything could mend it. */
-  void committed(String path) {
+  synchronized void committed(String path) {
     for (Oracle oracle : oracles) {
       if (path.startsWith(oracle.target().folder() + "/")) {
         try {

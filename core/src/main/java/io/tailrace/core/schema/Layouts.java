@@ -74,7 +74,8 @@ public final class Layouts {
   /**
    * The layout for a new snapshot of a stored table. Columns that history needs are kept.
    *
-   * @param sameTable false if the source was created again, so that its column ids mean nothing
+   * @param sameTable false if the source was created again or restored, so that its column ids mean
+   *     nothing
    */
   public TableLayout refreshed(TableLayout stored, boolean sameTable) {
     choice.requireListedColumnsExist(stored.columns());

@@ -196,7 +196,7 @@ final class Review {
       snapshots.start(
           flow,
           table,
-          Snapshots.layout(flow, layouts, table),
+          snapshots.layout(flow, layouts, table),
           head,
           keepsItsChanges(flow, table) ? Snapshots.Reason.REFRESH : Snapshots.Reason.LOAD);
     } else if (flow.polled.isPresent()) {
@@ -216,7 +216,7 @@ final class Review {
   private boolean fits(Flow flow, Work work, Layouts layouts, TableDescription table) {
     TableLayout planned = work.target().layout();
     if (work.scan().isPresent()) {
-      return Snapshots.layout(flow, layouts, table).equals(planned)
+      return snapshots.layout(flow, layouts, table).equals(planned)
           && (work.isScanned()
               || (!table.typeChangePending()
                   && work.scan().get().chunkKey().equals(context.choice(flow, table).chunkKey())));
@@ -236,7 +236,7 @@ final class Review {
     }
     if (wantsRefresh(flow, head)) {
       snapshots.start(
-          flow, table, Snapshots.layout(flow, layouts, table), head, Snapshots.Reason.REFRESH);
+          flow, table, snapshots.layout(flow, layouts, table), head, Snapshots.Reason.REFRESH);
       return;
     }
     Layouts.Followed followed =

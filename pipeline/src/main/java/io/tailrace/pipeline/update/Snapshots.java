@@ -28,14 +28,17 @@ record Snapshots(Context context) {
     BACKFILL
   }
 
-  static TableLayout layout(Flow flow, Layouts layouts, TableDescription table) {
+  TableLayout layout(Flow flow, Layouts layouts, TableDescription table) {
     return flow.stored
-        .map(
-            stored ->
-                layouts.refreshed(
-                    stored.layout(),
-                    stored.instance().sourceObjectId() == table.instance().sourceObjectId()))
+        .map(stored -> layouts.refreshed(stored.layout(), keepsColumnIds(stored, table)))
         .orElseGet(layouts::first);
+  }
+
+  /** A new table numbers its columns anew, and a restored one gives the lost ids to others. */
+  private boolean keepsColumnIds(TableState stored, TableDescription table) {
+    return stored.instance().sourceObjectId() == table.instance().sourceObjectId()
+        && (stored.database() == null
+            || context.server().identity().map(stored.database()::equals).orElse(true));
   }
 
   /** It throws for table properties that cannot be honoured. */

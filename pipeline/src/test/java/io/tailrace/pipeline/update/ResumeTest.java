@@ -137,6 +137,24 @@ class ResumeTest extends ModesTest {
   }
 
   @Test
+  void aColumnThatReusesAnIdAfterARestoreIsNotTakenForTheLostOne() {
+    rig.configure("scd_type: APPEND_ONLY");
+    source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
+    source.capture();
+    backUp();
+    source.sql("ALTER TABLE t ADD lost int", "UPDATE t SET lost = 5");
+    source.enable("t", "@capture_instance = N't_lost'");
+    rig.run();
+    restore();
+    source.sql("ALTER TABLE t ADD other int", "UPDATE t SET other = 7");
+    source.enable("t", "@capture_instance = N't_other'");
+
+    rig.refresh("dbo.t");
+
+    assertThat(lake.rows("dbo/t", "lost", "other")).containsExactlyInAnyOrder("5,null", "null,7");
+  }
+
+  @Test
   void aCutFromBeforeARestoreIsForgotten() {
     source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
     rig.run();
