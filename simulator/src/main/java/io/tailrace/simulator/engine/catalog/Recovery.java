@@ -1,13 +1,16 @@
 package io.tailrace.simulator.engine.catalog;
 
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The identity of a database and of its history, as sys.database_recovery_status shows them. */
 public record Recovery(UUID database, UUID family, UUID fork, UUID firstFork) {
-  static Recovery fresh() {
-    UUID family = UUID.randomUUID();
-    return new Recovery(UUID.randomUUID(), family, family, family);
+  /** It follows from when it was made, so that a script on a virtual clock repeats exactly. */
+  static Recovery fresh(Instant created, int serial) {
+    UUID family = guid("family", created, serial);
+    return new Recovery(guid("database", created, serial), family, family, family);
   }
 
   /** A restore starts a new fork. The database keeps its own GUID if it existed. */
@@ -15,5 +18,10 @@ public record Recovery(UUID database, UUID family, UUID fork, UUID firstFork) {
     UUID newFork = keepsFork ? fork : UUID.randomUUID();
     return new Recovery(
         replaced == null ? UUID.randomUUID() : replaced.database, family, newFork, newFork);
+  }
+
+  private static UUID guid(String kind, Instant created, int serial) {
+    return UUID.nameUUIDFromBytes(
+        (kind + " " + created + " " + serial).getBytes(StandardCharsets.UTF_8));
   }
 }

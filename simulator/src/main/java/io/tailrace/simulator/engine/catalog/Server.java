@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The databases, logins and backups of one running server. */
 public final class Server {
@@ -30,6 +31,7 @@ public final class Server {
   private final Map<String, Catalog> catalogs =
       new ConcurrentSkipListMap<>(String.CASE_INSENSITIVE_ORDER);
   private final Map<String, Catalog> backups = new ConcurrentHashMap<>();
+  private final AtomicInteger createdCount = new AtomicInteger();
 
   public Server(EngineOptions options) {
     this.options = options;
@@ -100,7 +102,11 @@ public final class Server {
 
   public synchronized void create(String name, Collation collation) {
     catalogs.put(
-        name, new Catalog(storage.createDatabase(name, collation), now(), Recovery.fresh()));
+        name,
+        new Catalog(
+            storage.createDatabase(name, collation),
+            now(),
+            Recovery.fresh(now(), createdCount.incrementAndGet())));
   }
 
   public synchronized void drop(Catalog catalog) {
