@@ -1,13 +1,13 @@
 package io.tailrace.pipeline.status;
 
 import io.tailrace.core.closure.CaptureWatch;
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Commit;
-import java.util.Comparator;
+import io.tailrace.core.log.Retention;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import io.tailrace.core.log.Retention;
-import io.tailrace.core.error.TailraceException;
 
 /**
  * Where a pipeline stands.

@@ -1,34 +1,33 @@
 package io.tailrace.pipeline.status;
 
-import io.tailrace.core.seam.Clock;
-
-import io.tailrace.pipeline.task.Background;
-import io.tailrace.core.seam.Cancellation;
 import io.tailrace.core.closure.CaptureWatch;
-import io.tailrace.core.model.ConnectionSpec;
-import io.tailrace.delta.DeltaTable;
-import java.time.Duration;
-import io.tailrace.core.time.Durations;
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.Retention;
+import io.tailrace.core.model.ConnectionSpec;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.schema.TableDescription;
+import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.seam.Clock;
+import io.tailrace.core.seam.Storage;
+import io.tailrace.core.time.Durations;
+import io.tailrace.delta.DeltaTable;
 import io.tailrace.delta.EventTable;
-import java.util.HashMap;
+import io.tailrace.pipeline.state.PipelineState;
+import io.tailrace.pipeline.task.Background;
+import io.tailrace.pipeline.update.Rehearsal;
+import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.sqlserver.SourceChanged;
+import io.tailrace.sqlserver.SqlServer;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.pipeline.state.PipelineState;
-import io.tailrace.pipeline.update.Rehearsal;
-import io.tailrace.core.log.Retention;
-import io.tailrace.pipeline.update.Seams;
-import io.tailrace.sqlserver.SourceChanged;
-import io.tailrace.sqlserver.SqlServer;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.core.schema.TableDescription;
-import io.tailrace.pipeline.update.TableReport;
-import io.tailrace.core.error.TailraceException;
-import java.io.UncheckedIOException;
 
 /**
  * Finds out where a pipeline stands. It takes no lock and writes nothing, so it works during an

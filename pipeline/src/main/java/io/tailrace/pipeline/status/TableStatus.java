@@ -1,10 +1,10 @@
 package io.tailrace.pipeline.status;
 
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Commit;
+import io.tailrace.pipeline.update.TableReport;
 import java.time.Duration;
 import java.util.Optional;
-import io.tailrace.pipeline.update.TableReport;
-import io.tailrace.core.error.TailraceException;
 
 /**
  * Where one destination table stands. Only the source can tell the lag, the pending rows and the

@@ -1,8 +1,8 @@
 package io.tailrace.pipeline.status;
 
+import io.tailrace.core.error.TailraceException;
 import java.time.Instant;
 import java.util.Optional;
-import io.tailrace.core.error.TailraceException;
 
 /**
  * One update, as the event log has it.

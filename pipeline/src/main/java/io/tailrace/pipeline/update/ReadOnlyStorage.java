@@ -1,12 +1,12 @@
 package io.tailrace.pipeline.update;
 
-import java.util.Collection;
+import io.tailrace.core.seam.Storage;
 import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
 import java.io.OutputStream;
 import java.nio.channels.SeekableByteChannel;
-import io.tailrace.core.seam.Storage;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
 
 /** Lets a rehearsal open flows beside a running update, whose staged work it must leave alone. */
 record ReadOnlyStorage(Storage files) implements Storage {

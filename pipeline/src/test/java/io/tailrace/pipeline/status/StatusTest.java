@@ -1,19 +1,20 @@
 package io.tailrace.pipeline.status;
 
-import io.tailrace.core.seam.Cancellation;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tailrace.core.error.ErrorCode;
-import java.util.List;
-import java.util.Optional;
+import io.tailrace.core.seam.Cancellation;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.testing.RigTest;
 import io.tailrace.pipeline.update.Seams;
 import io.tailrace.pipeline.update.TableReport;
-import org.junit.jupiter.api.Test;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
 
 class StatusTest extends RigTest {
   private PipelineStatus offline() {

@@ -22,7 +22,7 @@ public final class ManualClock implements Clock {
 
   public void advance(Duration time) {
     Instant reached = now.updateAndGet(before -> before.plus(time));
-    for (Pending alarm : alarms) {
+    for (Pending alarm : List.copyOf(alarms)) {
       if (!alarm.due().isAfter(reached) && alarms.remove(alarm)) {
         alarm.action().run();
       }
