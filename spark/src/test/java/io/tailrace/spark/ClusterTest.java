@@ -123,4 +123,25 @@ class ClusterTest {
           .contains("ENGINE_FAILED", "Spark did not start with the master nonsense");
     }
   }
+
+  @Test
+  void theJarHasTheResourcesOfTheReport() throws Exception {
+    try (Rig rig = new Rig(folder);
+        StockSpark spark = new StockSpark(folder)) {
+      rig.source.table("t", "id int PRIMARY KEY");
+      rig.run();
+
+      StockSpark.Program report =
+          spark.start(
+              "SparkSubmit",
+              StockSpark.JAR.toString(),
+              "report",
+              rig.writeFile().toString(),
+              "--out",
+              "report.html");
+
+      assertThat(report.process().waitFor()).as(report.logText()).isZero();
+      assertThat(folder.resolve("report.html")).content().contains("Chart.js", "dbo.t");
+    }
+  }
 }

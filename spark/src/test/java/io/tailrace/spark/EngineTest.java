@@ -4,12 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.seam.Cancellation;
+import io.tailrace.pipeline.task.Outcome;
+import io.tailrace.pipeline.task.Task;
+import io.tailrace.pipeline.task.TaskContext;
+import io.tailrace.pipeline.task.TaskRunner;
+import io.tailrace.pipeline.testing.Rig;
+import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
+import io.tailrace.pipeline.update.Updater;
 import io.tailrace.simulator.Fault;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -49,6 +59,50 @@ class EngineTest extends SparkFixture {
         .isDirectoryContaining("glob:**.checkpoint.parquet");
     assertThat(jobs)
         .contains("test: Read", "test: ExtractTask", "test: LiftTask", "test: WriteTask");
+  }
+
+  @Test
+  void aTaskThatRunsTwiceAtOnceWritesNoRowTwice() {
+    EveryKind tables = new EveryKind(rig);
+    PipelineSpec pipeline = rig.set("engine", ON_SPARK).pipeline();
+    Seams seams = Seams.of(pipeline);
+    TaskRunner engine = seams.runner().get();
+    TaskRunner speculating =
+        new TaskRunner() {
+          @Override
+          public int parallelism() {
+            return engine.parallelism();
+          }
+
+          @Override
+          public List<Outcome> runAll(List<? extends Task<?>> tasks, TaskContext driver) {
+            CompletableFuture<List<Outcome>> spare = engine.start(tasks, driver);
+            List<Outcome> outcomes = engine.runAll(tasks, driver);
+            assertThat(spare.join()).allMatch(Outcome.Done.class::isInstance);
+            return outcomes;
+          }
+
+          @Override
+          public void close() {}
+        };
+    Runnable update =
+        () -> {
+          source.capture();
+          Rig.converged(
+              new Updater(
+                      pipeline,
+                      new Seams(seams.clock(), seams.storage(), () -> speculating, seams.tuning()))
+                  .run(
+                      UpdateRequest.of(UpdateRequest.Cause.API_CALL),
+                      new UpdateListener() {},
+                      new Cancellation()));
+        };
+
+    update.run();
+    tables.change();
+    update.run();
+
+    tables.assertCurrent(rig.lake::rows);
   }
 
   @Test

@@ -24,7 +24,7 @@ import org.apache.spark.api.java.function.Function;
 
 /**
  * A task on its way to an executor, with all that it needs there. Spark may run it twice, and takes
- * one result: the files of the other run are named by nothing, and go with the staging folder.
+ * one result: no commit names the files of the other run.
  *
  * <p>The outcome comes back as bytes, so that it does not depend on {@code spark.serializer}.
  */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reports carries what a stream's tasks have read to its progress
  */
-record ColumnarReaders(StructType schema, @Nullable CollectionAccumulator<TaskReport> reports)
+record ColumnarReaders(StructType schema, @Nullable CollectionAccumulator<long[]> reports)
     implements PartitionReaderFactory {
   @Override
   public boolean supportColumnarReads(InputPartition partition) {
@@ -28,7 +28,7 @@ record ColumnarReaders(StructType schema, @Nullable CollectionAccumulator<TaskRe
         schema,
         report -> {
           if (reports != null) {
-            reports.add(report);
+            reports.add(report.toNumbers());
           }
         });
   }

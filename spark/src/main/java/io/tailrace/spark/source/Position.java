@@ -2,7 +2,6 @@ package io.tailrace.spark.source;
 
 import io.tailrace.core.log.Commit;
 import io.tailrace.sqlserver.LogTimes;
-import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -17,8 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param headroom from the oldest commit that cleanup has spared to the end
  */
 record Position(
-    @Nullable Duration captureLag, @Nullable Duration ingestionLag, @Nullable Duration headroom)
-    implements Serializable {
+    @Nullable Duration captureLag, @Nullable Duration ingestionLag, @Nullable Duration headroom) {
   static Position of(Commit batchEnd, LogTimes log) {
     Optional<Instant> end =
         Optional.of(batchEnd.time()).filter(time -> !time.equals(Instant.EPOCH));

@@ -13,14 +13,14 @@ import org.apache.spark.util.CollectionAccumulator;
 
 /** The source's entry in a query's progress. */
 final class StreamMetrics {
-  private final CollectionAccumulator<TaskReport> reports;
+  private final CollectionAccumulator<long[]> reports;
   private Optional<Position> position = Optional.empty();
 
   StreamMetrics(SparkContext spark) {
     reports = spark.collectionAccumulator();
   }
 
-  CollectionAccumulator<TaskReport> reports() {
+  CollectionAccumulator<long[]> reports() {
     return reports;
   }
 
@@ -32,6 +32,7 @@ final class StreamMetrics {
   Map<String, String> progress(Optional<Duration> captureLag) {
     Collection<TaskReport> tasks =
         reports.value().stream()
+            .map(TaskReport::of)
             .collect(
                 Collectors.toMap(TaskReport::partition, report -> report, (first, again) -> again))
             .values();
