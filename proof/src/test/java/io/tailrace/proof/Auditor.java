@@ -158,6 +158,12 @@ final class Auditor implements UpdateListener {
               dice.hasFired(Hazard.EARLY_INSTANCE_DROP)
                   || dice.hasFired(Hazard.EARLY_CLEANUP)
                   || dice.hasFired(Hazard.RESTORE);
+          // With no index and no isolation, a scan can meet a key before and after it moves.
+          case KEY_NOT_UNIQUE ->
+              target != null
+                  && !target.keyIsIndexed()
+                  && !world.scenario.snapshotIsolation()
+                  && dice.tally.get(Network.WRITES_IN_SCANS) > 0;
           case SNAPSHOT_NOT_EXACT -> target != null && world.scenario.scansUnfenced(target);
           default -> false;
         };

@@ -7,6 +7,8 @@ import java.util.SplittableRandom;
 
 /** Stands between the product and the server: each request may fail, or let the source move on. */
 final class Network implements RequestHook {
+  static final String WRITES_IN_SCANS = "writes between a snapshot's rows";
+
   private static final int DEADLOCK = 1205;
   private static final int UNAVAILABLE = 40613;
 
@@ -114,6 +116,7 @@ final class Network implements RequestHook {
 
   private void write(String when, boolean mayStayOpen) {
     world.dice.fired(Hazard.LIVE_WRITER, when);
+    world.dice.count(WRITES_IN_SCANS, when.equals("in the middle of snapshot") ? 1 : 0);
     world.time.pass(10L * random.nextInt(2));
     world.database.writers.step(mayStayOpen);
     world.administrator.step(0.1);
