@@ -117,26 +117,34 @@ public record RoundTripCase(Bench bench, Result result) {
     }
   }
 
-  /** Counts all from capture until every table shows the changes. */
+  /** Counts all from the poll that finds the changes until every table shows them. */
   private static RequestLog.Counts batch(Serving serving, List<Payments> tables, RequestLog log)
       throws Exception {
     for (Payments table : tables) {
       table.updateRandom(CHANGED_ROWS);
     }
-    // Just after a poll, so that the next one is the one that finds the changes.
+    // The first poll after a batch differs from the idle ones.
     awaitPoll(serving, log);
+    String poll = awaitPoll(serving, log);
     String head = serving.capture(names(tables));
-    log.take();
     for (Payments table : tables) {
       serving.awaitVisible(table.table(), head);
     }
-    return log.take();
+    RequestLog.Counts since = log.take();
+    // Of the polls around the capture only the last found it, and that may be the one awaited.
+    List<String> requests = new ArrayList<>(List.of(poll));
+    since.requests().stream().dropWhile(poll::equals).forEach(requests::add);
+    return new RequestLog.Counts(requests, since.logins());
   }
 
-  private static void awaitPoll(Serving serving, RequestLog log)
+  private static String awaitPoll(Serving serving, RequestLog log)
       throws IOException, InterruptedException {
     log.take();
-    while (log.take().roundTrips() == 0) {
+    while (true) {
+      List<String> requests = log.take().requests();
+      if (!requests.isEmpty()) {
+        return requests.get(requests.size() - 1);
+      }
       serving.process().requireAlive();
       Thread.sleep(10);
     }

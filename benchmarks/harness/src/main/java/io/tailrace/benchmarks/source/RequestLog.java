@@ -7,12 +7,19 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Counts Tailrace's lines in the file of the simulator's {@code --log-sql}. */
 public final class RequestLog {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  public record Counts(int roundTrips, int logins) {}
+  /** The SQL of each request, and the number of logins. */
+  public record Counts(List<String> requests, int logins) {
+    public int roundTrips() {
+      return requests.size();
+    }
+  }
 
   private final Path file;
   private long offset;
@@ -34,7 +41,7 @@ public final class RequestLog {
       whole--;
     }
     offset += whole;
-    int roundTrips = 0;
+    List<String> requests = new ArrayList<>();
     int logins = 0;
     for (String line : new String(added, 0, whole, UTF_8).lines().toList()) {
       JsonNode request = JSON.readTree(line);
@@ -42,10 +49,10 @@ public final class RequestLog {
         if (request.has("login")) {
           logins++;
         } else {
-          roundTrips++;
+          requests.add(request.path("sql").asText());
         }
       }
     }
-    return new Counts(roundTrips, logins);
+    return new Counts(requests, logins);
   }
 }
