@@ -23,7 +23,9 @@ import org.apache.hadoop.util.functional.FutureIO;
 /** The files under a prefix of an object store. It connects at its first use. */
 final class HadoopStorage implements Storage {
   private static final long serialVersionUID = 1L;
-  private static final int MOST_READS = 10;
+
+  /** A read starts over only if the file was replaced meanwhile, so many attempts mean no fault. */
+  private static final int MOST_READS = 200;
 
   /** Each task on an executor has its own copy of a storage, and they share the connections. */
   private static final Map<StoreAddress, Store> STORES = new HashMap<>();
