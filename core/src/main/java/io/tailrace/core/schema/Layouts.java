@@ -97,7 +97,8 @@ public final class Layouts {
             keepsRows
                 ? column.with(old.name(), common(old.type(), column.type()).orElseThrow())
                 : column);
-      } else if (sameTable && added.stream().noneMatch(old::sameSource)) {
+      } else if ((sameTable || isCapturedAsBefore(old))
+          && added.stream().noneMatch(old::sameSource)) {
         if (keepsRows || (choice.selects(old.sourceName()) && !isTaken(old.name(), added))) {
           columns.add(gone(old, false));
         }
@@ -117,6 +118,18 @@ public final class Layouts {
       throw SchemaErrors.historyKeyRetyped(table);
     }
     return layout;
+  }
+
+  /** Then its changes can still be read, whatever has become of the source's other column ids. */
+  private boolean isCapturedAsBefore(StoredColumn old) {
+    return table
+        .captured(old.sourceId())
+        .filter(
+            now ->
+                now.name().equals(old.sourceName())
+                    && now.ordinal() == old.ordinal()
+                    && now.type().equals(old.sourceType()))
+        .isPresent();
   }
 
   private List<StoredColumn> liveColumns(List<Integer> key) {

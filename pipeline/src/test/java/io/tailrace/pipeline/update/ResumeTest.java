@@ -155,6 +155,23 @@ class ResumeTest extends ModesTest {
   }
 
   @Test
+  void changesFromBeforeADropKeepTheColumnInARefreshAfterARestore() {
+    rig.configure("scd_type: APPEND_ONLY");
+    source.table("t", "id int PRIMARY KEY, v int");
+    source.capture();
+    backUp();
+    source.apart("INSERT t VALUES (1, 1)");
+    rig.run();
+    restore();
+    source.apart("INSERT t VALUES (2, 2)", "ALTER TABLE t DROP COLUMN v");
+
+    rig.update(Rig.refreshOf("dbo.t"), new Cancellation());
+    rig.run();
+
+    assertThat(lake.rows("dbo/t", "id", "v", "_operation")).contains("2,2,2");
+  }
+
+  @Test
   void aCutFromBeforeARestoreIsForgotten() {
     source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
     rig.run();
