@@ -140,6 +140,10 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <!-- Tests are short-lived, so the optimising compiler would only take a core from them. -->
             <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <environmentVariables>
+              <!-- With no locale, Java cannot name the tests' files that have accents. -->
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
             <systemPropertyVariables>
               <tailrace.root>${maven.multiModuleProjectDirectory}</tailrace.root>
             </systemPropertyVariables>
