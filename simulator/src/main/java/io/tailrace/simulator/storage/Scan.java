@@ -30,13 +30,15 @@ public final class Scan {
       boolean claimed;
       synchronized (reader.contents) {
         RowTree.Position place = place();
-        Row row = place.row();
-        while (row != null && range.locate(row.values) == 0 && isHidden(row)) {
-          step(place);
+        Row row;
+        for (; ; step(place)) {
           row = place.row();
-        }
-        if (row == null || range.locate(row.values) != 0) {
-          return null;
+          if (row == null || range.locate(row.values) != 0) {
+            return null;
+          }
+          if (!isHidden(row)) {
+            break;
+          }
         }
         claimed = reader.waitsForClaims;
         if (isReadable(row)) {

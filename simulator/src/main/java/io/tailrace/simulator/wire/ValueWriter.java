@@ -26,6 +26,9 @@ final class ValueWriter {
 
   private static final int ROWVERSION_USER_TYPE = 0x50;
 
+  /** A decimal of so many digits fits a long, which is much the faster way to write it. */
+  private static final int LONG_DIGITS = 18;
+
   /** The pointer and the stamp before a text, ntext or image value, which clients ignore. */
   private static final byte[] LEGACY_PREFIX = new byte[24];
 
@@ -147,11 +150,7 @@ final class ValueWriter {
       case BIGINT -> out.int64((Long) value);
       case SMALLMONEY -> out.int32(unscaled(value).intValue());
       case MONEY -> out.int64(Long.rotateLeft(unscaled(value).longValue(), 32));
-      case DECIMAL, NUMERIC -> {
-        BigInteger unscaled = unscaled(value);
-        out.int8(unscaled.signum() < 0 ? 0 : 1)
-            .bytes(StoredForm.magnitude(unscaled, type.length() - 1));
-      }
+      case DECIMAL, NUMERIC -> decimal(out, (BigDecimal) value);
       case REAL -> out.int32(Float.floatToRawIntBits((Float) value));
       case FLOAT -> out.int64(Double.doubleToRawLongBits((Double) value));
       case SMALLDATETIME ->
@@ -164,6 +163,15 @@ final class ValueWriter {
       case NCHAR, NVARCHAR, NTEXT, XML -> out.text((String) value);
       case UNIQUEIDENTIFIER -> out.bytes(StoredForm.guid((UUID) value));
       default -> out.bytes((byte[]) value);
+    }
+  }
+
+  private void decimal(Output out, BigDecimal value) {
+    out.int8(value.signum() < 0 ? 0 : 1);
+    if (type.length() - 1 == Long.BYTES && type.precision() <= LONG_DIGITS) {
+      out.int64(Math.abs(value.scaleByPowerOfTen(type.scale()).longValueExact()));
+    } else {
+      out.bytes(StoredForm.magnitude(unscaled(value), type.length() - 1));
     }
   }
 
