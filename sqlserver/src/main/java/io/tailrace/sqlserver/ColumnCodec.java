@@ -3,6 +3,7 @@ package io.tailrace.sqlserver;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.StoredColumn;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
@@ -103,11 +104,14 @@ record ColumnCodec(String expression, boolean keepsType, Decoder decoder) {
                   addLong(result, to, Double.doubleToRawLongBits(result.getFloat(position)))
               : (result, position, to) ->
                   addLong(result, to, Double.doubleToRawLongBits(result.getDouble(position)));
-      case DECIMAL -> (result, position, to) -> Values.add(to, result.getBigDecimal(position));
+      case DECIMAL -> ColumnCodec::decimal;
       case STRING ->
-          source.equals("time")
-              ? object(LocalTime.class, (to, time) -> Values.add(to, TIME.format(time)))
-              : ColumnCodec::string;
+          switch (source) {
+            case "time" -> object(LocalTime.class, (to, time) -> Values.add(to, TIME.format(time)));
+            case "char", "varchar" -> new CodePageText();
+            case "nchar", "nvarchar" -> new UnicodeText();
+            default -> ColumnCodec::string;
+          };
       case BINARY -> (result, position, to) -> Values.add(to, result.getBytes(position));
       case DATE -> object(LocalDate.class, (to, date) -> to.addLong(date.toEpochDay()));
       case TIMESTAMP, TIMESTAMP_NTZ ->
@@ -120,6 +124,15 @@ record ColumnCodec(String expression, boolean keepsType, Decoder decoder) {
       to.addNull();
     } else {
       to.addLong(value);
+    }
+  }
+
+  private static void decimal(ResultSet result, int position, Vector to) throws SQLException {
+    BigDecimal value = result.getBigDecimal(position);
+    if (value == null) {
+      to.addNull();
+    } else {
+      Values.addDecimal(to, value);
     }
   }
 

@@ -3,6 +3,7 @@ package io.tailrace.pipeline.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.event.Event;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.TimeZone;
 import java.util.function.BiFunction;
@@ -144,6 +145,35 @@ class TypesTest extends ModesTest {
     rig.run();
 
     assertEveryMode("t", "id,a,b,c,d,e,greek", "1,Ёж,🚂,a\0b,,ab  ,Ω", "2,Ёж,🚂,a\0b,,ab  ,Ω");
+  }
+
+  /**
+   * A column's first value that is not ASCII is fetched a second time, after its packet has gone.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"Latin1_General_CI_AS", "Latin1_General_100_CI_AS_SC_UTF8"})
+  void textThatTurnsFromAsciiKeepsEveryRow(String collation) throws Exception {
+    reopen("COLLATE " + collation, null);
+    String filler = "x".repeat(20_000);
+    List<String> values = List.of("plain", "", "5 €", "after");
+    List<String> inserts = new ArrayList<>();
+    List<String> expected = new ArrayList<>();
+    for (int id = 0; id < 2 * values.size(); id++) {
+      String value = values.get(id % values.size());
+      inserts.add(
+          "INSERT t VALUES (%1$d, N'%2$s', N'%2$s%3$s', N'%2$s%3$s')".formatted(id, value, filler));
+      expected.add("%1$d,%2$s,%2$s%3$s,%2$s%3$s".formatted(id, value, filler));
+    }
+    source.table(
+        "t",
+        "id int PRIMARY KEY, a varchar(9), b varchar(max), c nvarchar(max)",
+        inserts.subList(0, values.size()).toArray(String[]::new));
+    everyMode("t");
+    load();
+    source.sql(inserts.subList(values.size(), inserts.size()).toArray(String[]::new));
+    rig.run();
+
+    assertEveryMode("t", "id,a,b,c", expected.toArray(String[]::new));
   }
 
   @Test
