@@ -14,7 +14,7 @@ final class Batcher {
 
   private final List<DataType> types;
   private final Consumer<ColumnBatch> sink;
-  private final ColumnBatch[] sources = new ColumnBatch[GATHERED_ROWS];
+  private final Vector[][] sources = new Vector[GATHERED_ROWS][];
   private final int[] rows = new int[GATHERED_ROWS];
   private int count;
   private ColumnBatch open;
@@ -32,7 +32,7 @@ final class Batcher {
       sink.accept(source);
       return;
     }
-    sources[count] = source;
+    sources[count] = source.all();
     rows[count++] = row;
     if (count >= Math.min(GATHERED_ROWS, source.rowCount() / BATCH_PARTS)) {
       gather();
@@ -52,10 +52,7 @@ final class Batcher {
 
   private void gather() {
     for (int column = 0; column < types.size(); column++) {
-      Vector to = open.column(column);
-      for (int i = 0; i < count; i++) {
-        to.add(sources[i].column(column), rows[i]);
-      }
+      open.column(column).gather(sources, column, rows, count);
     }
     Arrays.fill(sources, 0, count, null);
     count = 0;

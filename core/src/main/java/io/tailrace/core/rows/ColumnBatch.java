@@ -108,6 +108,17 @@ public final class ColumnBatch {
     return slice;
   }
 
+  /** The first so many of these rows. */
+  public ColumnBatch select(int[] rows, int count) {
+    Vector[][] sources = new Vector[count][];
+    Arrays.fill(sources, all());
+    ColumnBatch selected = empty(types());
+    for (int i = 0; i < selected.columns.length; i++) {
+      selected.columns[i].gather(sources, i, rows, count);
+    }
+    return selected;
+  }
+
   /** The same rows with one more column at the end. */
   public ColumnBatch with(Vector column) {
     List<Vector> all = new ArrayList<>(columns());
@@ -115,7 +126,7 @@ public final class ColumnBatch {
     return new ColumnBatch(all);
   }
 
-  private Vector[] all() {
+  Vector[] all() {
     if (loader == null) {
       return columns;
     }
@@ -134,11 +145,7 @@ public final class ColumnBatch {
 
   /** The rows whose index passes the test. */
   public ColumnBatch filter(IntPredicate keeps) {
-    if (IntStream.range(0, rowCount()).allMatch(keeps)) {
-      return this;
-    }
-    ColumnBatch kept = empty(types());
-    IntStream.range(0, rowCount()).filter(keeps).forEach(row -> kept.add(this, row));
-    return kept;
+    int[] kept = IntStream.range(0, rowCount()).filter(keeps).toArray();
+    return kept.length == rowCount() ? this : select(kept, kept.length);
   }
 }

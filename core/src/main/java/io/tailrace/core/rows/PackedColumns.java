@@ -86,6 +86,13 @@ public final class PackedColumns {
     return new ColumnBatch(columns);
   }
 
+  /** As {@link #unpack}, but it passes over all columns except the last. */
+  public static Vector unpackLast(byte[] packed, List<DataType> types, int rowCount) {
+    PackedColumns in = new PackedColumns(packed);
+    types.subList(0, types.size() - 1).forEach(type -> in.skipColumn(type, rowCount));
+    return in.getColumn(types.get(types.size() - 1), rowCount);
+  }
+
   private static long[] lengths(Vector column) {
     long[] lengths = new long[column.size()];
     for (int row = 0; row < lengths.length; row++) {
@@ -138,6 +145,16 @@ public final class PackedColumns {
     }
     int[] offsets = offsets(numbers);
     return new Vector(type, rowCount, nulls, NO_LONGS, offsets, getBytes(offsets[rowCount]));
+  }
+
+  private void skipColumn(DataType type, int rowCount) {
+    position += 1 + (packed[position] == 0 ? 0 : rowCount);
+    if (type.heldAsBytes()) {
+      int valueBytes = offsets(getNumbers(rowCount))[rowCount];
+      position += valueBytes;
+    } else {
+      position += Numbers.HEADER_BYTES + packed[position + Long.BYTES] * rowCount;
+    }
   }
 
   private static int[] offsets(long[] lengths) {

@@ -101,9 +101,7 @@ public final class Values {
 
   public static Vector nulls(DataType type, int count) {
     Vector vector = new Vector(type, count);
-    for (int row = 0; row < count; row++) {
-      vector.addNull();
-    }
+    vector.addNulls(count);
     return vector;
   }
 

@@ -120,6 +120,16 @@ public final class Vector {
     size++;
   }
 
+  public void addNulls(int count) {
+    reserve(count);
+    reserveNulls();
+    Arrays.fill(nulls, size, size + count, (byte) 1);
+    if (heldAsBytes) {
+      Arrays.fill(offsets, size + 1, size + count + 1, offsets[size]);
+    }
+    size += count;
+  }
+
   public void addLong(long value) {
     reserve(1);
     longs[size++] = value;
@@ -200,6 +210,49 @@ public final class Vector {
       } else {
         longs[size++] = source.longs[row];
       }
+    }
+  }
+
+  /**
+   * Adds that many values, each from one column of its own batch. The rows lie all over the heap,
+   * so no branch here depends on a value, and the processor can wait for many at once.
+   */
+  void gather(Vector[][] batches, int column, int[] rows, int count) {
+    reserve(count);
+    gatherNulls(batches, column, rows, count);
+    if (heldAsBytes) {
+      gatherBytes(batches, column, rows, count);
+    } else {
+      for (int i = 0; i < count; i++) {
+        longs[size + i] = batches[i][column].longs[rows[i]];
+      }
+    }
+    size += count;
+  }
+
+  private void gatherNulls(Vector[][] batches, int column, int[] rows, int count) {
+    for (int i = 0; i < count; i++) {
+      byte[] flags = batches[i][column].nulls;
+      if (rows[i] < flags.length) {
+        reserveNulls();
+        nulls[size + i] = flags[rows[i]];
+      }
+    }
+  }
+
+  private void gatherBytes(Vector[][] batches, int column, int[] rows, int count) {
+    int end = offsets[size];
+    for (int i = 0; i < count; i++) {
+      int[] from = batches[i][column].offsets;
+      end = Math.addExact(end, from[rows[i] + 1] - from[rows[i]]);
+      offsets[size + i + 1] = end;
+    }
+    reserveBytes(end - offsets[size]);
+    for (int i = 0; i < count; i++) {
+      Vector source = batches[i][column];
+      int start = offsets[size + i];
+      System.arraycopy(
+          source.bytes, source.offsets[rows[i]], bytes, start, offsets[size + i + 1] - start);
     }
   }
 

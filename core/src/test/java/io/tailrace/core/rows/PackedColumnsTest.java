@@ -53,6 +53,12 @@ class PackedColumnsTest {
   private static void assertComesBack(ColumnBatch batch) {
     ColumnBatch back = PackedColumns.unpack(PackedColumns.pack(batch), TYPES, batch.rowCount());
     assertThat(back.rowCount()).isEqualTo(batch.rowCount());
+    ColumnBatch longer = batch.with(batch.column(0));
+    Vector last =
+        PackedColumns.unpackLast(PackedColumns.pack(longer), longer.types(), batch.rowCount());
+    for (int row = 0; row < batch.rowCount(); row++) {
+      assertThat(Values.get(last, row)).isEqualTo(Values.get(batch.column(0), row));
+    }
     for (int column = 0; column < TYPES.size(); column++) {
       for (int row = 0; row < batch.rowCount(); row++) {
         assertThat(Values.get(back.column(column), row))

@@ -37,4 +37,35 @@ class VectorTest {
       assertThat(target.emptyLike().size()).isZero();
     }
   }
+
+  @Test
+  void gatheredRowsKeepTheirValuesAndNulls() {
+    Random random = new Random(1);
+    for (DataType type : List.of(DataType.LONG, DataType.STRING)) {
+      Vector target = new Vector(type);
+      List<Object> expected = new ArrayList<>();
+      for (int round = 0; round < 100; round++) {
+        Vector[][] batches = new Vector[40][];
+        int[] rows = new int[batches.length];
+        int count = random.nextInt(batches.length);
+        for (int i = 0; i < count; i++) {
+          Vector source =
+              Values.nulls(type, round < 3 ? 0 : random.nextInt(2) * random.nextInt(30));
+          for (long row = random.nextInt(40); row >= 0; row--) {
+            Values.add(source, type.heldAsBytes() ? "v".repeat((int) row) : (Object) row);
+          }
+          batches[i] = new Vector[] {null, source};
+          rows[i] = random.nextInt(source.size());
+          expected.add(Values.get(source, rows[i]));
+        }
+        target.gather(batches, 1, rows, count);
+        int nulls = round < 3 ? 0 : random.nextInt(3);
+        target.addNulls(nulls);
+        expected.addAll(Collections.nCopies(nulls, null));
+      }
+      assertThat(
+              IntStream.range(0, target.size()).mapToObj(row -> Values.get(target, row)).toList())
+          .isEqualTo(expected);
+    }
+  }
 }

@@ -10,8 +10,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.List;
-import java.util.Optional;
 import java.util.zip.CRC32C;
 
 /**
@@ -84,12 +82,9 @@ record Block(
     return key;
   }
 
-  /** Empty if the bytes are not those that were written. */
-  Optional<ColumnBatch> decode(byte[] stored, List<DataType> types) {
-    if (checksum(stored, stored.length) != columnsChecksum) {
-      return Optional.empty();
-    }
-    return Optional.of(PackedColumns.unpack(stored, types, rowCount));
+  /** Whether these are the packed columns that were written. */
+  boolean holds(byte[] stored) {
+    return checksum(stored, stored.length) == columnsChecksum;
   }
 
   private void writeHeader(byte[] keys, OutputStream out) throws IOException {

@@ -5,6 +5,7 @@ import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.rows.LargeValues;
+import io.tailrace.core.rows.PackedColumns;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.pipeline.task.TaskContext;
 import java.io.IOException;
@@ -37,11 +38,23 @@ public final class RunReader implements Iterator<ColumnBatch> {
   private final List<DataType> types;
   private final KeyRange keys;
   private final TaskContext context;
+  private final boolean onlyKeys;
   private long offset;
   private boolean ended;
   private @Nullable ColumnBatch ahead;
 
   public RunReader(Run run, TableLayout layout, KeyRange keys, TaskContext context) {
+    this(run, layout, keys, context, false);
+  }
+
+  /** Its batches are good for their last column alone, which saves decoding the others. */
+  public static RunReader ofKeys(Run run, TableLayout layout, KeyRange keys, TaskContext context) {
+    return new RunReader(run, layout, keys, context, true);
+  }
+
+  private RunReader(
+      Run run, TableLayout layout, KeyRange keys, TaskContext context, boolean onlyKeys) {
+    this.onlyKeys = onlyKeys;
     this.run = run;
     this.types = run.kind().types(layout);
     this.keys = keys;
@@ -121,7 +134,13 @@ public final class RunReader implements Iterator<ColumnBatch> {
   }
 
   private ColumnBatch decode(Block block, long start, Bytes bytes) throws IOException {
-    return block.decode(bytes.at(start, block.storedBytes()), types).orElseThrow(this::damaged);
+    byte[] stored = bytes.at(start, block.storedBytes());
+    if (!block.holds(stored)) {
+      throw damaged();
+    }
+    return onlyKeys
+        ? new ColumnBatch(List.of(PackedColumns.unpackLast(stored, types, block.rowCount())))
+        : PackedColumns.unpack(stored, types, block.rowCount());
   }
 
   private byte[] read(SeekableByteChannel file, long from, int length) throws IOException {

@@ -28,7 +28,7 @@ final class ChangedKeys {
     List<ColumnBatch> batches = new ArrayList<>();
     long sizeBytes = 0;
     for (Run run : runs) {
-      for (RunReader reader = new RunReader(run, layout, range, context); reader.hasNext(); ) {
+      for (RunReader reader = RunReader.ofKeys(run, layout, range, context); reader.hasNext(); ) {
         Vector keys = reader.next().lastColumn();
         batches.add(new ColumnBatch(List.of(keys)));
         sizeBytes += keys.sizeBytes();

@@ -55,6 +55,9 @@ record LiftTask(
   record Lifted(List<DataFile> whole, List<Hidden> inPart, List<Run> runs)
       implements Serializable {}
 
+  /** Rows of a file, and their key columns if {@link #liftsOnlyKeys}. */
+  private record Found(RowSet rows, List<ColumnBatch> keys) {}
+
   @Override
   public Lifted run(TaskContext context) {
     try (LargeValues.Turn unused = LargeValues.turn();
@@ -73,13 +76,14 @@ record LiftTask(
             : ChangedKeys.load(changes, plan.layout(), keys, context);
     for (DataFile file : files) {
       if (changed.isPresent()) {
-        RowSet hits = changed.get().isEmpty() ? new RowSet() : find(file, changed.get(), context);
+        Found found = find(file, changed.get(), context);
+        RowSet hits = found.rows();
         if (hits.isEmpty()) {
           continue;
         }
         // A file that is mostly hidden costs every reader more than it costs to rewrite.
         if (vectors && 2 * (file.liveRowCount() - hits.size()) > file.rowCount()) {
-          liftRows(file, hits, runs, context);
+          liftRows(file, found, runs, context);
           inPart.add(new Hidden(file, hits.toBytes()));
           continue;
         }
@@ -94,7 +98,11 @@ record LiftTask(
   }
 
   /** The file's rows that the changes concern. By copy-on-write, one is as good as all. */
-  private RowSet find(DataFile file, ChangedKeys changed, TaskContext context) {
+  private Found find(DataFile file, ChangedKeys changed, TaskContext context) {
+    Found found = new Found(new RowSet(), new ArrayList<>());
+    if (changed.isEmpty()) {
+      return found;
+    }
     TableLayout layout = plan.layout();
     boolean history = layout.scdType() == ScdType.SCD_TYPE_2;
     int width = layout.identity().size();
@@ -102,7 +110,6 @@ record LiftTask(
     if (history) {
       columns.add(layout.columns().size() + HistoryRule.END_AT);
     }
-    RowSet hits = new RowSet();
     try (DataFileReader reader =
         DataFileReader.openAround(
             context.storage(),
@@ -115,33 +122,45 @@ record LiftTask(
       for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
         context.cancellation().check();
         Vector stored = layout.keys(batch.columns().subList(0, width), batch.rowCount());
+        int[] hits = new int[stored.size()];
+        int count = 0;
         for (int row = 0; row < stored.size(); row++) {
           if (changed.contains(stored, row) && (!history || matters(batch.column(width), row))) {
-            hits.add(batch.lastColumn().getLong(row));
+            found.rows().add(batch.lastColumn().getLong(row));
+            hits[count++] = row;
           }
         }
-        if (!vectors && !hits.isEmpty()) {
+        if (count > 0 && !vectors) {
           break;
+        }
+        if (count > 0 && liftsOnlyKeys()) {
+          found.keys().add(batch.select(hits, count));
         }
       }
     }
-    return hits;
+    return found;
   }
 
   private boolean matters(Vector endAt, int row) {
     return endAt.isNull(row) || plan.needsVersionEndedAt(endAt.getLong(row), earliestChangeMicros);
   }
 
-  private void liftRows(DataFile file, RowSet hits, RunWriter runs, TaskContext context) {
-    TableLayout layout = plan.layout();
-    // Under a unique key a change always replaces or removes the row, so its values are not needed.
-    List<Integer> columns =
-        layout.scdType() == ScdType.SCD_TYPE_1 && layout.keyStaysUnique()
-            ? layout.key()
-            : allColumns();
+  /**
+   * Under a unique key a change always replaces or removes the row, so its values are not needed.
+   */
+  private boolean liftsOnlyKeys() {
+    return plan.layout().scdType() == ScdType.SCD_TYPE_1 && plan.layout().keyStaysUnique();
+  }
+
+  private void liftRows(DataFile file, Found found, RunWriter runs, TaskContext context) {
+    if (liftsOnlyKeys()) {
+      found.keys().forEach(batch -> runs.accept(spread(batch, plan.layout().key())));
+      return;
+    }
     try (DataFileReader reader =
-        DataFileReader.open(context.storage(), tableFolder, format, file, columns, hits)) {
-      copy(reader, batch -> spread(batch, columns), runs, context);
+        DataFileReader.open(
+            context.storage(), tableFolder, format, file, allColumns(), found.rows())) {
+      copy(reader, ColumnBatch::withoutLastColumn, runs, context);
     }
   }
 
