@@ -26,10 +26,15 @@ record Row(ColumnBatch batch, int index, int width) {
     return batch.column(column).isNull(index);
   }
 
-  /** Whether this change row is an insert or an after image. */
+  /** Whether this change row holds the values of a new row. */
   boolean adds() {
     long operation = extraLong(Changes.OPERATION);
-    return operation == Changes.INSERT || operation == Changes.AFTER;
+    return operation == Changes.INSERT || operation == Changes.AFTER || operation == Changes.UPDATE;
+  }
+
+  /** Whether this change row takes a row away. A folded update does so before it adds one. */
+  boolean removes() {
+    return !adds() || extraLong(Changes.OPERATION) == Changes.UPDATE;
   }
 
   long commitMicros() {

@@ -50,14 +50,19 @@ final class Transaction {
   }
 
   void add(Row change) {
+    if (change.removes()) {
+      remove(change);
+    }
     if (change.adds()) {
       balance++;
       lastAdded = change;
       if (matchesRows) {
         added.add(change);
       }
-      return;
     }
+  }
+
+  private void remove(Row change) {
     balance--;
     boolean cancelled = cancelAdded(change);
     boolean earlierRow = removesOldest ? balance < 0 : !cancelled;

@@ -1,6 +1,9 @@
 package io.tailrace.pipeline.work;
 
+import io.tailrace.core.apply.Changes;
 import io.tailrace.core.apply.RowKind;
+import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.run.RunWriter;
@@ -8,8 +11,10 @@ import io.tailrace.pipeline.task.Task;
 import io.tailrace.pipeline.task.TaskContext;
 import io.tailrace.sqlserver.Answers;
 import io.tailrace.sqlserver.ChangeRead;
+import io.tailrace.sqlserver.RowSink;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Reads ranges of change tables, all in one round trip, into runs.
@@ -18,7 +23,32 @@ import java.util.List;
  */
 public record ExtractTask(List<Part> parts, long inlineBytes)
     implements Task.OfSource<ExtractTask.Extracted> {
-  public record Part(ChangeRead read, TableLayout layout, String folder) implements Serializable {}
+  public record Part(ChangeRead read, TableLayout layout, String folder) implements Serializable {
+    private RowSink sink(RunWriter writer) {
+      return read.oldImages() == ChangeRead.OldImages.KEY_ONLY
+          ? new Folding(layout, writer)
+          : writer;
+    }
+  }
+
+  private record Folding(TableLayout layout, RowSink runs) implements RowSink {
+    @Override
+    public void restart() {
+      runs.restart();
+    }
+
+    @Override
+    public void accept(ColumnBatch rows) {
+      // Folding copies the rows, and there may be no room for a large value twice.
+      runs.accept(
+          rows.sizeBytes() < LargeValues.BYTES ? Changes.withUpdatesFolded(rows, layout) : rows);
+    }
+
+    @Override
+    public void end() {
+      runs.end();
+    }
+  }
 
   /** By the index of the part. */
   public record Extracted(Answers<Integer, ChangeRead.Result> reads, List<List<Run>> runs)
@@ -38,7 +68,11 @@ public record ExtractTask(List<Part> parts, long inlineBytes)
           context
               .source()
               .changes(context.cancellation())
-              .readEach(parts.stream().map(Part::read).toList(), writers);
+              .readEach(
+                  parts.stream().map(Part::read).toList(),
+                  IntStream.range(0, parts.size())
+                      .mapToObj(i -> parts.get(i).sink(writers.get(i)))
+                      .toList());
       return new Extracted(reads, writers.stream().map(RunWriter::finish).toList());
     } finally {
       writers.forEach(RunWriter::close);

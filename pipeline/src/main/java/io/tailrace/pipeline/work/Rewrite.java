@@ -207,7 +207,7 @@ final class Rewrite {
     if (layout.identity().isEmpty()) {
       return inLogOrder(runs, fileBytes);
     }
-    // An update's two change rows and the stored row make one new row, so changes count for less.
+    // An update's change rows and the stored row make one new row, so changes count for less.
     boolean replacing = !lifted.isEmpty() && layout.scdType() == ScdType.SCD_TYPE_1;
     List<Pieces.Span> spans = new ArrayList<>();
     for (Run run : runs) {
