@@ -164,7 +164,7 @@ public final class DeltaTable {
   private void checkpointIfDue() {
     try {
       if (TableProperties.checkpointDue(format().properties(), version())) {
-        log.checkpoint(version());
+        log.checkpoint(head);
       }
     } catch (RuntimeException e) {
       // The commit stands without it, and the next checkpoint makes up for this one.

@@ -119,7 +119,7 @@ class DeltaRsTest {
         """;
 
     assertThat(python(script)).isEqualTo("13 []\nTrue\nTrue\nTrue");
-    table.log().checkpoint(table.version());
+    table.log().checkpoint(table.head());
     assertThat(python(script)).isEqualTo("13 []\nTrue\nTrue\nTrue");
   }
 

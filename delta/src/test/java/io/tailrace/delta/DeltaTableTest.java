@@ -385,7 +385,8 @@ class DeltaTableTest {
     Storage unlisted =
         FaultyStorage.failing(storage, call -> call.startsWith("list"), call -> false);
 
-    append(unlisted, open(unlisted), format, numbered(1, 2)).log().checkpoint(504);
+    table = append(unlisted, open(unlisted), format, numbered(1, 2));
+    table.log().checkpoint(table.head());
     table = append(unlisted, open(unlisted), format, numbered(2, 3));
     append(unlisted, append(unlisted, table, format, numbered(3, 4)), format, numbered(4, 5));
 

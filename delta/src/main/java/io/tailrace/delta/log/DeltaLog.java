@@ -6,7 +6,6 @@ import io.delta.kernel.Snapshot;
 import io.delta.kernel.TableManager;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
-import io.delta.kernel.defaults.engine.DefaultEngine;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.engine.Engine;
 import io.delta.kernel.exceptions.UnsupportedProtocolVersionException;
@@ -88,10 +87,7 @@ public final class DeltaLog {
           }
           return Optional.of(
               describe(
-                  TableManager.loadSnapshot(StorageFileIO.ROOT)
-                      .build(
-                          DefaultEngine.create(
-                              new StorageFileIO(storage, folder, Long.MAX_VALUE)))));
+                  TableManager.loadSnapshot(StorageFileIO.ROOT).build(engine(Long.MAX_VALUE))));
         });
   }
 
@@ -154,11 +150,11 @@ public final class DeltaLog {
                 .toArray());
   }
 
-  public void checkpoint(long version) {
+  public void checkpoint(LogVersion version) {
     guarded(
         () -> {
-          StorageFileIO collector = new StorageFileIO(storage, folder, version);
-          snapshot(version).writeCheckpoint(DefaultEngine.create(collector));
+          StorageFileIO collector = new StorageFileIO(storage, folder, version.number());
+          snapshot(version).writeCheckpoint(new QuietEngine(collector));
           for (var file : collector.written().entrySet()) {
             storage.replace(file.getKey(), file.getValue().toByteArray());
           }
@@ -234,18 +230,30 @@ public final class DeltaLog {
         Optional.of(snapshot));
   }
 
+  /** Kernel would read the last checkpoint once more to find a definition that it is not given. */
   private SnapshotImpl snapshot(LogVersion version) {
-    return (SnapshotImpl) version.snapshot().orElseGet(() -> snapshot(version.number()));
+    Definition definition = version.definition();
+    return (SnapshotImpl)
+        version
+            .snapshot()
+            .orElseGet(
+                () ->
+                    TableManager.loadSnapshot(StorageFileIO.ROOT)
+                        .atVersion(version.number())
+                        .withProtocolAndMetadata(definition.protocol(), definition.metadata())
+                        .build(engine(version.number())));
   }
 
   private Snapshot snapshot(long version) {
-    return TableManager.loadSnapshot(StorageFileIO.ROOT)
-        .atVersion(version)
-        .build(DefaultEngine.create(new StorageFileIO(storage, folder, version)));
+    return TableManager.loadSnapshot(StorageFileIO.ROOT).atVersion(version).build(engine(version));
   }
 
   private Engine engine() {
-    return DefaultEngine.create(new StorageFileIO(storage, folder));
+    return engine(0);
+  }
+
+  private Engine engine(long oldestVersion) {
+    return new QuietEngine(new StorageFileIO(storage, folder, oldestVersion));
   }
 
   private DataFile dataFile(Row row) {
