@@ -50,6 +50,10 @@ final class ColumnBounds {
     return nullCount;
   }
 
+  void countNulls(Vector values) {
+    nullCount += values.nullCount();
+  }
+
   void include(Vector values) {
     if (type.heldAsBytes()) {
       includeBytes(values);
@@ -57,9 +61,7 @@ final class ColumnBounds {
     }
     boolean floating = type.equals(DataType.FLOAT) || type.equals(DataType.DOUBLE);
     for (int row = 0; row < values.size(); row++) {
-      if (values.isNull(row)) {
-        nullCount++;
-      } else {
+      if (!values.isNull(row)) {
         long value = floating ? ordered(values.getLong(row)) : values.getLong(row);
         least = Math.min(least, value);
         greatest = Math.max(greatest, value);
@@ -76,20 +78,29 @@ final class ColumnBounds {
   }
 
   private void includeBytes(Vector values) {
-    boolean bounded = !type.equals(DataType.BINARY);
-    for (int row = 0; row < values.size(); row++) {
-      if (values.isNull(row)) {
-        nullCount++;
-      } else if (bounded) {
-        if (!seen || compare(values, row, leastBytes) < 0) {
-          leastBytes = kept(values, row);
-        }
-        if (!seen || compare(values, row, greatestBytes) > 0) {
-          greatestBytes = kept(values, row);
-        }
-        seen = true;
-      }
+    if (type.equals(DataType.BINARY)) {
+      return;
     }
+    // The last first, since a column that ascends would else give a new bound in each row.
+    if (values.size() > 0) {
+      includeBytes(values, values.size() - 1);
+    }
+    for (int row = 0; row < values.size(); row++) {
+      includeBytes(values, row);
+    }
+  }
+
+  private void includeBytes(Vector values, int row) {
+    if (values.isNull(row)) {
+      return;
+    }
+    if (!seen || compare(values, row, leastBytes) < 0) {
+      leastBytes = kept(values, row);
+    }
+    if (!seen || compare(values, row, greatestBytes) > 0) {
+      greatestBytes = kept(values, row);
+    }
+    seen = true;
   }
 
   private int compare(Vector values, int row, byte[] bound) {

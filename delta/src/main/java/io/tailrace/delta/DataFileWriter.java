@@ -41,7 +41,7 @@ public final class DataFileWriter implements AutoCloseable {
     this.fields = format.fields();
     this.statistics = new FileStatistics(format);
     this.out = new BufferedOutputStream(storage.create(directory + "/" + name), BUFFER_BYTES);
-    this.parquet = new ParquetWriter(out, format.leaves(), codec);
+    this.parquet = new ParquetWriter(out, format.leaves(), codec, statistics::bound);
   }
 
   /**
@@ -80,7 +80,7 @@ public final class DataFileWriter implements AutoCloseable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    statistics.include(batch);
+    statistics.count(batch);
   }
 
   /** Writes rows that continue the file's key order. The batch's last column has their keys. */

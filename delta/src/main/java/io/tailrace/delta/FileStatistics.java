@@ -3,6 +3,7 @@ package io.tailrace.delta;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.Vector;
 import io.tailrace.delta.log.Json;
 import io.tailrace.delta.parquet.Leaf;
 import java.util.LinkedHashMap;
@@ -36,9 +37,17 @@ final class FileStatistics {
     return rowCount;
   }
 
-  void include(ColumnBatch batch) {
+  void count(ColumnBatch batch) {
     rowCount += batch.rowCount();
-    columns.forEach((column, bounds) -> bounds.include(batch.column(column)));
+    columns.forEach((column, bounds) -> bounds.countNulls(batch.column(column)));
+  }
+
+  /** Widens a column's bounds to these values. */
+  void bound(Vector values, int column) {
+    ColumnBounds bounds = columns.get(column);
+    if (bounds != null) {
+      bounds.include(values);
+    }
   }
 
   String toJson() {

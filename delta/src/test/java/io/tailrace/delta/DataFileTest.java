@@ -37,6 +37,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
@@ -151,6 +152,45 @@ class DataFileTest {
             "{\"time\":\"2024-07-01T12:00:00.000900\",\"number\":%s,\"text\":\"%s{\"}",
             nines, "z".repeat(31));
     assertThat(statistics.at("/nullCount/text").asInt()).isEqualTo(1);
+  }
+
+  /** The first column keeps its dictionary, the second outgrows it, and the third never has one. */
+  @Property(tries = 8, seed = "5", shrinking = ShrinkingMode.OFF)
+  void boundsCoverDictionariesAndPlainPages(@ForAll long seed) {
+    Random random = new Random(seed);
+    List<Field> fields =
+        List.of(
+            new Field("few", DataType.STRING),
+            new Field("growing", DataType.STRING),
+            new Field("many", DataType.LONG));
+    List<List<Object>> rows = new ArrayList<>();
+    for (int i = 0; i < 30_000; i++) {
+      rows.add(
+          row(
+              i % 10 == 0 ? null : "v" + random.nextInt(50),
+              i < 10_000 ? "a" + random.nextInt(50) : "b" + random.nextInt(),
+              random.nextLong()));
+    }
+
+    TableFormat format = TableFormat.of(Optional.empty(), fields, Map.of());
+    JsonNode statistics = Json.parse(write(storage, format, rows).statistics());
+
+    for (int i = 0; i < fields.size(); i++) {
+      int column = i;
+      List<String> sorted =
+          rows.stream()
+              .map(row -> row.get(column))
+              .filter(Objects::nonNull)
+              .sorted()
+              .map(Object::toString)
+              .toList();
+      String name = fields.get(i).name();
+      assertThat(statistics.at("/minValues/" + name).asText()).isEqualTo(sorted.get(0));
+      assertThat(statistics.at("/maxValues/" + name).asText())
+          .isEqualTo(sorted.get(sorted.size() - 1));
+      assertThat(statistics.at("/nullCount/" + name).asInt())
+          .isEqualTo(rows.size() - sorted.size());
+    }
   }
 
   @Example

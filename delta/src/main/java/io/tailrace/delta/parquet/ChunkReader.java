@@ -137,7 +137,7 @@ final class ChunkReader {
         levels(ByteBuffer.wrap(body, levelsAt, valuesAt - levelsAt)));
   }
 
-  private int[] levels(ByteBuffer runs) {
+  private int[] levels(ByteBuffer runs) throws IOException {
     int count = pageEnd - pageStart;
     return column.presentLevel() == 0
         ? new int[count]

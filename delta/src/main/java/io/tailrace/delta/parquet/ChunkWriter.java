@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
@@ -37,6 +38,7 @@ final class ChunkWriter {
 
   private final Leaf leaf;
   private final Codec codec;
+  private final Consumer<Vector> stored;
   private final List<byte[]> pages = new ArrayList<>();
   private final Set<Encoding> encodings = EnumSet.of(Encoding.RLE, Encoding.PLAIN);
   private @Nullable Dictionary dictionary;
@@ -47,7 +49,8 @@ final class ChunkWriter {
   private long plainBytes;
   private long storedBytes;
 
-  ChunkWriter(Leaf leaf, Codec codec) {
+  ChunkWriter(Leaf leaf, Codec codec, Consumer<Vector> stored) {
+    this.stored = stored;
     this.leaf = leaf;
     this.codec = codec;
     this.pending = new Vector(leaf.type());
@@ -95,6 +98,7 @@ final class ChunkWriter {
             .setData_page_offset(position);
     if (dictionary != null) {
       Vector entries = dictionary.entries();
+      stored.accept(entries);
       long before = storedBytes;
       addPage(
           0,
@@ -134,6 +138,9 @@ final class ChunkWriter {
     byte[] indexed = indexed(levels, values, presentCount);
     Encoding encoding = indexed == null ? Encoding.PLAIN : Encoding.RLE_DICTIONARY;
     encodings.add(encoding);
+    if (indexed == null) {
+      stored.accept(values);
+    }
     addPage(
         pages.size(),
         new PageHeader()

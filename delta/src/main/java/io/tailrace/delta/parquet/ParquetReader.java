@@ -112,9 +112,7 @@ public final class ParquetReader {
       for (int i = 0; i < chunks.length; i++) {
         ChunkReader chunk = chunks[i];
         if (chunk == null) {
-          for (int row = 0; row < count; row++) {
-            batch.column(i).addNull();
-          }
+          batch.column(i).addNulls(count);
         } else {
           chunk.copy(rows, count, batch.column(i));
         }

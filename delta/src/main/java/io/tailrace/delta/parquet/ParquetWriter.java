@@ -1,6 +1,7 @@
 package io.tailrace.delta.parquet;
 
 import io.tailrace.core.rows.ColumnBatch;
+import io.tailrace.core.rows.Vector;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -9,6 +10,8 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
@@ -23,14 +26,22 @@ public final class ParquetWriter {
   private final OutputStream out;
   private final List<Leaf> leaves;
   private final Codec codec;
+  private final ObjIntConsumer<Vector> stored;
   private final List<RowGroup> groups = new ArrayList<>();
   private final List<KeyValue> notes = new ArrayList<>();
   private List<ChunkWriter> chunks;
   private long groupRowCount;
   private long position;
 
-  /** The caller closes the stream. */
-  public ParquetWriter(OutputStream out, List<Leaf> leaves, Codec codec) {
+  /**
+   * The caller closes the stream.
+   *
+   * @param stored is shown every value at least once, with the place of its leaf, by the time the
+   *     file is finished. The values of a dictionary come only once, however many rows have them.
+   */
+  public ParquetWriter(
+      OutputStream out, List<Leaf> leaves, Codec codec, ObjIntConsumer<Vector> stored) {
+    this.stored = stored;
     this.out = out;
     this.leaves = leaves;
     this.codec = codec;
@@ -98,7 +109,9 @@ public final class ParquetWriter {
   }
 
   private List<ChunkWriter> newChunks() {
-    return leaves.stream().map(leaf -> new ChunkWriter(leaf, codec)).toList();
+    return IntStream.range(0, leaves.size())
+        .mapToObj(i -> new ChunkWriter(leaves.get(i), codec, values -> stored.accept(values, i)))
+        .toList();
   }
 
   private void put(byte[] bytes) throws IOException {

@@ -1,13 +1,12 @@
 package io.tailrace.delta.parquet;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.apache.parquet.column.values.bitpacking.BytePacker;
-import org.apache.parquet.column.values.bitpacking.Packer;
 
 /**
  * Parquet's hybrid of repeated and bit-packed runs, for levels and dictionary ids. It works on
- * whole arrays, where parquet-java's own classes take a call per value.
+ * whole arrays, where parquet-java takes a call per value and first loads some 260 classes.
  */
 final class Runs {
   private static final int GROUP = 8;
@@ -25,51 +24,76 @@ final class Runs {
   }
 
   /** One packed run. The page's compression takes care of repeats within it. */
-  @SuppressWarnings("deprecation") // The packer has no other method that writes to an array.
   static byte[] packed(int[] values, int bitWidth) {
     int groups = (values.length + GROUP - 1) / GROUP;
-    int[] padded = values.length % GROUP == 0 ? values : Arrays.copyOf(values, groups * GROUP);
-    ByteBuffer out = ByteBuffer.allocate(MAX_HEADER_BYTES + groups * bitWidth);
-    putHeader(out, (groups << 1) | 1);
-    BytePacker packer = Packer.LITTLE_ENDIAN.newBytePacker(bitWidth);
-    for (int group = 0; group < groups; group++) {
-      packer.pack8Values(padded, group * GROUP, out.array(), out.position() + group * bitWidth);
+    ByteBuffer header = ByteBuffer.allocate(MAX_HEADER_BYTES);
+    putHeader(header, (groups << 1) | 1);
+    int at = header.position();
+    byte[] run = Arrays.copyOf(header.array(), at + groups * bitWidth);
+    long bits = 0;
+    int held = 0;
+    for (int value : values) {
+      bits |= Integer.toUnsignedLong(value) << held;
+      held += bitWidth;
+      if (held >= Integer.SIZE) {
+        run[at++] = (byte) bits;
+        run[at++] = (byte) (bits >>> 8);
+        run[at++] = (byte) (bits >>> 16);
+        run[at++] = (byte) (bits >>> 24);
+        bits >>>= Integer.SIZE;
+        held -= Integer.SIZE;
+      }
     }
-    return Arrays.copyOf(out.array(), out.position() + groups * bitWidth);
+    for (; held > 0; held -= Byte.SIZE, bits >>>= Byte.SIZE) {
+      run[at++] = (byte) bits;
+    }
+    return run;
   }
 
-  /** The result may be longer than the count. */
-  @SuppressWarnings("deprecation") // Unpacking from an array is the faster of the two forms.
-  static int[] decode(ByteBuffer in, int bitWidth, int count) {
-    int[] values = new int[count + GROUP];
-    BytePacker packer = Packer.LITTLE_ENDIAN.newBytePacker(bitWidth);
+  static int[] decode(ByteBuffer in, int bitWidth, int count) throws IOException {
+    if (bitWidth < 0 || bitWidth > Integer.SIZE) {
+      throw new IOException("A run has values of " + bitWidth + " bits");
+    }
+    int[] values = new int[count];
     int done = 0;
     while (done < count) {
       int header = getHeader(in);
-      if ((header & 1) == 0) {
+      boolean repeated = (header & 1) == 0;
+      int length = (int) Math.min((header >>> 1) * (repeated ? 1L : GROUP), (long) count - done);
+      if (repeated) {
         int value = 0;
         for (int shift = 0; shift < bitWidth; shift += Byte.SIZE) {
           value |= Byte.toUnsignedInt(in.get()) << shift;
         }
-        int length = Math.min(header >>> 1, count - done);
         Arrays.fill(values, done, done + length, value);
-        done += length;
       } else {
-        int groups = Math.min(header >>> 1, (count - done + GROUP - 1) / GROUP);
-        // Some writers leave out the padding of the last group.
-        byte[] packed = new byte[groups * bitWidth];
-        in.get(
-            packed, 0, Math.min(packed.length, Math.max(in.remaining(), packed.length - bitWidth)));
-        for (int group = 0; group < groups; group++, done += GROUP) {
-          packer.unpack8Values(packed, group * bitWidth, values, done);
-        }
+        // Only what the values take, since some writers leave out the padding of the last group.
+        byte[] packed = new byte[(int) (((long) length * bitWidth + Byte.SIZE - 1) / Byte.SIZE)];
+        in.get(packed);
+        unpack(packed, bitWidth, values, done, done + length);
       }
+      done += length;
     }
     return values;
   }
 
   static int bitWidth(int largest) {
     return Integer.SIZE - Integer.numberOfLeadingZeros(largest);
+  }
+
+  private static void unpack(byte[] packed, int bitWidth, int[] values, int from, int to) {
+    long mask = (1L << bitWidth) - 1;
+    long bits = 0;
+    int held = 0;
+    int at = 0;
+    for (int i = from; i < to; i++) {
+      for (; held < bitWidth; held += Byte.SIZE) {
+        bits |= Byte.toUnsignedLong(packed[at++]) << held;
+      }
+      values[i] = (int) (bits & mask);
+      bits >>>= bitWidth;
+      held -= bitWidth;
+    }
   }
 
   private static void putHeader(ByteBuffer out, int header) {
