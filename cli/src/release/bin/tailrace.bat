@@ -12,7 +12,7 @@ set "TAILRACE_JARS=%~dp0..\lib\*"
 if defined TAILRACE_CLASSPATH set "TAILRACE_JARS=%TAILRACE_JARS%;%TAILRACE_CLASSPATH%"
 
 rem The JVM's own warnings would otherwise land among the results on standard output.
-"%TAILRACE_JAVA%" -Dfile.encoding=UTF-8 -Xlog:disable "-Xlog:all=warning:stderr" -XX:CompileThresholdScaling=5 -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=6 %JAVA_OPTS% -cp "%TAILRACE_JARS%" io.tailrace.cli.Main %*
+"%TAILRACE_JAVA%" -Dfile.encoding=UTF-8 -Xlog:disable "-Xlog:all=warning:stderr" -XX:CompileThresholdScaling=5 -XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=6 -XX:Tier3BackEdgeThreshold=1000 -XX:Tier4MinInvocationThreshold=5 -XX:Tier4BackEdgeThreshold=100000 %JAVA_OPTS% -cp "%TAILRACE_JARS%" io.tailrace.cli.Main %*
 exit /b %ERRORLEVEL%
 
 :noJava

@@ -27,7 +27,10 @@ public record Programs(
           "-XX:CompileThresholdScaling=5",
           "-XX:FreqInlineSize=100",
           "-XX:InlineSmallCode=1000",
-          "-XX:MaxInlineLevel=6");
+          "-XX:MaxInlineLevel=6",
+          "-XX:Tier3BackEdgeThreshold=1000",
+          "-XX:Tier4MinInvocationThreshold=5",
+          "-XX:Tier4BackEdgeThreshold=100000");
 
   public Child tailrace(String javaOptions, String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(tailrace.toString()));

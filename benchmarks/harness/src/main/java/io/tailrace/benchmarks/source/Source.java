@@ -24,7 +24,8 @@ public final class Source implements AutoCloseable {
 
   /** Undoes the launcher's options, which are meant for short runs in a small heap. */
   private static final String LONG_RUNNING =
-      "-XX:+UseParallelGC -XX:CompileThresholdScaling=1 -XX:FreqInlineSize=325 -XX:InlineSmallCode=2500 -XX:MaxInlineLevel=15";
+      "-XX:+UseParallelGC -XX:CompileThresholdScaling=1 -XX:FreqInlineSize=325 -XX:InlineSmallCode=2500 -XX:MaxInlineLevel=15"
+          + " -XX:Tier3BackEdgeThreshold=60000 -XX:Tier4MinInvocationThreshold=600 -XX:Tier4BackEdgeThreshold=40000";
 
   public interface Work {
     void run() throws Exception;
