@@ -192,7 +192,7 @@ final class Flow {
       state = TableReport.State.FAILED;
     } else if (needsSnapshot()) {
       state = TableReport.State.SNAPSHOTTING;
-    } else if (!head.map(this::hasReached).orElse(true)) {
+    } else if (!head.map(this::hasReached).orElse(true) || mayBeOfAnotherLog(head)) {
       state = TableReport.State.BEHIND;
     } else {
       state = isSettling() ? TableReport.State.SETTLING : TableReport.State.CURRENT;
@@ -207,5 +207,17 @@ final class Flow {
         position,
         delta.map(table -> OptionalLong.of(table.version())).orElse(OptionalLong.empty()),
         failure);
+  }
+
+  /**
+   * While a snapshot is followed, polls check its position and not the table's. If it is dropped,
+   * only the next poll finds the restore that a commit past the head points to.
+   */
+  private boolean mayBeOfAnotherLog(Optional<Commit> head) {
+    return polled.isEmpty()
+        && waitingFor.isEmpty()
+        && position
+            .filter(at -> at.serverTime() != null && head.filter(at::isAfter).isPresent())
+            .isPresent();
   }
 }
