@@ -37,8 +37,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Work that is larger than the heap (F29), with the program and the simulator in processes of their
- * own. {@code -Dtailrace.huge} gives it its full size.
+ * Work that is larger than the heap, with the program and the simulator in processes of their own.
+ * {@code -Dtailrace.huge} gives it its full size.
  */
 @Tag("interop")
 @Timeout(value = 60, unit = TimeUnit.MINUTES)
@@ -101,7 +101,7 @@ class HugeWorkTest {
   }
 
   @Test
-  void f29ASnapshotAndOneTransactionOfManyRows() throws Exception {
+  void aSnapshotAndOneTransactionOfManyRowsFitASmallHeap() throws Exception {
     int rows = SIZE.narrowRows();
     create("varchar(200)", "SUBSTRING(@noise, value %% %d + 1, 200)".formatted(OFFSETS), rows);
     Path whole = pipeline("whole", "SCD_TYPE_1");
@@ -145,7 +145,7 @@ class HugeWorkTest {
   }
 
   @Test
-  void f29WideRows() throws Exception {
+  void wideRowsAreAppliedWithinASmallHeap() throws Exception {
     int rows = SIZE.wideRows();
     create("varchar(max)", "SUBSTRING(@noise, value %% %d + 1, 60000)".formatted(OFFSETS), rows);
     Path pipeline = pipeline("lake", "SCD_TYPE_1", "APPEND_ONLY");

@@ -78,7 +78,7 @@ class ProcessTest {
   }
 
   @Test
-  void f34KeepsThePasswordOutOfVerboseOutputAndTheLake() throws Exception {
+  void keepsThePasswordOutOfVerboseOutputAndTheLake() throws Exception {
     try (TestShop shop = new TestShop(folder)) {
       String text =
           Files.readString(shop.pipeline(TestShop.QUICK))

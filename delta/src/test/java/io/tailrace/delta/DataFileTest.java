@@ -62,7 +62,7 @@ class DataFileTest {
   }
 
   @Property(tries = 25, seed = "17", shrinking = ShrinkingMode.OFF)
-  void everyTypeComesBackExactlyF17F19(@ForAll long seed, @ForAll Codec codec) {
+  void everyTypeComesBackExactly(@ForAll long seed, @ForAll Codec codec) {
     Random random = new Random(seed);
     TableFormat format =
         TableFormat.of(
@@ -94,7 +94,7 @@ class DataFileTest {
   }
 
   @Property(tries = 400, seed = "37", shrinking = ShrinkingMode.OFF)
-  void boundsFromStatisticsAndTagsHoldEveryKeyF37(@ForAll long seed) {
+  void boundsFromStatisticsAndTagsHoldEveryKey(@ForAll long seed) {
     Random random = new Random(seed);
     List<Field> fields = new ArrayList<>(RandomRows.FIELDS);
     Collections.shuffle(fields, random);
@@ -125,7 +125,7 @@ class DataFileTest {
   }
 
   @Example
-  void statisticsAreExactOrWiderOrAbsentF37() {
+  void statisticsAreExactOrWiderOrAbsent() {
     TableFormat format =
         TableFormat.of(
             Optional.empty(),

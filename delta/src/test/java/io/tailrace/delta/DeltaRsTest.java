@@ -86,7 +86,7 @@ class DeltaRsTest {
   }
 
   @Test
-  void aFilterOnAnyValueFindsItsRowF37() throws Exception {
+  void aFilterOnAnyValueFindsItsRow() throws Exception {
     DeltaTable table = null;
     for (int seed = 0; seed < 4; seed++) {
       table = append(storage, table, ALL_TYPES, randomRows(seed, 3L * seed, 3));

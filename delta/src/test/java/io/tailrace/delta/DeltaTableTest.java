@@ -84,7 +84,7 @@ class DeltaTableTest {
   }
 
   @Test
-  void aCommitOnAnOldVersionLosesF35() {
+  void aCommitOnAnOldVersionLoses() {
     DeltaTable base = append(storage, null, PLAIN, numbered(0, 1));
     append(storage, base, PLAIN, numbered(1, 2));
     TableChange late = adding(PLAIN, "late", write(storage, PLAIN, numbered(1, 2)));
@@ -223,7 +223,7 @@ class DeltaTableTest {
   }
 
   @Test
-  void addsColumnsAndTheirFeaturesInOneCommitF24() {
+  void addsColumnsAndTheirFeaturesInOneCommit() {
     DeltaTable table = append(storage, null, PLAIN, numbered(0, 1));
     List<Field> fields =
         List.of(new Field("Net Weight (kg)", DataType.TIMESTAMP_NTZ), FIELDS.get(1), FIELDS.get(0));
@@ -298,7 +298,7 @@ class DeltaTableTest {
   }
 
   @Test
-  void refusesNamesThatDifferOnlyInCaseF24() {
+  void refusesNamesThatDifferOnlyInCase() {
     List<Field> fields = List.of(new Field("val", DataType.LONG), new Field("Val", DataType.LONG));
     assertThatThrownBy(() -> TableFormat.of(Optional.empty(), fields, Map.of()))
         .hasFieldOrPropertyWithValue("code", ErrorCode.NAME_COLLISION)

@@ -50,7 +50,7 @@ class RivalProcessTest {
   }
 
   @Test
-  void exactlyOneProcessWinsEachVersionF35() throws Exception {
+  void exactlyOneProcessWinsEachVersion() throws Exception {
     try (Rival one = new Rival(root);
         Rival two = new Rival(root)) {
       for (int round = 0; round < ROUNDS; round++) {

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
+import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -16,31 +16,48 @@ import org.junit.jupiter.api.Test;
 /** Keeps the table of faults in docs/guarantees.md true to the tests. */
 class FaultTableTest {
   private static final Path ROOT = Path.of("..");
-  private static final int FAULTS = 37;
+  private static final Pattern NAMED_TEST = Pattern.compile("\\w+Test#\\w+");
+  private static final Pattern METHOD = Pattern.compile("(?m)^  void (\\w+)\\(");
 
   @Test
-  void everyFaultNamesTestsThatCoverIt() throws IOException {
-    String page = Files.readString(ROOT.resolve("docs/guarantees.md"));
-    Map<String, String> sources = new HashMap<>();
-    for (String module : List.of("delta", "pipeline", "cli")) {
-      try (Stream<Path> files = Files.walk(ROOT.resolve(module + "/src/test/java"))) {
-        for (Path file : files.filter(Files::isRegularFile).toList()) {
-          sources.merge(file.getFileName().toString(), Files.readString(file), String::concat);
+  void everyFaultNamesTestsThatExist() throws IOException {
+    Set<String> existing = existingTests();
+    assertThat(faults())
+        .isNotEmpty()
+        .allSatisfy(
+            fault ->
+                assertThat(NAMED_TEST.matcher(fault).results().map(MatchResult::group))
+                    .isNotEmpty()
+                    .allMatch(existing::contains, "exists"));
+  }
+
+  /** The rows of the table, without its heading and the rule below that. */
+  private static List<String> faults() throws IOException {
+    return Files.readAllLines(ROOT.resolve("docs/guarantees.md")).stream()
+        .dropWhile(line -> !line.equals("## Known faults of other tools"))
+        .dropWhile(line -> !line.startsWith("|"))
+        .takeWhile(line -> line.startsWith("|"))
+        .skip(2)
+        .toList();
+  }
+
+  /** The tests of every module, as {@code Class#method}. */
+  private static Set<String> existingTests() throws IOException {
+    Set<String> tests = new HashSet<>();
+    try (Stream<Path> modules = Files.list(ROOT)) {
+      for (Path sources :
+          modules.map(m -> m.resolve("src/test/java")).filter(Files::isDirectory).toList()) {
+        try (Stream<Path> files = Files.walk(sources)) {
+          for (Path file : files.filter(f -> f.toString().endsWith("Test.java")).toList()) {
+            String type = file.getFileName().toString().replace(".java", "");
+            METHOD
+                .matcher(Files.readString(file))
+                .results()
+                .forEach(method -> tests.add(type + "#" + method.group(1)));
+          }
         }
       }
     }
-    for (int fault = 1; fault <= FAULTS; fault++) {
-      Matcher row = Pattern.compile("(?m)^\\| F" + fault + " \\|.*\\|(.*)\\|$").matcher(page);
-      assertThat(row.find()).as("the row of F%s", fault).isTrue();
-      Pattern method = Pattern.compile("void \\w*[fF]" + fault + "\\D");
-      assertThat(
-              Pattern.compile("\\w+Test")
-                  .matcher(row.group(1))
-                  .results()
-                  .map(name -> name.group() + ".java"))
-          .as("the tests of F%s", fault)
-          .isNotEmpty()
-          .allMatch(file -> method.matcher(sources.getOrDefault(file, "")).find());
-    }
+    return tests;
   }
 }

@@ -110,7 +110,7 @@ class SimulatorTest {
   }
 
   @Test
-  void s110SilenceIgnoresACancelUntilTheSocketTimesOut() throws SQLException {
+  void silenceIgnoresACancelUntilTheSocketTimesOut() throws SQLException {
     failOnce(Fault.silence());
     connection.setNetworkTimeout(Runnable::run, 2000);
     Statement statement = connection.createStatement();

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class RetriesTest {
   @Test
-  void f33TheDelayDoublesUpToALimitAndThenTheRetriesEnd() {
+  void theDelayDoublesUpToALimitAndThenTheRetriesEnd() {
     List<Long> delays = new ArrayList<>();
     RetryPolicy<Object> policy =
         Retries.ofUpdates(Duration.ofMillis(1))

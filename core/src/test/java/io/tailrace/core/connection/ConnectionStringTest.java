@@ -59,7 +59,7 @@ class ConnectionStringTest {
         "DSN=shop;PWD=pine",
         "Password=pine"
       })
-  void f34RefusesWithoutRepeatingTheText(String text) {
+  void refusesWithoutRepeatingTheText(String text) {
     assertThatThrownBy(() -> ConnectionString.parse(text))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageNotContainingAny("pine", "cone");

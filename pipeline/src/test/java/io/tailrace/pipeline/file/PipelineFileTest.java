@@ -249,7 +249,7 @@ class PipelineFileTest {
         "properties: {a: x,pine,pine}",
         "max_connections: 2\n    password pine;}cone=71"
       })
-  void f34KeepsThePasswordOutOfErrorsOnItsLine(String line) {
+  void keepsThePasswordOutOfErrorsOnItsLine(String line) {
     assertThatThrownBy(() -> load(CLEAN.replace("password: secret", line)))
         .isInstanceOf(TailraceException.class)
         .hasNoCause()

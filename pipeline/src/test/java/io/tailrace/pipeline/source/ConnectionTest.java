@@ -72,7 +72,7 @@ class ConnectionTest extends ModesTest {
   }
 
   @Test
-  void f33AWrongPasswordIsTriedOnce() {
+  void aWrongPasswordIsTriedOnce() {
     connect(source.anonymousUrl(), ", user: sa, password: wrong");
     // A retry would wait past the cap.
     rig.tune(
@@ -273,7 +273,7 @@ class ConnectionTest extends ModesTest {
         "\"\" | , user: robot, password: 'pine;}cone=71 | false",
         "\"\" | , user: robot, password: pine;}cone=71 | false"
       })
-  void f34APasswordIsNeverShown(String inUrl, String settings, boolean works) throws IOException {
+  void aPasswordIsNeverShown(String inUrl, String settings, boolean works) throws IOException {
     source.simulator();
     source.sql(
         "CREATE LOGIN robot WITH PASSWORD = '%s'".formatted(SECRET),

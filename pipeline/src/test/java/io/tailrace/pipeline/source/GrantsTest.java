@@ -35,7 +35,7 @@ class GrantsTest extends ModesTest {
 
   @ParameterizedTest
   @ValueSource(ints = {2016, 2022})
-  void f32SelectIsEnoughAndItsLossIsNamed(int version) throws Exception {
+  void selectIsEnoughAndItsLossIsNamed(int version) throws Exception {
     useVersion(version);
     source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
     source.sql("GRANT SELECT ON dbo.t TO reader", "GRANT SELECT ON SCHEMA::cdc TO reader");
@@ -201,7 +201,7 @@ class GrantsTest extends ModesTest {
    * ignore locks as one does.
    */
   @Test
-  void f32AReadOnlyDatabaseServesTablesWithAKey() {
+  void aReadOnlyDatabaseServesTablesWithAKey() {
     source.table("t", "id int PRIMARY KEY", "INSERT t VALUES (1)");
     source.table("bag", "id int");
     source.sql("GRANT SELECT ON SCHEMA::dbo TO reader", "GRANT SELECT ON SCHEMA::cdc TO reader");

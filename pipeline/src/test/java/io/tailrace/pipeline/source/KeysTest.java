@@ -52,7 +52,7 @@ class KeysTest extends ModesTest {
    * The log is the mode that would show a row read twice; the others would show keys that merge.
    */
   @Test
-  void f13EveryTypeCanBeTheKey() {
+  void everyTypeCanBeTheKey() {
     List<String[]> keys = KEYS.lines().map(line -> line.split(" \\| ")).toList();
     for (int i = 0; i < keys.size(); i++) {
       String[] key = keys.get(i);
@@ -85,7 +85,7 @@ class KeysTest extends ModesTest {
   }
 
   @Test
-  void f13KeysThatDifferInTheSeventhDigitStayApart() {
+  void keysThatDifferInTheSeventhDigitStayApart() {
     source.table(
         "t",
         "k datetime2(7) PRIMARY KEY",
@@ -101,7 +101,7 @@ class KeysTest extends ModesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"SCD_TYPE_1", "SCD_TYPE_2", "APPEND_ONLY"})
-  void f11GuidsAreCutInTheServersOrder(String mode) {
+  void guidsAreCutInTheServersOrder(String mode) {
     String first = "EE000000-0000-0000-0000-000000000001";
     List<String> others =
         List.of("7A000000-0000-0000-0000-000000000080", "01020304-0506-0708-090A-0000000000FF");
@@ -161,7 +161,7 @@ class KeysTest extends ModesTest {
   }
 
   @Test
-  void f12NoOldSpellingOfAKeyIsLeft() {
+  void noOldSpellingOfAKeyIsLeft() {
     source.table(
         "part",
         "code varchar(10) COLLATE Latin1_General_CI_AS, n int, PRIMARY KEY (code, n)",
@@ -179,7 +179,7 @@ class KeysTest extends ModesTest {
   }
 
   @Test
-  void s101ALongKeyWithADescendingColumnIsReadOnce() {
+  void aLongKeyWithADescendingColumnIsReadOnce() {
     source.table(
         "t",
         "a int, b int, c int, d int, PRIMARY KEY (a, b DESC, c, d)",
@@ -202,7 +202,7 @@ class KeysTest extends ModesTest {
   }
 
   @Test
-  void f37FileBoundsDoNotHideARowFromItsUpdate() {
+  void fileBoundsDoNotHideARowFromItsUpdate() {
     String rest = "9".repeat(38) + "," + "z".repeat(100);
     source.table(
         "t",

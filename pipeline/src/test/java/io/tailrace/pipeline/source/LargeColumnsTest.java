@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class LargeColumnsTest extends ModesTest {
   @Test
-  void f16BeforeImagesDoNotLoseLargeValues() {
+  void beforeImagesDoNotLoseLargeValues() {
     String body = "x".repeat(30_000);
     source.table(
         "memo",
@@ -33,7 +33,7 @@ class LargeColumnsTest extends ModesTest {
   }
 
   @Test
-  void s34TheMaskTellsAnOmittedValueFromANullBeyondItsFirstByte() {
+  void theMaskTellsAnOmittedValueFromANullBeyondItsFirstByte() {
     source.table(
         "t",
         "id int PRIMARY KEY, early varchar(max), a int, b int, c int, d int, e int, f int, g int, late varchar(max)",

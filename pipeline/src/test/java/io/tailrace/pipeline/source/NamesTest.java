@@ -27,7 +27,7 @@ class NamesTest extends ModesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"SCD_TYPE_1", "SCD_TYPE_2", "APPEND_ONLY"})
-  void f23NamesThatNeedQuotingOrTheirCase(String mode) throws Exception {
+  void namesThatNeedQuotingOrTheirCase(String mode) throws Exception {
     reopen("COLLATE Latin1_General_CS_AS", null);
     source.sql(
         "CREATE SCHEMA [v1.2]",
@@ -53,7 +53,7 @@ class NamesTest extends ModesTest {
   }
 
   @Test
-  void f23ADatabaseNameMayNeedQuoting() {
+  void aDatabaseNameMayNeedQuoting() {
     source
         .simulator()
         .runScript(
@@ -72,7 +72,7 @@ class NamesTest extends ModesTest {
   }
 
   @Test
-  void f23TablesThatDifferOnlyInCaseDoNotShareAFolder() throws Exception {
+  void tablesThatDifferOnlyInCaseDoNotShareAFolder() throws Exception {
     reopen("COLLATE Latin1_General_CS_AS", null);
     source.table("Tray", "id int PRIMARY KEY");
     source.table("tray", "id int PRIMARY KEY");
@@ -85,7 +85,7 @@ class NamesTest extends ModesTest {
   }
 
   @Test
-  void f24NamesThatParquetRefusesAreKept() {
+  void namesThatParquetRefusesAreKept() {
     source.table(
         "t", "id int PRIMARY KEY, [Net Weight (kg)] int, [a,b] int", "INSERT t VALUES (1, 2, 3)");
     for (String schema : List.of("north", "south")) {
@@ -120,7 +120,7 @@ class NamesTest extends ModesTest {
     "SCD_TYPE_2,__end_at,__END_AT",
     "APPEND_ONLY,_Operation,_operation"
   })
-  void f24ColumnsThatCollideStopBeforeAnyWrite(String mode, String column, String other)
+  void columnsThatCollideStopBeforeAnyWrite(String mode, String column, String other)
       throws Exception {
     reopen("COLLATE Latin1_General_CS_AS", null);
     source.table(

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Passing faults, while 1,000 inserts wait (F33). */
+/** Passing faults, while 1,000 inserts wait. */
 class RetryTest extends ModesTest {
   @BeforeEach
   void insertRows() {
@@ -24,18 +24,18 @@ class RetryTest extends ModesTest {
 
   @ParameterizedTest
   @CsvSource({"sys.columns,1205", "sys.databases,40613", POLL + ",1222", CHANGE_READ + ",1205"})
-  void f33APassingErrorIsRetried(String sqlPart, int number) {
+  void aPassingErrorIsRetried(String sqlPart, int number) {
     assertArrivesOnce(rig.once(sqlPart, () -> Fault.error(number, "Try again.")));
   }
 
   @Test
-  void f33AConnectionThatClosesInAResultIsRetried() {
+  void aConnectionThatClosesInAResultIsRetried() {
     assertArrivesOnce(rig.once(CHANGE_READ, () -> Fault.disconnectAfterRows(400)));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"socketTimeout=1000", "queryTimeout=1"})
-  void f33AServerThatStopsAnsweringIsRetriedAfterATimeout(String timeout) {
+  void aServerThatStopsAnsweringIsRetriedAfterATimeout(String timeout) {
     rig.set("connection", "{url: '%s;%s'}".formatted(source.url(), timeout));
     assertArrivesOnce(
         rig.once(CHANGE_READ, timeout.startsWith("socket") ? Fault::silence : Fault::hang));

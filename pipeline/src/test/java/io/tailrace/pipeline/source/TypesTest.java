@@ -21,7 +21,7 @@ class TypesTest extends ModesTest {
   private static final String TINIEST = "0." + "0".repeat(37) + "1";
 
   @Test
-  void f19NumbersKeepEveryDigit() {
+  void numbersKeepEveryDigit() {
     assertBothPaths(
         """
         bit | 1 | boolean | true
@@ -46,7 +46,7 @@ class TypesTest extends ModesTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"America/New_York", "Pacific/Kiritimati"})
-  void f17f18DatesAndTimesKeepTheirRangeInAnyZone(String jvmZone) {
+  void datesAndTimesKeepTheirRangeInAnyZone(String jvmZone) {
     TimeZone before = TimeZone.getDefault();
     TimeZone.setDefault(TimeZone.getTimeZone(jvmZone));
     try {
@@ -93,7 +93,7 @@ class TypesTest extends ModesTest {
   }
 
   @Test
-  void f20UnusualTypesAreCarried() {
+  void unusualTypesAreCarried() {
     source.sql(
         "CREATE TYPE dbo.weight FROM decimal(9,3)", "CREATE TYPE dbo.label FROM nvarchar(5)");
     assertBothPaths(
@@ -113,7 +113,7 @@ class TypesTest extends ModesTest {
   }
 
   @Test
-  void f20ARowVersionIsItsEightBytes() {
+  void aRowVersionIsItsEightBytes() {
     source.table(
         "t", "id int PRIMARY KEY, v int, stamp rowversion", "INSERT t (id) VALUES (1), (2)");
     everyMode("t");
@@ -126,7 +126,7 @@ class TypesTest extends ModesTest {
   }
 
   @Test
-  void f21CodePagesEmojiAndNulSurvive() throws Exception {
+  void codePagesEmojiAndNulSurvive() throws Exception {
     reopen("COLLATE Cyrillic_General_CI_AS", null);
     String insert = "INSERT t VALUES (%d, N'Ёж', N'🚂', N'a' + NCHAR(0) + N'b', '', 'ab', N'Ω')";
     source.table(
@@ -177,7 +177,7 @@ class TypesTest extends ModesTest {
   }
 
   @Test
-  void f22ComputedColumnsAreLeftOutAndHiddenOnesKept() {
+  void computedColumnsAreLeftOutAndHiddenOnesKept() {
     source.table(
         "line",
         """
@@ -209,7 +209,7 @@ class TypesTest extends ModesTest {
   }
 
   @Test
-  void s42AComputedKeyIsRefused() {
+  void aComputedKeyIsRefused() {
     source.table("t", "v int NOT NULL, k AS v + 1 PERSISTED NOT NULL, PRIMARY KEY (k)");
 
     assertThat(rig.stop("dbo.t")).hasMessageContainingAll("column k", "computed");

@@ -165,7 +165,7 @@ class ClosureTest extends RigTest {
   }
 
   @Test
-  void f31AStoppedCaptureJobIsAStallAndLosesNothing() {
+  void aStoppedCaptureJobIsAStallAndLosesNothing() {
     rig.run();
     source.sql("INSERT t VALUES (1)");
     clock.advance(Duration.ofMinutes(20));
@@ -183,7 +183,7 @@ class ClosureTest extends RigTest {
   }
 
   @Test
-  void f31AQuietDatabaseWithAWorkingJobIsNoStall() {
+  void aQuietDatabaseWithAWorkingJobIsNoStall() {
     rig.run();
     clock.advance(Duration.ofHours(5));
 

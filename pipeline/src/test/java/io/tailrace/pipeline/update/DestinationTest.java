@@ -41,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DestinationTest extends ModesTest {
   @ParameterizedTest
   @EnumSource
-  void f35NoCrashLostStateOrRivalWritesARowTwice(ScdType mode) throws Exception {
+  void noCrashLostStateOrRivalWritesARowTwice(ScdType mode) throws Exception {
     useMode(mode);
     source.table("t", "id int PRIMARY KEY");
     rig.run();

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OrderingTest extends ModesTest {
   @ParameterizedTest
   @EnumSource
-  void f1ATransactionIsNeverVisibleInPartOrLostByAKill(ScdType mode) {
+  void aTransactionIsNeverVisibleInPartOrLostByAKill(ScdType mode) {
     useMode(mode);
     rig.tiny(100).set("engine", "{parallelism: 2, max_rows_per_batch: 100}");
     source.table("pallet", "id int PRIMARY KEY, qty int");
@@ -54,7 +54,7 @@ class OrderingTest extends ModesTest {
 
   @ParameterizedTest
   @EnumSource
-  void f2KeysShiftAndSwap(ScdType mode) {
+  void keysShiftAndSwap(ScdType mode) {
     useMode(mode);
     source.table(
         "seat", "id int PRIMARY KEY, tag char(1)", "INSERT seat VALUES (1,'a'), (2,'b'), (3,'c')");
@@ -71,7 +71,7 @@ class OrderingTest extends ModesTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 1000})
-  void f3TheLogDecidesWhichPassOfARepeatedHourACommitIsIn(int batchRows) throws Exception {
+  void theLogDecidesWhichPassOfARepeatedHourACommitIsIn(int batchRows) throws Exception {
     ManualClock clock = new ManualClock(Instant.parse("2025-10-25T22:00:00Z"));
     reopen("", server -> server.clock(clock.forServer()).timeZone(ZoneId.of("Europe/Berlin")));
     useMode(ScdType.SCD_TYPE_2);
@@ -136,7 +136,7 @@ class OrderingTest extends ModesTest {
 
   @ParameterizedTest
   @EnumSource
-  void f4AnInstanceThatHasOnlyJustStarted(ScdType mode) {
+  void anInstanceThatHasOnlyJustStarted(ScdType mode) {
     useMode(mode);
     source.table("flag", "id int PRIMARY KEY", "INSERT flag VALUES (1)");
 
@@ -167,7 +167,7 @@ class OrderingTest extends ModesTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 1000})
-  void f36OneBatchChangesAKeyManyTimes(int batchRows) {
+  void oneBatchChangesAKeyManyTimes(int batchRows) {
     rig.set("engine", "{max_rows_per_batch: " + batchRows + "}");
     rig.objects(
         "{table: {source_schema: dbo, source_table: dial}}",

@@ -80,13 +80,13 @@ class RangesTest extends RigTest {
   }
 
   @Test
-  void f30SmallChangesToManyTablesShareOneRoundTripAndIdleTablesCostNothing() {
+  void smallChangesToManyTablesShareOneRoundTripAndIdleTablesCostNothing() {
     assertIdleTablesCostNothing(40);
   }
 
   @Test
   @Tag("interop")
-  void f30FiveHundredTablesCostNoMoreRoundTrips() {
+  void fiveHundredTablesCostNoMoreRoundTrips() {
     rig.set("smart_closure", "{min_runtime: 0s}");
     assertIdleTablesCostNothing(500);
   }

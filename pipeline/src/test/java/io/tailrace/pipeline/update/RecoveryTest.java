@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RecoveryTest extends ModesTest {
   @ParameterizedTest
   @EnumSource
-  void f5PurgedChangesStopOnlyThatTableUntilARefresh(ScdType mode) {
+  void purgedChangesStopOnlyThatTableUntilARefresh(ScdType mode) {
     useMode(mode);
     source.table("other", "id int PRIMARY KEY");
     purgeUnreadChanges();
@@ -116,7 +116,7 @@ class RecoveryTest extends ModesTest {
 
   @ParameterizedTest
   @EnumSource
-  void f6CleanupBetweenThePollAndTheReadStopsTheTable(ScdType mode) {
+  void cleanupBetweenThePollAndTheReadStopsTheTable(ScdType mode) {
     useMode(mode);
     source.table("t", "id int PRIMARY KEY");
     rig.run();
@@ -136,7 +136,7 @@ class RecoveryTest extends ModesTest {
   }
 
   @Test
-  void f6CleanupOfASnapshotsStartStopsItAndTheNextUpdateStartsOver() {
+  void cleanupOfASnapshotsStartStopsItAndTheNextUpdateStartsOver() {
     source.table("t", "id int PRIMARY KEY");
     rig.once(
         CHUNK_READ,
@@ -156,7 +156,7 @@ class RecoveryTest extends ModesTest {
   }
 
   @Test
-  void f7AnIdleTableMovesOnWithoutACommit() {
+  void anIdleTableMovesOnWithoutACommit() {
     source.table("tariff", "id int PRIMARY KEY, v int", "INSERT tariff VALUES (1, 5)");
     source.table("ticket", "id int PRIMARY KEY");
     rig.run();
@@ -176,7 +176,7 @@ class RecoveryTest extends ModesTest {
 
   @ParameterizedTest
   @CsvSource({"SCD_TYPE_1,false", "SCD_TYPE_1,true", "SCD_TYPE_2,false", "APPEND_ONLY,true"})
-  void f8ARestoreStopsTheTableEvenIfTheLogHasGrownBack(ScdType mode, boolean grownBack) {
+  void aRestoreStopsTheTableEvenIfTheLogHasGrownBack(ScdType mode, boolean grownBack) {
     source.simulator();
     rig.objects(
         "{table: {source_schema: dbo, source_table: pass, table_configuration: {scd_type: "
@@ -215,7 +215,7 @@ class RecoveryTest extends ModesTest {
 
   @ParameterizedTest
   @EnumSource
-  void f28ARecreatedTableStopsUntilARefresh(ScdType mode) {
+  void aRecreatedTableStopsUntilARefresh(ScdType mode) {
     useMode(mode);
     source.table("dock", "id int PRIMARY KEY, gone int", "INSERT dock VALUES (1, 0), (2, 0)");
     rig.run();

@@ -27,7 +27,7 @@ class SchemaChangeTest extends ModesTest {
 
   @ParameterizedTest
   @EnumSource
-  void f25TheOlderInstanceIsReadBelowTheNewersStartAndTheNewerFromThere(ScdType mode) {
+  void theOlderInstanceIsReadBelowTheNewersStartAndTheNewerFromThere(ScdType mode) {
     useMode(mode);
     source.table("kit", "id int PRIMARY KEY");
     rig.run();
@@ -52,7 +52,7 @@ class SchemaChangeTest extends ModesTest {
 
   @ParameterizedTest
   @EnumSource
-  void f26AnAddedColumnWithADefaultIsWarnedOfAndThenFilledIn(ScdType mode) {
+  void anAddedColumnWithADefaultIsWarnedOfAndThenFilledIn(ScdType mode) {
     useMode(mode);
     source.table("van", "id int PRIMARY KEY", "INSERT van VALUES (1), (2)");
     rig.run();
@@ -81,7 +81,7 @@ class SchemaChangeTest extends ModesTest {
 
   @ParameterizedTest
   @EnumSource
-  void f27AColumnIsWidenedDroppedAndAddedAgain(ScdType mode) {
+  void aColumnIsWidenedDroppedAndAddedAgain(ScdType mode) {
     useMode(mode);
     source.table(
         "load_row",
@@ -233,7 +233,7 @@ class SchemaChangeTest extends ModesTest {
         "{schema: {source_schema: dbo}}",
         "{table: {source_schema: dbo, source_table: pier}}"
       })
-  void f28ARenamedTableIsFollowed(String object) {
+  void aRenamedTableIsFollowed(String object) {
     rig.objects(object);
     source.table("pier", "id int PRIMARY KEY");
     rig.run();

@@ -29,7 +29,7 @@ class SnapshotTest extends ModesTest {
 
   @ParameterizedTest
   @EnumSource
-  void f9TheSnapshotAndLaggingChangesOverlap(ScdType mode) throws Exception {
+  void theSnapshotAndLaggingChangesOverlap(ScdType mode) throws Exception {
     useMode(mode);
     source.table("meter", "id int PRIMARY KEY, v int", "INSERT meter VALUES (7, 1), (8, 1)");
     source.capture();
@@ -59,7 +59,7 @@ class SnapshotTest extends ModesTest {
 
   @ParameterizedTest
   @EnumSource
-  void f10AKillBeforeTheCommitDoesNotCountAsASnapshot(ScdType mode) {
+  void aKillBeforeTheCommitDoesNotCountAsASnapshot(ScdType mode) {
     useMode(mode);
     source.table(
         "crate", "id int PRIMARY KEY", "INSERT crate SELECT value FROM GENERATE_SERIES(1, 500)");
@@ -153,7 +153,7 @@ class SnapshotTest extends ModesTest {
   }
 
   @Test
-  void f14IdenticalRowsAreCounted() {
+  void identicalRowsAreCounted() {
     rig.objects(
         "{table: {source_schema: dbo, source_table: tally}}",
         "{table: {source_schema: dbo, source_table: tally, destination_table: log, table_configuration: {scd_type: APPEND_ONLY}}}");
@@ -231,7 +231,7 @@ class SnapshotTest extends ModesTest {
 
   @ParameterizedTest
   @EnumSource
-  void f15TheKeyIsNotThePrimaryKey(ScdType mode) {
+  void theKeyIsNotThePrimaryKey(ScdType mode) {
     useMode(mode);
     rig.objects(
         "{schema: {source_schema: dbo, table_configuration: {scd_type: " + mode + "}}}",

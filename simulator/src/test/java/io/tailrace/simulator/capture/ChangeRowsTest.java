@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class ChangeRowsTest extends ServerFixture {
   @Test
-  void s20s21s22s29EveryChangeOfATransactionHasItsCommand() {
+  void everyChangeOfATransactionHasItsCommand() {
     track("id int PRIMARY KEY, v int");
     capture("BEGIN TRAN; INSERT t VALUES (1, 5); UPDATE t SET v = 6; DELETE t; COMMIT");
 
@@ -29,7 +29,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s23s25s30s43TheShapeOfAChangeTable() {
+  void theShapeOfAChangeTable() {
     track("id int IDENTITY PRIMARY KEY, stamp rowversion");
 
     assertThat(
@@ -59,7 +59,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s24TwoInstancesNumberOneChangeDifferently() {
+  void twoInstancesNumberOneChangeDifferently() {
     track("id int PRIMARY KEY, v int");
     sa.run(enable("t", ", @capture_instance = 'b'"));
     capture("BEGIN TRAN; INSERT t VALUES (1, 5); UPDATE t SET v = 6; DELETE t; COMMIT");
@@ -69,7 +69,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s26s27AKeyUpdateIsADeleteAndAnInsert() {
+  void aKeyUpdateIsADeleteAndAnInsert() {
     track("id int PRIMARY KEY, code int UNIQUE");
     capture(
         "INSERT t VALUES (1, 10), (2, 20)",
@@ -85,7 +85,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s28s31ATableNeedsNoKeyAndALaterOneIsIgnored() {
+  void aTableNeedsNoKeyAndALaterOneIsIgnored() {
     track("id int NOT NULL");
     capture("INSERT t VALUES (1)", "UPDATE t SET id = 2", "ALTER TABLE t ADD PRIMARY KEY (id)");
 
@@ -95,7 +95,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s33s34TheMaskCountsOrdinalsFromItsLastByte() {
+  void theMaskCountsOrdinalsFromItsLastByte() {
     sa.run(
         "EXEC sys.sp_cdc_enable_db; CREATE TABLE t (skipped int, a int, b int, c int, d int, e int, f int, g int, h int, i int)");
     sa.run(enable("t", ", @captured_column_list = N'a, [b],\"c\", d, e, f, g, h, i'"));
@@ -109,7 +109,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s35s41AComputedColumnHasABitButNoValue() {
+  void aComputedColumnHasABitButNoValue() {
     track("v int, twice AS v * 2 PERSISTED, stamp rowversion, other int");
     capture("INSERT t (v) VALUES (3)", "UPDATE t SET other = 1");
 
@@ -118,7 +118,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s36AnUpdateOfUncapturedColumnsWritesNothing() {
+  void anUpdateOfUncapturedColumnsWritesNothing() {
     track("id int PRIMARY KEY");
     capture("ALTER TABLE t ADD v int", "INSERT t VALUES (1, 1)");
     String before = maxLsn();
@@ -129,7 +129,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s37s38s39LargeValuesAreLeftOutOfBeforeImages() {
+  void largeValuesAreLeftOutOfBeforeImages() {
     track("v int, body nvarchar(max), old text");
     capture(
         "INSERT t VALUES (0, 'a', 'x')",
@@ -142,7 +142,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s40ALargeWriteFailsUntilTheLimitIsLifted() {
+  void aLargeWriteFailsUntilTheLimitIsLifted() {
     track("body varchar(max)");
     String insert = "INSERT t VALUES (REPLICATE(CAST('x' AS varchar(max)), 65537))";
     assertThat(sa.error(insert)).isEqualTo(7139);
@@ -151,14 +151,14 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s42AComputedKeyLeavesChangeRowsWithoutOne() {
+  void aComputedKeyLeavesChangeRowsWithoutOne() {
     track("v int NOT NULL, id AS v + 1 PERSISTED PRIMARY KEY");
     capture("INSERT t VALUES (1)");
     assertThat(changes("v, id")).containsExactly("1|NULL");
   }
 
   @Test
-  void s44SparseAndXmlAreCapturedButNotColumnSetsOrColumnstores() {
+  void sparseAndXmlAreCapturedButNotColumnSetsOrColumnstores() {
     track("extra int SPARSE NULL, document xml");
     capture("INSERT t VALUES (9, '<a b=\"1\"/>')");
     assertThat(changes("extra, document")).containsExactly("9|<a b=\"1\"/>");
@@ -184,7 +184,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s47TheFunctionLeavesOutTheCommandId() {
+  void theFunctionLeavesOutTheCommandId() {
     track("id int PRIMARY KEY, v int");
     capture("INSERT t VALUES (1, 5)", "UPDATE t SET v = 6");
     String from =
@@ -197,7 +197,7 @@ class ChangeRowsTest extends ServerFixture {
   }
 
   @Test
-  void s48EveryBadArgumentOfTheFunctionIs313() {
+  void everyBadArgumentOfTheFunctionIs313() {
     track("id int PRIMARY KEY");
     capture("INSERT t VALUES (1)");
     for (String arguments :

@@ -79,7 +79,7 @@ class EnablingTest extends ServerFixture {
   }
 
   @Test
-  void s51NamesFollowTheCollationAndMayNeedQuoting() {
+  void namesFollowTheCollationAndMayNeedQuoting() {
     sa.run("CREATE DATABASE [yard-2] COLLATE Latin1_General_CS_AS");
     sa.run("USE [yard-2]; EXEC ('CREATE SCHEMA [v1.2]'); EXEC sys.sp_cdc_enable_db");
     sa.run(
@@ -100,7 +100,7 @@ class EnablingTest extends ServerFixture {
   }
 
   @Test
-  void s52AnInstanceWithoutAKeyShowsThePreviousOne() {
+  void anInstanceWithoutAKeyShowsThePreviousOne() {
     track("id int PRIMARY KEY");
     sa.run("CREATE TABLE u (v int);" + enable("u", ""));
 
@@ -110,7 +110,7 @@ class EnablingTest extends ServerFixture {
   }
 
   @Test
-  void s87s91ManagingNeedsMoreThanReading() throws SQLException {
+  void managingNeedsMoreThanReading() throws SQLException {
     track("id int");
     SqlClient reader = reader();
     assertThat(reader.error(enable("t", ""))).isEqualTo(22904);
@@ -125,7 +125,7 @@ class EnablingTest extends ServerFixture {
   }
 
   @Test
-  void s88s89AReaderNeedsEveryCapturedColumnAndTheRole() throws SQLException {
+  void aReaderNeedsEveryCapturedColumnAndTheRole() throws SQLException {
     sa.run("EXEC sys.sp_cdc_enable_db; CREATE TABLE t (id int, v int, secret int)");
     capture(
         "EXEC sys.sp_cdc_enable_table 'dbo', 't', @role_name = 'gate', @captured_column_list = 'id, v'");
@@ -150,7 +150,7 @@ class EnablingTest extends ServerFixture {
   }
 
   @Test
-  void s90AGrantOnAChangeTableCoversThatOneAlone() throws SQLException {
+  void aGrantOnAChangeTableCoversThatOneAlone() throws SQLException {
     track("id int");
     SqlClient reader = reader();
     capture(

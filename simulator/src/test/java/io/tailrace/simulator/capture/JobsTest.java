@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class JobsTest extends ServerFixture {
   @Test
-  void s11AScanTakesAtMostMaxtransTimesMaxscans() {
+  void aScanTakesAtMostMaxtransTimesMaxscans() {
     track("id int");
     capture();
     sa.run("DECLARE @i int = 0; WHILE @i < 10 BEGIN INSERT t VALUES (@i); SET @i += 1 END");
@@ -21,7 +21,7 @@ class JobsTest extends ServerFixture {
   }
 
   @Test
-  void s16AStoppedJobLosesNothing() throws Exception {
+  void aStoppedJobLosesNothing() throws Exception {
     restart(builder -> builder.scanInterval(Duration.ofMillis(5)));
     track("id int");
     sa.run("INSERT t VALUES (1)");
@@ -36,7 +36,7 @@ class JobsTest extends ServerFixture {
   }
 
   @Test
-  void s19TheScanViewKeeps32ScansAndATotal() {
+  void theScanViewKeeps32ScansAndATotal() {
     track("id int");
     sa.run(
         "DECLARE @i int = 0; WHILE @i < 40 BEGIN INSERT t VALUES (@i); EXEC sys.sp_cdc_scan; SET @i += 1 END");
@@ -86,7 +86,7 @@ class JobsTest extends ServerFixture {
   }
 
   @Test
-  void s53CleanupRunsAtTwoAndKeepsThreeDays() throws Exception {
+  void cleanupRunsAtTwoAndKeepsThreeDays() throws Exception {
     restart(builder -> builder.scanInterval(Duration.ofMillis(5)));
     track("id int");
     capture("INSERT t VALUES (1)");
@@ -100,7 +100,7 @@ class JobsTest extends ServerFixture {
   }
 
   @Test
-  void s54s58s60RetentionCountsFromTheNewestCommitForEveryInstance() {
+  void retentionCountsFromTheNewestCommitForEveryInstance() {
     track("id int");
     sa.run("CREATE TABLE quiet (id int);" + enable("quiet", "") + "INSERT t VALUES (1)");
     clock.advance(Duration.ofMinutes(10));
@@ -118,7 +118,7 @@ class JobsTest extends ServerFixture {
   }
 
   @Test
-  void s50s56s59CleanupByHandPurgesWithoutAnError() {
+  void cleanupByHandPurgesWithoutAnError() {
     track("id int");
     capture("INSERT t VALUES (1)", "INSERT t VALUES (2); INSERT t VALUES (3)");
     List<String> lsns = changes("__$start_lsn");
@@ -131,7 +131,7 @@ class JobsTest extends ServerFixture {
   }
 
   @Test
-  void s55s57TheLowEndMovesBeforeAnyRowGoes() throws Exception {
+  void theLowEndMovesBeforeAnyRowGoes() throws Exception {
     track("id int");
     capture("INSERT t VALUES (1)", "INSERT t VALUES (2)");
     SqlClient blocker = connect("sa", "shop");

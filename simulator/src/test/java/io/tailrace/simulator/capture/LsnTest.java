@@ -17,7 +17,7 @@ class LsnTest extends ServerFixture {
   private static final String ZERO = "00000000000000000000";
 
   @Test
-  void s1s2RowsShareTheirCommitLsnAndComeInCommitOrder() throws SQLException {
+  void rowsShareTheirCommitLsnAndComeInCommitOrder() throws SQLException {
     track("id int PRIMARY KEY");
     sa.run("CREATE TABLE u (id int PRIMARY KEY);" + enable("u", ""));
     SqlClient early = connect("sa", "shop");
@@ -33,7 +33,7 @@ class LsnTest extends ServerFixture {
   }
 
   @Test
-  void s3IncrementAndDecrementCarry() {
+  void incrementAndDecrementCarry() {
     assertThat(sa.value("sys.fn_cdc_increment_lsn(0x000000270000007FFFFF)"))
         .isEqualTo("00000027000000800000");
     assertThat(sa.value("sys.fn_cdc_decrement_lsn(0x00000027000000800000)"))
@@ -41,7 +41,7 @@ class LsnTest extends ServerFixture {
   }
 
   @Test
-  void s4s10TheMaxLsnMarksCaptureAndNotTheLog() {
+  void theMaxLsnMarksCaptureAndNotTheLog() {
     track("id int PRIMARY KEY");
     capture("INSERT t VALUES (1)");
     String before = maxLsn();
@@ -56,7 +56,7 @@ class LsnTest extends ServerFixture {
   }
 
   @Test
-  void s5NoRowAppearsBelowAMaxLsnAlreadySeen() throws Exception {
+  void noRowAppearsBelowAMaxLsnAlreadySeen() throws Exception {
     restart(builder -> builder.scanInterval(Duration.ofMillis(1)));
     track("id int PRIMARY KEY");
     sa.run("CREATE TABLE u (id int PRIMARY KEY);" + enable("u", ""));
@@ -85,14 +85,14 @@ class LsnTest extends ServerFixture {
   }
 
   @Test
-  void s6TheMaxLsnFailsWithoutCdcAndIsNullBeforeAScan() {
+  void theMaxLsnFailsWithoutCdcAndIsNullBeforeAScan() {
     assertThat(sa.error("SELECT sys.fn_cdc_get_max_lsn()")).isEqualTo(208);
     track("id int");
     assertThat(maxLsn()).isEqualTo("NULL");
   }
 
   @Test
-  void s7s8s51TheMinLsnGoesByInstanceAndIsZeroWhenHidden() throws SQLException {
+  void theMinLsnGoesByInstanceAndIsZeroWhenHidden() throws SQLException {
     track("id int");
     capture();
     assertThat(sa.value("sys.fn_cdc_get_min_lsn('DBO_T')")).isEqualTo(maxLsn());
@@ -101,7 +101,7 @@ class LsnTest extends ServerFixture {
   }
 
   @Test
-  void s9s93ANewInstanceHasAStartBeforeItHasAMinLsn() {
+  void aNewInstanceHasAStartBeforeItHasAMinLsn() {
     track("id int");
     assertThat(sa.value("sys.fn_cdc_get_min_lsn('dbo_t')")).isEqualTo("NULL");
     capture();
@@ -115,7 +115,7 @@ class LsnTest extends ServerFixture {
   }
 
   @Test
-  void s13s14s15IdleEntriesComeEvery305Seconds() {
+  void idleEntriesComeEvery305Seconds() {
     track("id int");
     capture();
     String quiet = maxLsn();
@@ -137,7 +137,7 @@ class LsnTest extends ServerFixture {
   }
 
   @Test
-  void s61s62CommitTimesAreLocalCoarseAndCanGoBack() throws SQLException {
+  void commitTimesAreLocalCoarseAndCanGoBack() throws SQLException {
     restart(builder -> builder.timeZone(ZoneId.of("Europe/Berlin")));
     track("id int");
     clock.advance(Duration.between(clock.instant(), Instant.parse("2025-10-26T00:50:00.002Z")));
@@ -151,7 +151,7 @@ class LsnTest extends ServerFixture {
   }
 
   @Test
-  void s63s64OnlyANewServerNamesItsZone() throws SQLException {
+  void onlyANewServerNamesItsZone() throws SQLException {
     restart(builder -> builder.timeZone(ZoneId.of("Europe/Berlin")));
     assertThat(sa.value("CURRENT_TIMEZONE_ID()")).isEqualTo("W. Europe Standard Time");
     assertThat(

@@ -32,7 +32,7 @@ class ReadingTest extends ServerFixture {
   }
 
   @Test
-  void s49ACleanupShortensTheFunctionsResultWithoutAnError() {
+  void aCleanupShortensTheFunctionsResultWithoutAnError() {
     track("id int PRIMARY KEY");
     capture("INSERT t SELECT value FROM GENERATE_SERIES(1, 3000)", "INSERT t VALUES (0)");
     cleanUpDuring("get_all_changes", 1);
@@ -47,7 +47,7 @@ class ReadingTest extends ServerFixture {
   }
 
   @Test
-  void s66ARepeatedLocalTimeGetsTheOffsetFromBeforeTheChange() {
+  void aRepeatedLocalTimeGetsTheOffsetFromBeforeTheChange() {
     assertThat(
             sa.run(
                 """
@@ -57,7 +57,7 @@ class ReadingTest extends ServerFixture {
   }
 
   @Test
-  void s97CleanupCanPassTheStartOfARunningSnapshot() {
+  void cleanupCanPassTheStartOfARunningSnapshot() {
     track("id int PRIMARY KEY");
     capture("ALTER DATABASE shop SET ALLOW_SNAPSHOT_ISOLATION ON", "INSERT t VALUES (1), (2)");
     String start = maxLsn();
@@ -69,7 +69,7 @@ class ReadingTest extends ServerFixture {
   }
 
   @Test
-  void s99APlainCastOfAParameterUsesTheDatabasesCodePage() throws SQLException {
+  void aPlainCastOfAParameterUsesTheDatabasesCodePage() throws SQLException {
     sa.run(
         "CREATE TABLE t (k varchar(5) COLLATE Cyrillic_General_CI_AS PRIMARY KEY); INSERT t VALUES (N'ж')");
     try (PreparedStatement query =
@@ -89,7 +89,7 @@ class ReadingTest extends ServerFixture {
   }
 
   @Test
-  void s101ThereIsNoRowComparisonAndABoundWithOrReadsEarlierRows() throws SQLException {
+  void thereIsNoRowComparisonAndABoundWithOrReadsEarlierRows() throws SQLException {
     sa.run(
         "CREATE TABLE t (a int, b int, PRIMARY KEY (a, b)); INSERT t VALUES (1, 1), (1, 2), (2, 1)");
     assertThat(sa.error("SELECT * FROM t WHERE (a, b) > (1, 1)")).isIn(102, 4145);
@@ -102,7 +102,7 @@ class ReadingTest extends ServerFixture {
   }
 
   @Test
-  void s106AReadOnlyDatabaseServesItsChangeTablesAndTakesNoWrites() throws SQLException {
+  void aReadOnlyDatabaseServesItsChangeTablesAndTakesNoWrites() throws SQLException {
     track("id int PRIMARY KEY");
     capture("INSERT t VALUES (1)");
     String head = maxLsn();
@@ -123,7 +123,7 @@ class ReadingTest extends ServerFixture {
   }
 
   @Test
-  void s107ASecondStatementWaitsUntilTheDriverHasLoadedTheFirstResult() throws SQLException {
+  void aSecondStatementWaitsUntilTheDriverHasLoadedTheFirstResult() throws SQLException {
     try (Statement statement = sa.connection().createStatement();
         ResultSet open =
             statement.executeQuery(
@@ -140,7 +140,7 @@ class ReadingTest extends ServerFixture {
   }
 
   @Test
-  void s109TheOldGettersShiftSomeTimes() throws SQLException {
+  void theOldGettersShiftSomeTimes() throws SQLException {
     try (Statement statement = sa.connection().createStatement();
         ResultSet row =
             statement.executeQuery(

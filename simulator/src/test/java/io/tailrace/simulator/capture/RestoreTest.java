@@ -20,7 +20,7 @@ class RestoreTest extends ServerFixture {
   }
 
   @Test
-  void s102NewCommitsReuseOldLsns() {
+  void newCommitsReuseOldLsns() {
     capture("INSERT t VALUES (3)");
     String position = maxLsn();
     String time = sa.value("sys.fn_cdc_map_lsn_to_time(0x" + position + ")");
@@ -34,7 +34,7 @@ class RestoreTest extends ServerFixture {
   }
 
   @Test
-  void s103ARestoreStartsAFork() {
+  void aRestoreStartsAFork() {
     String database = recovery("database_guid", "shop");
     String fork = recovery("recovery_fork_guid", "shop");
     sa.run(RESTORE + "; RESTORE DATABASE copy FROM DISK = 'b'");
@@ -47,7 +47,7 @@ class RestoreTest extends ServerFixture {
   }
 
   @Test
-  void s104AnotherNameKeepsCdcOnlyIfAsked() {
+  void anotherNameKeepsCdcOnlyIfAsked() {
     sa.run(
         "RESTORE DATABASE plain FROM DISK = 'b'; RESTORE DATABASE kept FROM DISK = 'b' WITH KEEP_CDC, MOVE 'a' TO 'b'");
     assertThat(sa.run("SELECT name FROM sys.databases WHERE is_cdc_enabled = 1"))
@@ -56,7 +56,7 @@ class RestoreTest extends ServerFixture {
   }
 
   @Test
-  void s105ADatabaseOnItsOwnCapturesOnceItHasAJob() throws InterruptedException {
+  void aDatabaseOnItsOwnCapturesOnceItHasAJob() throws InterruptedException {
     sa.run("RESTORE DATABASE kept FROM DISK = 'b' WITH KEEP_CDC; USE kept");
     assertThat(sa.run("EXEC sys.sp_cdc_help_jobs")).isEmpty();
     sa.run("EXEC sys.sp_cdc_add_job 'capture', @start_job = 0; EXEC sys.sp_cdc_start_job");

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class SchemaChangeTest extends ServerFixture {
   @Test
-  void s32TheKeyIsNotNullAndFixed() {
+  void theKeyIsNotNullAndFixed() {
     sa.run(
         "EXEC sys.sp_cdc_enable_db; CREATE TABLE t (a int, b int NOT NULL, INDEX loose UNIQUE (a), INDEX firm UNIQUE (b))");
     assertThat(sa.error(enable("t", ", @index_name = 'loose'"))).isEqualTo(22838);
@@ -22,7 +22,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s67s68s92AnAddedColumnNeedsASecondInstanceWhichStartsEmpty() {
+  void anAddedColumnNeedsASecondInstanceWhichStartsEmpty() {
     track("id int PRIMARY KEY");
     capture(
         "INSERT t VALUES (1), (2)",
@@ -36,7 +36,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s69AnAddedDefaultIsNullInARowUntilItIsWritten() {
+  void anAddedDefaultIsNullInARowUntilItIsWritten() {
     track("id int PRIMARY KEY, v int");
     capture(
         "INSERT t VALUES (1, 0), (2, 0)",
@@ -50,7 +50,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s70s71ADroppedColumnStaysAndItsNamesakeIsAnother() {
+  void aDroppedColumnStaysAndItsNamesakeIsAnother() {
     track("id int PRIMARY KEY, memo varchar(5)");
     capture(
         "INSERT t VALUES (1, 'x')",
@@ -67,7 +67,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s72ATypeChangeReachesTheChangeTableWithCapture() {
+  void aTypeChangeReachesTheChangeTableWithCapture() {
     track("n int");
     capture("INSERT t VALUES (7)");
     sa.run(
@@ -81,7 +81,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s73s19OldRowsThatDoNotFitStallCapture() {
+  void oldRowsThatDoNotFitStallCapture() {
     track("n varchar(5)");
     sa.run(
         "INSERT t VALUES ('x'); DELETE t; ALTER TABLE t ALTER COLUMN n int; INSERT t VALUES (1)");
@@ -97,7 +97,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s74s75s76HistoryHasARowForEachDdlAndInstance() {
+  void historyHasARowForEachDdlAndInstance() {
     track("id int, n int");
     capture(
         "ALTER TABLE t ADD a int",
@@ -123,7 +123,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s77OnlyACapturedColumnCannotBeRenamed() {
+  void onlyACapturedColumnCannotBeRenamed() {
     track("id int");
     assertThat(sa.error("EXEC sp_rename 't.id', 'key', 'COLUMN'")).isEqualTo(4928);
     capture(
@@ -141,7 +141,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s78s79TruncateIsRefusedButASwitchGoesUnseen() {
+  void truncateIsRefusedButASwitchGoesUnseen() {
     track("id int");
     assertThat(sa.error("TRUNCATE TABLE t")).isEqualTo(4711);
     capture(
@@ -153,7 +153,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s80DroppingATableDropsItsInstances() {
+  void droppingATableDropsItsInstances() {
     track("id int");
     sa.run("INSERT t VALUES (1); DROP TABLE t; CREATE TABLE t (id int)");
 
@@ -165,7 +165,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s81s82s84ANewInstanceRecordsFromItsOwnCommit() {
+  void aNewInstanceRecordsFromItsOwnCommit() {
     track("id int");
     capture("INSERT t VALUES (1)", enable("t", ", @capture_instance = 'b'"), "INSERT t VALUES (2)");
 
@@ -185,7 +185,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s83AnEnableWaitsForOpenWriters() throws SQLException {
+  void anEnableWaitsForOpenWriters() throws SQLException {
     track("id int");
     SqlClient writer = connect("sa", "shop");
     writer.run("BEGIN TRAN; INSERT t VALUES (1)");
@@ -198,7 +198,7 @@ class SchemaChangeTest extends ServerFixture {
   }
 
   @Test
-  void s85s86ANameCanBeUsedAgainAndWhatCameBetweenIsLost() {
+  void aNameCanBeUsedAgainAndWhatCameBetweenIsLost() {
     track("id int");
     String first = sa.value("object_id FROM cdc.change_tables");
     sa.run(

@@ -130,7 +130,7 @@ class VariationTest extends ServerFixture {
   }
 
   @Test
-  void s17AScanByHandIsRefusedWhileTheJobRuns() throws SQLException {
+  void aScanByHandIsRefusedWhileTheJobRuns() throws SQLException {
     vary(Variation.SCAN_REFUSED_WHILE_JOB_RUNS);
     track("id int");
     assertThat(sa.error("EXEC sys.sp_cdc_scan")).isEqualTo(22903);
@@ -139,7 +139,7 @@ class VariationTest extends ServerFixture {
   }
 
   @Test
-  void s45TextOfAnotherCodePageCanBeCapturedWrongly() throws SQLException {
+  void textOfAnotherCodePageCanBeCapturedWrongly() throws SQLException {
     vary(Variation.TEXT_THROUGH_DATABASE_CODE_PAGE);
     track("other varchar(9) COLLATE Cyrillic_General_CI_AS, own varchar(9), wide nvarchar(9)");
     capture("INSERT t VALUES (N'aж', N'é', N'ж')");
@@ -148,7 +148,7 @@ class VariationTest extends ServerFixture {
   }
 
   @Test
-  void s46ABitCanBeNullInADelete() throws SQLException {
+  void aBitCanBeNullInADelete() throws SQLException {
     vary(Variation.BIT_NULL_IN_DELETE);
     track("id bit PRIMARY KEY, required bit NOT NULL, optional bit");
     capture("INSERT t VALUES (1, 1, 1)", "DELETE t");

@@ -154,7 +154,7 @@ class BatchTest extends ServerFixture {
   }
 
   @Test
-  void s94s95ReadsWaitForWritersUnlessTheyAreDirty() throws SQLException {
+  void readsWaitForWritersUnlessTheyAreDirty() throws SQLException {
     sa.run("CREATE TABLE t (id int); SET LOCK_TIMEOUT 0");
     SqlClient writer = connect("sa", "shop");
     writer.run("BEGIN TRAN; INSERT t VALUES (1)");
@@ -166,7 +166,7 @@ class BatchTest extends ServerFixture {
   }
 
   @Test
-  void s96SnapshotIsolationMustBeAllowedAndFailsAfterDdl() throws SQLException {
+  void snapshotIsolationMustBeAllowedAndFailsAfterDdl() throws SQLException {
     sa.run("CREATE TABLE t (id int)");
     SqlClient reader = connect("sa", "shop");
     assertThat(reader.error("SET TRANSACTION ISOLATION LEVEL SNAPSHOT; SELECT id FROM t"))

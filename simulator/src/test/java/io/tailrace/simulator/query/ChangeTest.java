@@ -51,7 +51,7 @@ class ChangeTest extends SqlTest {
   }
 
   @Test
-  void f2ChecksKeysAtTheEndOfTheStatement() {
+  void checksKeysAtTheEndOfTheStatement() {
     sql.does(
         "CREATE TABLE seat (id int PRIMARY KEY, tag char(1)); INSERT seat VALUES (1, 'a'), (2, 'b'), (3, 'c')");
     sql.gives("UPDATE seat SET id = id + 1; SELECT * FROM seat", "2,a 3,b 4,c");
@@ -68,7 +68,7 @@ class ChangeTest extends SqlTest {
   }
 
   @Test
-  void f14ChangesOneOfSeveralIdenticalRows() {
+  void changesOneOfSeveralIdenticalRows() {
     sql.does(
         "CREATE TABLE tally (gate int, note varchar(5)); INSERT tally VALUES (1, 'x'), (1, 'x'), (1, 'x')");
     sql.gives(
@@ -172,7 +172,7 @@ class ChangeTest extends SqlTest {
   }
 
   @Test
-  void s40RefusesALargeValueOnlyInACapturedColumn() {
+  void refusesALargeValueOnlyInACapturedColumn() {
     String insert = "INSERT t VALUES (%d, REPLICATE(CAST('x' AS varchar(max)), 65537))";
     sql.does("CREATE TABLE t (id int PRIMARY KEY, body varchar(max)); " + insert.formatted(1));
     sql.does(

@@ -20,7 +20,7 @@ class IsolationTest extends SqlTest {
   }
 
   @Test
-  void s95ReadCommittedWaitsForWritersAndS94NolockDoesNot() throws Exception {
+  void readCommittedWaitsForWritersAndNolockDoesNot() throws Exception {
     other.does("BEGIN TRAN; INSERT t VALUES (3, 9); DELETE t WHERE id = 1");
     sql.fails("SET LOCK_TIMEOUT 20; SELECT * FROM t", 1222);
     sql.gives("SELECT id FROM t WITH (NOLOCK)", "2 3 5");
@@ -41,7 +41,7 @@ class IsolationTest extends SqlTest {
   }
 
   @Test
-  void s96ASnapshotStartsAtTheFirstReadAndFailsOnConflicts() {
+  void aSnapshotStartsAtTheFirstReadAndFailsOnConflicts() {
     String begin = "SET TRANSACTION ISOLATION LEVEL SNAPSHOT; BEGIN TRAN; ";
     sql.fails(begin + "SELECT * FROM t", 3952);
     other.does("ALTER DATABASE " + database + " SET ALLOW_SNAPSHOT_ISOLATION ON");

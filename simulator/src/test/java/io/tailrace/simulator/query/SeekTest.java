@@ -76,7 +76,7 @@ class SeekTest extends SqlTest {
   }
 
   @Test
-  void f11SeeksInTheServersOrderOfGuids() {
+  void seeksInTheServersOrderOfGuids() {
     sql.gives(
         """
         CREATE TABLE g (id uniqueidentifier PRIMARY KEY, n int);

@@ -141,7 +141,7 @@ class StorageTest {
   }
 
   @Test
-  void s2LogsInCommitOrderAndLeavesOutWhatWasRolledBack() {
+  void logsInCommitOrderAndLeavesOutWhatWasRolledBack() {
     Transaction first = client.begin();
     put(first, 1, 10);
     Transaction.Savepoint savepoint = first.savepoint();
@@ -160,7 +160,7 @@ class StorageTest {
   }
 
   @Test
-  void s26LogsAKeyUpdateAsDeletesAndThenInserts() {
+  void logsAKeyUpdateAsDeletesAndThenInserts() {
     commit(transaction -> IntStream.of(1, 2).forEach(id -> put(transaction, id, id * 10)));
     commit(
         transaction -> {
@@ -176,7 +176,7 @@ class StorageTest {
   }
 
   @Test
-  void s1LsnBytesKeepTheOrderAcrossBlocksAndFiles() {
+  void lsnBytesKeepTheOrderAcrossBlocksAndFiles() {
     for (long lsn = 1; lsn < 250_000; lsn++) {
       assertThat(Arrays.compareUnsigned(Lsn.bytes(lsn), Lsn.bytes(lsn + 1))).isNegative();
     }

@@ -58,7 +58,7 @@ class OrderTest {
   }
 
   @Test
-  void s98CaseAndTrailingSpacesDoNotCountByDefault() {
+  void caseAndTrailingSpacesDoNotCountByDefault() {
     assertThat(Collation.DEFAULT.equal("ab", "AB  ")).isTrue();
     assertThat(Collation.DEFAULT.equal("ab", " ab")).isFalse();
     assertThat(Collation.DEFAULT.equal("e", "é")).isFalse();
@@ -66,7 +66,7 @@ class OrderTest {
   }
 
   @Test
-  void s100TheLastGroupOfAGuidCountsMost() {
+  void theLastGroupOfAGuidCountsMost() {
     assertAscending(
         SqlType.UNIQUEIDENTIFIER,
         "01000000-0000-0000-0000-000000000000",

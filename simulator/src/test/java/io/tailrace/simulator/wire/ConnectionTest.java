@@ -131,7 +131,7 @@ class ConnectionTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"encrypt=false", "encrypt=true;trustServerCertificate=true"})
-  void s108CancelEndsAnEndlessResultAndTheConnectionLives(String properties) throws SQLException {
+  void cancelEndsAnEndlessResultAndTheConnectionLives(String properties) throws SQLException {
     engine.answer = ConnectionTest::endlessRows;
     try (Connection connection = EchoEngine.connect(server, properties);
         Statement statement = connection.createStatement()) {
@@ -158,7 +158,7 @@ class ConnectionTest {
   }
 
   @Test
-  void s108AnErrorCanFollowGoodRows() throws SQLException {
+  void anErrorCanFollowGoodRows() throws SQLException {
     engine.answer =
         sink -> {
           sink.columns(List.of(new ResultColumn("n", SqlType.INT, false)));
