@@ -22,6 +22,7 @@
     <module>delta</module>
     <module>pipeline</module>
     <module>simulator</module>
+    <module>commands</module>
     <module>cli</module>
     <module>proof</module>
     <module>spark/runtime</module>

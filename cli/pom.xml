@@ -9,12 +9,12 @@
   </parent>
 
   <artifactId>tailrace-cli</artifactId>
-  <description>The command line.</description>
+  <description>The release archive, and the commands that need DuckDB or the simulator.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.tailrace</groupId>
-      <artifactId>tailrace-pipeline</artifactId>
+      <artifactId>tailrace-commands</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -23,32 +23,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-      <version>4.7.7</version>
-    </dependency>
-    <dependency>
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <version>1.5.6.0</version>
-    </dependency>
-    <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-registry-prometheus</artifactId>
-      <version>1.18.1</version>
-    </dependency>
-    <dependency>
-      <groupId>org.webjars.npm</groupId>
-      <artifactId>chart.js</artifactId>
-      <version>4.5.1</version>
-      <scope>runtime</scope>
-      <exclusions>
-        <!-- The one script that the report inlines already holds it, with its notice. -->
-        <exclusion>
-          <groupId>org.webjars.npm</groupId>
-          <artifactId>kurkle__color</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -77,16 +54,6 @@
             <!-- The first test to run a command would otherwise set the level for all. -->
             <org.slf4j.simpleLogger.defaultLogLevel>off</org.slf4j.simpleLogger.defaultLogLevel>
           </systemPropertyVariables>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-jar-plugin</artifactId>
-        <configuration>
-          <archive>
-            <manifest>
-              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
-            </manifest>
-          </archive>
         </configuration>
       </plugin>
     </plugins>

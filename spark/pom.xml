@@ -36,7 +36,7 @@
     </dependency>
     <dependency>
       <groupId>io.tailrace</groupId>
-      <artifactId>tailrace-cli</artifactId>
+      <artifactId>tailrace-commands</artifactId>
       <version>${project.version}</version>
       <exclusions>
         <exclusion>
@@ -45,11 +45,6 @@
         </exclusion>
         <exclusion>
           <groupId>org.slf4j</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <!-- Only a command that the jar does not offer needs it. -->
-        <exclusion>
-          <groupId>org.duckdb</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
@@ -277,7 +272,7 @@
             <exclude>io.tailrace:tailrace-core</exclude>
             <exclude>io.tailrace:tailrace-sqlserver</exclude>
             <exclude>io.tailrace:tailrace-delta</exclude>
-            <exclude>io.tailrace:tailrace-cli</exclude>
+            <exclude>io.tailrace:tailrace-commands</exclude>
             <exclude>io.tailrace:tailrace-pipeline:jar:</exclude>
           </classpathDependencyExcludes>
           <argLine>

@@ -55,6 +55,15 @@ class UsageTest {
   }
 
   @Test
+  void theHelpListsEveryCommandWithTheDemoFirst() {
+    assertThat(Result.of("--help").exits(0).out().lines())
+        .filteredOn(line -> line.matches("  [a-z]+  .*"))
+        .map(line -> line.strip().replaceFirst(" .*", ""))
+        .containsExactly(
+            "demo", "init", "check", "run", "serve", "status", "verify", "report", "sql", "sim");
+  }
+
+  @Test
   void verboseAddsTheStackTrace() {
     assertThat(Result.of("run", "missing.yaml", "--verbose").err()).contains("at io.tailrace.");
   }

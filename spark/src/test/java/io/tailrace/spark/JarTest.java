@@ -72,10 +72,7 @@ class JarTest {
 
       assertThat(used)
           .contains("org/apache/spark/SparkContext")
-          .filteredOn(
-              name ->
-                  !name.matches("(org/duckdb|io/tailrace/simulator)/.*")
-                      && loader.getResource(name + ".class") == null)
+          .filteredOn(name -> loader.getResource(name + ".class") == null)
           .isEmpty();
     }
   }

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
+import java.util.ServiceLoader;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -30,20 +31,21 @@ import picocli.CommandLine.UnmatchedArgumentException;
     versionProvider = Main.Version.class,
     footer = "%nSee it work, with no server:%n  tailrace demo")
 public final class Main {
+  private static final List<Class<?>> COMMON =
+      List.of(
+          InitCommand.class,
+          CheckCommand.class,
+          RunCommand.class,
+          ServeCommand.class,
+          StatusCommand.class,
+          VerifyCommand.class,
+          ReportCommand.class);
+
   private static final List<Class<?>> COMMANDS =
-      Stream.<Class<?>>of(
-              DemoCommand.class,
-              InitCommand.class,
-              CheckCommand.class,
-              RunCommand.class,
-              ServeCommand.class,
-              StatusCommand.class,
-              VerifyCommand.class,
-              ReportCommand.class,
-              SqlCommand.class,
-              SimCommand.class)
-          .filter(Main::isPackaged)
-          .toList();
+      ServiceLoader.load(CommandSet.class, Main.class.getClassLoader())
+          .findFirst()
+          .map(set -> set.including(COMMON))
+          .orElse(COMMON);
 
   final Terminal terminal;
   final Questions questions;
@@ -131,12 +133,6 @@ public final class Main {
     CommandLine commands = new CommandLine(this);
     (named.isEmpty() ? COMMANDS : named).forEach(commands::addSubcommand);
     return commands;
-  }
-
-  /** tailrace-spark.jar, which every executor fetches, has neither the simulator nor DuckDB. */
-  private static boolean isPackaged(Class<?> command) {
-    return !List.of(DemoCommand.class, SqlCommand.class, SimCommand.class).contains(command)
-        || Main.class.getResource("/io/tailrace/simulator/Simulator.class") != null;
   }
 
   /** No arguments, and {@code help run}, ask for help too. */
