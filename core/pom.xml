@@ -17,5 +17,10 @@
       <artifactId>icu4j</artifactId>
       <version>78.3</version>
     </dependency>
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+      <version>1.3.0</version>
+    </dependency>
   </dependencies>
 </project>

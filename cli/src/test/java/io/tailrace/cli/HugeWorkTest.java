@@ -3,10 +3,10 @@ package io.tailrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.rows.ColumnBatch;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileReader;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.delta.storage.LocalStorage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -290,13 +290,13 @@ class HugeWorkTest {
   }
 
   private long version(String table) {
-    return DeltaTable.open(new LocalStorage(folder), table).orElseThrow().version();
+    return DeltaSnapshot.open(new LocalStorage(folder), table).orElseThrow().version();
   }
 
   /** For each value of v, how many rows have it and a body, which must be exactly the source's. */
   private Map<Long, Integer> tally(String table, int bodyBytes) {
     Storage storage = new LocalStorage(folder);
-    DeltaTable delta = DeltaTable.open(storage, table).orElseThrow();
+    DeltaSnapshot delta = DeltaSnapshot.open(storage, table).orElseThrow();
     Map<Long, Integer> counts = new HashMap<>();
     for (DataFile file : delta.files()) {
       try (DataFileReader reader =

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.pipeline.file.PipelineFile;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.simulator.Fault;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -105,13 +105,14 @@ class S3StoreTest extends StoreTest {
                 TestShop.QUICK,
                 "[{schema: {source_schema: dbo, table_configuration: {scd_type: APPEND_ONLY}}}]"));
     PipelineSpec pipeline = PipelineFile.load(file);
-    Seams real = Seams.of(pipeline);
-    Seams unlocked = new Seams(real.clock(), withoutLock(storage), real.runner(), real.tuning());
+    Environment real = Environment.of(pipeline);
+    Environment unlocked =
+        new Environment(real.clock(), withoutLock(storage), real.runner(), real.tuning());
     for (int round = 0; round < 6; round++) {
       atOnce(
           2,
           () ->
-              new Updater(pipeline, unlocked)
+              new UpdateRunner(pipeline, unlocked)
                   .run(
                       UpdateRequest.of(UpdateRequest.Cause.API_CALL),
                       new UpdateListener() {},

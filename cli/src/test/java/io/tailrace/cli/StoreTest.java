@@ -6,16 +6,16 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.storage.Storages;
 import io.tailrace.pipeline.file.PipelineFile;
-import io.tailrace.pipeline.task.Tuning;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.task.Limits;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.simulator.Fault;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -327,9 +327,9 @@ abstract class StoreTest {
   /** With chunks of 100 rows, spilled runs and several files, all staged at once. */
   private static UpdateReport inSmallSteps(Path file, Cancellation cancellation) {
     PipelineSpec pipeline = PipelineFile.load(file);
-    Seams real = Seams.of(pipeline);
-    Tuning small =
-        new Tuning(
+    Environment real = Environment.of(pipeline);
+    Limits small =
+        new Limits(
             100,
             100,
             1 << 16,
@@ -338,8 +338,8 @@ abstract class StoreTest {
             Duration.ofSeconds(15),
             Duration.ZERO,
             Duration.ofMillis(5));
-    return new Updater(
-            pipeline, new Seams(real.clock(), real.storage(), real.runner(), tasks -> small))
+    return new UpdateRunner(
+            pipeline, new Environment(real.clock(), real.storage(), real.runner(), tasks -> small))
         .run(UpdateRequest.of(UpdateRequest.Cause.API_CALL), new UpdateListener() {}, cancellation);
   }
 }

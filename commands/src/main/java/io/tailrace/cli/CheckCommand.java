@@ -5,7 +5,7 @@ import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.pipeline.check.Checks;
 import io.tailrace.pipeline.check.Finding;
 import io.tailrace.pipeline.file.PipelineFile;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -35,7 +35,7 @@ final class CheckCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PipelineSpec pipeline = PipelineFile.load(file);
-    List<Finding> findings = Checks.run(pipeline, Seams.of(pipeline), main.stop);
+    List<Finding> findings = Checks.run(pipeline, Environment.of(pipeline), main.stop);
     return main.print(
         json ? CheckResults.json(findings) : CheckResults.text(findings),
         findings.stream().anyMatch(one -> one.level() == Finding.Level.PROBLEM)

@@ -4,7 +4,7 @@ import io.tailrace.cli.output.RunResults;
 import io.tailrace.cli.output.Terminal;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.time.Durations;
 import io.tailrace.core.time.ZoneNames;
 import java.io.PrintWriter;

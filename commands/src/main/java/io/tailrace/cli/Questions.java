@@ -1,6 +1,6 @@
 package io.tailrace.cli;
 
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.task.Background;
 import java.io.Console;
 import java.util.Optional;

@@ -7,7 +7,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.pipeline.file.PipelineFile;
 import io.tailrace.pipeline.status.PipelineStatus;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -72,7 +72,7 @@ final class ReportCommand implements Callable<Integer> {
               .formatted(out, Files.isDirectory(out) ? "a folder" : "the pipeline file"),
           "Name a file such as report.html.");
     }
-    Seams seams = Seams.of(pipeline);
+    Environment seams = Environment.of(pipeline);
     PipelineStatus status = StatusCommand.read(main, pipeline, seams, offline);
     Report report = Report.of(pipeline, seams, status, since.orElse(Report.USUAL_PERIOD));
     main.stop.check();

@@ -8,7 +8,7 @@ import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.pipeline.file.PipelineFile;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -101,7 +101,8 @@ final class RunCommand implements Callable<Integer> {
 
   private UpdateReport update(UpdateRequest request) {
     PipelineSpec spec = PipelineFile.load(file);
-    return UpdateDisplay.of(main.terminal, main.verbose).run(new Updater(spec), request, main.stop);
+    return UpdateDisplay.of(main.terminal, main.verbose)
+        .run(new UpdateRunner(spec), request, main.stop);
   }
 
   private int didNotRun(TailraceException error) {

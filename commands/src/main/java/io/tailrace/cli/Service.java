@@ -7,17 +7,17 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.ScheduleSpec;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.time.Durations;
 import io.tailrace.pipeline.schedule.Scheduler;
 import io.tailrace.pipeline.schedule.Scheduler.Outcome;
 import io.tailrace.pipeline.task.SystemClock;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRequest.Cause;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -30,14 +30,14 @@ final class Service implements Scheduler.Target {
 
   private final Main main;
   private final UpdateDisplay display;
-  private final Updater updater;
+  private final UpdateRunner updater;
   private final Optional<Monitor> monitor;
   private final UpdateListener watcher;
 
   /** The clock's thread also wakes the update, so it must not wait for the storage. */
   private final ExecutorService recorder = Executors.newSingleThreadExecutor();
 
-  private Service(Main main, Updater updater, Optional<Monitor> monitor) {
+  private Service(Main main, UpdateRunner updater, Optional<Monitor> monitor) {
     this.main = main;
     this.display = UpdateDisplay.withTimes(main.terminal, main.verbose);
     this.updater = updater;
@@ -48,11 +48,11 @@ final class Service implements Scheduler.Target {
   /** Returns once the program is told to stop. */
   static void run(Main main, PipelineSpec spec, Optional<String> listen)
       throws InterruptedException {
-    Seams seams = Seams.of(spec);
+    Environment seams = Environment.of(spec);
     Optional<Monitor> monitor =
         listen.map(at -> Monitor.start(spec, seams, ListenAddress.parse(at), main.stop));
     try {
-      new Service(main, new Updater(spec, seams), monitor).serve(spec);
+      new Service(main, new UpdateRunner(spec, seams), monitor).serve(spec);
     } finally {
       monitor.ifPresent(Monitor::close);
     }

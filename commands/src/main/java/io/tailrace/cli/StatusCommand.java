@@ -5,7 +5,7 @@ import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.pipeline.file.PipelineFile;
 import io.tailrace.pipeline.status.PipelineStatus;
 import io.tailrace.pipeline.status.Statuses;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -36,12 +36,12 @@ final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PipelineSpec pipeline = PipelineFile.load(file);
-    PipelineStatus status = read(main, pipeline, Seams.of(pipeline), offline);
+    PipelineStatus status = read(main, pipeline, Environment.of(pipeline), offline);
     main.terminal.println(json ? StatusResults.json(status) : StatusResults.text(status));
     return ExitStatus.DONE;
   }
 
-  static PipelineStatus read(Main main, PipelineSpec pipeline, Seams seams, boolean offline) {
+  static PipelineStatus read(Main main, PipelineSpec pipeline, Environment seams, boolean offline) {
     PipelineStatus status =
         offline
             ? Statuses.ofLake(pipeline, seams.storage())

@@ -3,10 +3,10 @@ package io.tailrace.cli;
 import io.tailrace.cli.output.VerifyResults;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.pipeline.file.PipelineFile;
-import io.tailrace.pipeline.update.Seams;
-import io.tailrace.pipeline.verify.Verdict;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.verify.Verifier;
 import io.tailrace.pipeline.verify.VerifyRequest;
+import io.tailrace.pipeline.verify.VerifyResult;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -61,11 +61,11 @@ final class VerifyCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PipelineSpec pipeline = PipelineFile.load(file);
-    List<Verdict> verdicts =
-        new Verifier(pipeline, Seams.of(pipeline), main.terminal::note)
+    List<VerifyResult> verdicts =
+        new Verifier(pipeline, Environment.of(pipeline), main.terminal::note)
             .run(new VerifyRequest(TableNames.of("--tables", tables), settle, repair), main.stop);
     return main.print(
         json ? VerifyResults.json(verdicts) : VerifyResults.text(verdicts, repair),
-        verdicts.stream().allMatch(Verdict::isRight) ? ExitStatus.DONE : ExitStatus.FAILED);
+        verdicts.stream().allMatch(VerifyResult::isRight) ? ExitStatus.DONE : ExitStatus.FAILED);
   }
 }

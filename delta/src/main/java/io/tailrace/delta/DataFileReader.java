@@ -2,7 +2,9 @@ package io.tailrace.delta;
 
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Vector;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.RowSet;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.parquet.Leaf;
 import io.tailrace.delta.parquet.ParquetReader;
 import java.io.IOException;
@@ -30,7 +32,7 @@ public final class DataFileReader implements AutoCloseable {
    * @param columns places in the format's fields
    */
   public static DataFileReader open(
-      Storage storage, String folder, TableFormat format, DataFile file, List<Integer> columns) {
+      Storage storage, String folder, DeltaSchema format, DataFile file, List<Integer> columns) {
     return openChosen(storage, folder, format, file, columns, notes -> allRows(file));
   }
 
@@ -38,7 +40,7 @@ public final class DataFileReader implements AutoCloseable {
   public static DataFileReader open(
       Storage storage,
       String folder,
-      TableFormat format,
+      DeltaSchema format,
       DataFile file,
       List<Integer> columns,
       RowSet only) {
@@ -52,7 +54,7 @@ public final class DataFileReader implements AutoCloseable {
   public static DataFileReader openAround(
       Storage storage,
       String folder,
-      TableFormat format,
+      DeltaSchema format,
       DataFile file,
       List<Integer> columns,
       String keyLayout,
@@ -64,12 +66,13 @@ public final class DataFileReader implements AutoCloseable {
         file,
         columns,
         notes -> {
-          String marks = notes.get(KeyMarks.entry(keyLayout));
+          String marks = notes.get(SparseKeyIndex.entry(keyLayout));
           // Another program's rewrite may carry the footer's entries over, but never the log's
           // tags.
           return marks == null || file.keys(keyLayout).isEmpty()
               ? allRows(file)
-              : RoaringBitmap.and(allRows(file), KeyMarks.candidates(marks, sortedKeys).bitmap());
+              : RoaringBitmap.and(
+                  allRows(file), SparseKeyIndex.candidates(marks, sortedKeys).bitmap());
         });
   }
 
@@ -80,7 +83,7 @@ public final class DataFileReader implements AutoCloseable {
   private static DataFileReader openChosen(
       Storage storage,
       String folder,
-      TableFormat format,
+      DeltaSchema format,
       DataFile file,
       List<Integer> columns,
       ParquetReader.RowChoice choice) {

@@ -4,7 +4,8 @@ import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.rows.Vector;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.parquet.Codec;
 import io.tailrace.delta.parquet.ParquetWriter;
 import java.io.BufferedOutputStream;
@@ -29,11 +30,11 @@ public final class DataFileWriter implements AutoCloseable {
   private final OutputStream out;
   private final ParquetWriter parquet;
   private final FileStatistics statistics;
-  private final KeyMarks marks = new KeyMarks();
+  private final SparseKeyIndex marks = new SparseKeyIndex();
   private @Nullable KeyRange keys;
   private boolean ended;
 
-  private DataFileWriter(Storage storage, String directory, TableFormat format) throws IOException {
+  private DataFileWriter(Storage storage, String directory, DeltaSchema format) throws IOException {
     Codec codec = TableProperties.codec(format.properties());
     this.storage = storage;
     this.directory = directory;
@@ -50,7 +51,7 @@ public final class DataFileWriter implements AutoCloseable {
    * @param directory the table's folder, or one from which the file is copied there before its
    *     commit
    */
-  public static DataFileWriter create(Storage storage, String directory, TableFormat format) {
+  public static DataFileWriter create(Storage storage, String directory, DeltaSchema format) {
     try {
       return new DataFileWriter(storage, directory, format);
     } catch (IOException e) {
@@ -93,7 +94,7 @@ public final class DataFileWriter implements AutoCloseable {
 
   /** Ends a file whose rows all came through {@link #writeSorted}, with what finds its keys. */
   public DataFile finishSorted(String keyLayout) {
-    parquet.note(KeyMarks.entry(keyLayout), marks.toText());
+    parquet.note(SparseKeyIndex.entry(keyLayout), marks.toText());
     return finish().withKeys(keyLayout, Objects.requireNonNull(keys, "no sorted rows"));
   }
 

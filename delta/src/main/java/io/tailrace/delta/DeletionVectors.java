@@ -1,6 +1,8 @@
 package io.tailrace.delta;
 
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.RowSet;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.log.DeltaLog;
 import io.tailrace.delta.parquet.ChannelInput;
 import java.io.ByteArrayOutputStream;

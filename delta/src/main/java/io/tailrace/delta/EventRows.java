@@ -19,17 +19,17 @@ import org.jspecify.annotations.Nullable;
 final class EventRows {
   private EventRows() {}
 
-  static TableFormat format() {
+  static DeltaSchema format() {
     ObjectNode origin = text("origin");
     origin.set(
         "type",
-        TableFormat.struct(List.of(text("pipeline_id"), text("update_id"), text("flow_name"))));
-    return new TableFormat(
-        TableFormat.struct(
+        DeltaSchema.struct(List.of(text("pipeline_id"), text("update_id"), text("flow_name"))));
+    return new DeltaSchema(
+        DeltaSchema.struct(
             List.of(
                 text("id"),
-                TableFormat.column(new Field("sequence", DataType.LONG)),
-                TableFormat.column(new Field("timestamp", DataType.TIMESTAMP)),
+                DeltaSchema.column(new Field("sequence", DataType.LONG)),
+                DeltaSchema.column(new Field("timestamp", DataType.TIMESTAMP)),
                 text("level"),
                 text("event_type"),
                 text("message"),
@@ -91,6 +91,6 @@ final class EventRows {
   }
 
   private static ObjectNode text(String name) {
-    return TableFormat.column(new Field(name, DataType.STRING));
+    return DeltaSchema.column(new Field(name, DataType.STRING));
   }
 }

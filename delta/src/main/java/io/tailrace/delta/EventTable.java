@@ -7,7 +7,9 @@ import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.Key;
 import io.tailrace.core.rows.KeyRange;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableChange;
 import io.tailrace.delta.log.Json;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -33,7 +35,7 @@ public final class EventTable {
 
   private final Storage storage;
   private final String folder;
-  private Optional<DeltaTable> known = Optional.empty();
+  private Optional<DeltaSnapshot> known = Optional.empty();
 
   public EventTable(Storage storage, String folder) {
     this.storage = storage;
@@ -49,17 +51,17 @@ public final class EventTable {
     if (events.isEmpty()) {
       return;
     }
-    TableFormat format = formatOf(latest());
+    DeltaSchema format = formatOf(latest());
     DataFile file;
     try (DataFileWriter writer = DataFileWriter.create(storage, folder, format)) {
       writer.write(EventRows.toBatch(events, format.fields()));
       file = writer.finish();
     }
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      Optional<DeltaTable> base = attempt == 0 ? known : latest();
+      Optional<DeltaSnapshot> base = attempt == 0 ? known : latest();
       TableChange change =
           new TableChange(formatOf(base), List.of(file), List.of(), Map.of(), STATE, true, "WRITE");
-      Optional<DeltaTable> committed = DeltaTable.commit(storage, folder, base, change);
+      Optional<DeltaSnapshot> committed = DeltaSnapshot.commit(storage, folder, base, change);
       if (committed.isPresent()) {
         known = committed;
         foldIfDue(committed.get());
@@ -74,24 +76,24 @@ public final class EventTable {
 
   /** Oldest first, except that the appends of processes that ran together may interleave. */
   public void read(Consumer<Event> each) {
-    Optional<DeltaTable> table = latest();
+    Optional<DeltaSnapshot> table = latest();
     if (table.isPresent()) {
       List<Field> fields = table.get().format().fields();
       scan(table.get(), oldestFirst(table.get()), batch -> EventRows.read(batch, fields, each));
     }
   }
 
-  private synchronized Optional<DeltaTable> latest() {
-    Optional<DeltaTable> table =
+  private synchronized Optional<DeltaSnapshot> latest() {
+    Optional<DeltaSnapshot> table =
         known
             .filter(last -> last.log().isLatest(last.head()))
-            .or(() -> DeltaTable.open(storage, folder));
+            .or(() -> DeltaSnapshot.open(storage, folder));
     table.ifPresent(this::requireOurs);
     known = table;
     return table;
   }
 
-  private void requireOurs(DeltaTable table) {
+  private void requireOurs(DeltaSnapshot table) {
     var state = Json.parse(table.state().orElse("{}"));
     if (state.path("format").asInt() > FORMAT_VERSION) {
       throw new TailraceException(
@@ -107,15 +109,15 @@ public final class EventTable {
     }
   }
 
-  private static TableFormat formatOf(Optional<DeltaTable> table) {
-    return table.map(DeltaTable::format).orElseGet(EventRows::format);
+  private static DeltaSchema formatOf(Optional<DeltaSnapshot> table) {
+    return table.map(DeltaSnapshot::format).orElseGet(EventRows::format);
   }
 
   /**
    * Joins the newest files into one. An older file joins only once the newer ones are as large, so
    * that an event is rewritten a few times in all.
    */
-  private void foldIfDue(DeltaTable table) {
+  private void foldIfDue(DeltaSnapshot table) {
     if ((table.version() + 1) % FOLD_EVERY_VERSIONS != 0) {
       return;
     }
@@ -140,17 +142,17 @@ public final class EventTable {
     }
   }
 
-  private void fold(DeltaTable table, List<DataFile> files) {
+  private void fold(DeltaSnapshot table, List<DataFile> files) {
     try (DataFileWriter writer = DataFileWriter.create(storage, folder, table.format())) {
       scan(table, files, writer::write);
       TableChange change =
           new TableChange(
               table.format(), List.of(writer.finish()), files, Map.of(), STATE, false, "OPTIMIZE");
-      known = DeltaTable.commit(storage, folder, Optional.of(table), change);
+      known = DeltaSnapshot.commit(storage, folder, Optional.of(table), change);
     }
   }
 
-  private static List<DataFile> oldestFirst(DeltaTable table) {
+  private static List<DataFile> oldestFirst(DeltaSnapshot table) {
     Map<DataFile, Key> starts = new HashMap<>();
     for (DataFile file : table.files()) {
       starts.put(file, table.keyRange(file, "", List.of("sequence")).orElse(KeyRange.ALL).first());
@@ -161,7 +163,7 @@ public final class EventTable {
         .toList();
   }
 
-  private void scan(DeltaTable table, List<DataFile> files, Consumer<ColumnBatch> each) {
+  private void scan(DeltaSnapshot table, List<DataFile> files, Consumer<ColumnBatch> each) {
     List<Integer> all = IntStream.range(0, table.format().fields().size()).boxed().toList();
     for (DataFile file : files) {
       try (DataFileReader reader =

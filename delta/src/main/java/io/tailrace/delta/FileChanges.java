@@ -1,7 +1,10 @@
 package io.tailrace.delta;
 
 import io.tailrace.core.rows.DataType;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.RowSet;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableChange;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,12 +23,13 @@ import java.util.stream.Stream;
 record FileChanges(List<DataFile> removed, List<DataFile> added) {
   /** Checks the change against its base, writes its vectors, and makes all new files durable. */
   static FileChanges prepare(
-      Storage storage, String folder, Optional<DeltaTable> base, TableChange change)
+      Storage storage, String folder, Optional<DeltaSnapshot> base, TableChange change)
       throws IOException {
     List<DataFile> removed = new ArrayList<>();
     List<DataFile> added = new ArrayList<>(change.added());
     Map<String, DataFile> live = new HashMap<>();
-    boolean retyped = base.isPresent() && retypes(base.get().format(), change.format());
+    boolean retyped =
+        base.isPresent() && retypes(base.get().format(), (DeltaSchema) change.schema());
     if (retyped || !change.removed().isEmpty() || !change.deletedRows().isEmpty()) {
       base.ifPresent(table -> table.files().forEach(file -> live.put(file.uri(), file)));
     }
@@ -50,12 +54,12 @@ record FileChanges(List<DataFile> removed, List<DataFile> added) {
       require(hidden.bitmap().last() < file.rowCount(), file, "has no such row to delete");
       removed.add(file);
       if (hidden.size() < file.rowCount()) {
-        require(change.format().deletionVectors(), file, "is in a table without deletion vectors");
-        added.add(file.withDeletionVector(vectors.add(hidden)));
+        require(change.schema().deletionVectors(), file, "is in a table without deletion vectors");
+        added.add(withDeletionVector(file, vectors.add(hidden)));
       }
     }
     if (change.dataChange() && !removed.isEmpty()) {
-      change.format().requireRowsCanChange();
+      change.schema().requireRowsCanChange();
     }
 
     List<String> fresh = new ArrayList<>();
@@ -85,7 +89,7 @@ record FileChanges(List<DataFile> removed, List<DataFile> added) {
     return found;
   }
 
-  private static boolean retypes(TableFormat before, TableFormat after) {
+  private static boolean retypes(DeltaSchema before, DeltaSchema after) {
     Map<List<String>, DataType> types = new HashMap<>();
     before.leaves().forEach(leaf -> types.put(leaf.path(), leaf.type()));
     return after.leaves().stream()
@@ -96,5 +100,17 @@ record FileChanges(List<DataFile> removed, List<DataFile> added) {
     if (!condition) {
       throw new IllegalArgumentException(file.path() + " " + otherwise);
     }
+  }
+
+  private static DataFile withDeletionVector(DataFile file, DataFile.DeletionVector vector) {
+    String loosened = FileStatistics.loosened(file.statistics(), file.rowCount());
+    return new DataFile(
+        file.uri(),
+        file.sizeBytes(),
+        file.modifiedMillis(),
+        file.rowCount(),
+        loosened,
+        file.tags(),
+        vector);
   }
 }

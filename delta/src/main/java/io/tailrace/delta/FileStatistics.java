@@ -17,7 +17,7 @@ final class FileStatistics {
   private final Map<Integer, ColumnBounds> columns = new LinkedHashMap<>();
   private long rowCount;
 
-  FileStatistics(TableFormat format) {
+  FileStatistics(DeltaSchema format) {
     leaves = format.leaves();
     for (int column : TableProperties.indexedColumns(format)) {
       columns.put(column, new ColumnBounds(leaves.get(column).type()));

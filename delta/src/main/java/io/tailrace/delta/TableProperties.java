@@ -70,7 +70,7 @@ final class TableProperties {
   }
 
   /** The places of the fields that get statistics. */
-  static List<Integer> indexedColumns(TableFormat format) {
+  static List<Integer> indexedColumns(DeltaSchema format) {
     List<Field> fields = format.fields();
     IntStream all = IntStream.range(0, fields.size());
     String listed = format.properties().get(INDEXED_NAMES);

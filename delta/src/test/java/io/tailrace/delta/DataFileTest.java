@@ -24,7 +24,9 @@ import io.tailrace.core.rows.Key;
 import io.tailrace.core.rows.KeyEncoder;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.rows.Vector;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.RowSet;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.log.Json;
 import io.tailrace.delta.parquet.Codec;
 import io.tailrace.delta.storage.LocalStorage;
@@ -64,8 +66,8 @@ class DataFileTest {
   @Property(tries = 25, seed = "17", shrinking = ShrinkingMode.OFF)
   void everyTypeComesBackExactly(@ForAll long seed, @ForAll Codec codec) {
     Random random = new Random(seed);
-    TableFormat format =
-        TableFormat.of(
+    DeltaSchema format =
+        DeltaSchema.of(
             Optional.empty(),
             RandomRows.FIELDS,
             Map.of("delta.parquet.compression.codec", codec.name()));
@@ -98,7 +100,7 @@ class DataFileTest {
     Random random = new Random(seed);
     List<Field> fields = new ArrayList<>(RandomRows.FIELDS);
     Collections.shuffle(fields, random);
-    TableFormat format = TableFormat.of(Optional.empty(), fields.subList(0, 3), Map.of());
+    DeltaSchema format = DeltaSchema.of(Optional.empty(), fields.subList(0, 3), Map.of());
     List<List<Object>> rows = RandomRows.rows(random, format.fields(), 1 + random.nextInt(6));
     DataFile file = write(storage, format, rows);
     KeyRange range = KeyBounds.of(file.statistics(), format.leaves()).orElse(KeyRange.ALL);
@@ -115,7 +117,7 @@ class DataFileTest {
   @Example
   void aTagCountsOnlyForItsLayoutAndStatisticsStillPrune() {
     DataFile file = write(storage, PLAIN, numbered(10, 20)).withKeys("old", KeyRange.ALL);
-    DeltaTable table = commit(storage, null, adding(PLAIN, "{}", file));
+    DeltaSnapshot table = commit(storage, null, adding(PLAIN, "{}", file));
     Vector keys = KeyEncoder.encode(List.of(batch(FIELDS, numbered(9, 21)).column(0)));
 
     assertThat(table.keyRange(file, "old", List.of("id"))).contains(KeyRange.ALL);
@@ -126,8 +128,8 @@ class DataFileTest {
 
   @Example
   void statisticsAreExactOrWiderOrAbsent() {
-    TableFormat format =
-        TableFormat.of(
+    DeltaSchema format =
+        DeltaSchema.of(
             Optional.empty(),
             List.of(
                 new Field("time", DataType.TIMESTAMP_NTZ),
@@ -172,7 +174,7 @@ class DataFileTest {
               random.nextLong()));
     }
 
-    TableFormat format = TableFormat.of(Optional.empty(), fields, Map.of());
+    DeltaSchema format = DeltaSchema.of(Optional.empty(), fields, Map.of());
     JsonNode statistics = Json.parse(write(storage, format, rows).statistics());
 
     for (int i = 0; i < fields.size(); i++) {
@@ -195,8 +197,8 @@ class DataFileTest {
 
   @Example
   void largeValuesComeOneToABatchAcrossRowGroups() {
-    TableFormat format =
-        TableFormat.of(Optional.empty(), List.of(new Field("image", DataType.BINARY)), Map.of());
+    DeltaSchema format =
+        DeltaSchema.of(Optional.empty(), List.of(new Field("image", DataType.BINARY)), Map.of());
     byte[] value = new byte[50 << 20];
     new SplittableRandom(1).nextBytes(value);
     DataFile file;

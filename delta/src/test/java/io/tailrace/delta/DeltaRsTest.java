@@ -18,7 +18,8 @@ import io.tailrace.core.event.Event;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.KeyRange;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.storage.LocalStorage;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -42,8 +43,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** delta-rs and pyarrow, with their default settings, on our tables, and we on their files. */
 @Tag("interop")
 class DeltaRsTest {
-  private static final TableFormat ALL_TYPES =
-      TableFormat.of(
+  private static final DeltaSchema ALL_TYPES =
+      DeltaSchema.of(
           Optional.empty(),
           Stream.concat(Stream.of(FIELDS.get(0)), RandomRows.FIELDS.stream()).toList(),
           Map.of());
@@ -59,7 +60,7 @@ class DeltaRsTest {
   @Test
   void everyValueSurvivesItsCopyAndCompactionAndWeCarryOn() throws Exception {
     List<List<Object>> rows = new ArrayList<>();
-    DeltaTable table = null;
+    DeltaSnapshot table = null;
     for (int seed = 0; seed < 12; seed++) {
       List<List<Object>> more = randomRows(seed, rows.size(), seed == 0 ? 20_000 : 200);
       table = append(storage, table, ALL_TYPES, more);
@@ -87,7 +88,7 @@ class DeltaRsTest {
 
   @Test
   void aFilterOnAnyValueFindsItsRow() throws Exception {
-    DeltaTable table = null;
+    DeltaSnapshot table = null;
     for (int seed = 0; seed < 4; seed++) {
       table = append(storage, table, ALL_TYPES, randomRows(seed, 3L * seed, 3));
     }
@@ -156,8 +157,8 @@ class DeltaRsTest {
 
   @Test
   void itReadsVectorsAndMappedColumns() throws Exception {
-    TableFormat vectors = format("delta.enableDeletionVectors", "true");
-    DeltaTable table = append(storage, null, vectors, numbered(0, 2));
+    DeltaSchema vectors = format("delta.enableDeletionVectors", "true");
+    DeltaSnapshot table = append(storage, null, vectors, numbered(0, 2));
     table = append(storage, table, vectors, numbered(2, 4));
     table =
         hide(
@@ -165,7 +166,7 @@ class DeltaRsTest {
             table,
             Map.of(table.files().get(0), rowSet(0), table.files().get(1), rowSet(1)));
     List<Field> fields = List.of(FIELDS.get(0), FIELDS.get(1), new Field("a,b", DataType.LONG));
-    TableFormat mapped = TableFormat.of(Optional.of(vectors), fields, Map.of());
+    DeltaSchema mapped = DeltaSchema.of(Optional.of(vectors), fields, Map.of());
     append(storage, table, mapped, List.of(row(4L, "x", 7L)));
 
     assertThat(python("print(query('select id, name, \"a,b\" from t order by id'))"))
@@ -175,7 +176,7 @@ class DeltaRsTest {
   @Test
   void itReadsMappedColumnsWithNoOtherFeature() throws Exception {
     List<Field> fields = List.of(new Field("Net Weight (kg)", DataType.LONG));
-    append(storage, null, TableFormat.of(Optional.empty(), fields, Map.of()), List.of(row(7L)));
+    append(storage, null, DeltaSchema.of(Optional.empty(), fields, Map.of()), List.of(row(7L)));
 
     assertThat(python("print(query('select \"Net Weight (kg)\" from t'))")).isEqualTo("[[7]]");
   }
@@ -194,7 +195,7 @@ class DeltaRsTest {
                 remake_and_compact()
                 """))
         .isEqualTo("[['shop', 'update', 'dbo.orders'], ['shop', None, None]]");
-    DeltaTable remade = open(storage);
+    DeltaSnapshot remade = open(storage);
     List<Event> found = new ArrayList<>();
     List<Field> fields = remade.format().fields();
     EventRows.read(Tables.batch(fields, read(storage, remade)), fields, found::add);

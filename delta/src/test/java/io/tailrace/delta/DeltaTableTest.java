@@ -24,7 +24,10 @@ import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.Key;
 import io.tailrace.core.rows.KeyRange;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.RowSet;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableChange;
 import io.tailrace.delta.storage.LocalStorage;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -52,7 +55,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DeltaTableTest {
-  private static final TableFormat VECTORS = format("delta.enableDeletionVectors", "true");
+  private static final DeltaSchema VECTORS = format("delta.enableDeletionVectors", "true");
 
   @TempDir Path root;
   private Storage storage;
@@ -64,18 +67,18 @@ class DeltaTableTest {
 
   @Test
   void commitsRowsAndStateTogether() {
-    assertThat(DeltaTable.open(storage, FOLDER)).isEmpty();
-    DeltaTable first = commit(storage, null, adding(PLAIN, "{\"at\":1}"));
+    assertThat(DeltaSnapshot.open(storage, FOLDER)).isEmpty();
+    DeltaSnapshot first = commit(storage, null, adding(PLAIN, "{\"at\":1}"));
     DataFile file = write(storage, PLAIN, numbered(0, 3));
-    DeltaTable second = commit(storage, first, adding(PLAIN, "{\"at\":\"é\"}", file));
+    DeltaSnapshot second = commit(storage, first, adding(PLAIN, "{\"at\":\"é\"}", file));
 
-    DeltaTable opened = open(storage);
+    DeltaSnapshot opened = open(storage);
     assertThat(opened.version()).isEqualTo(1);
     assertThat(opened.state()).contains("{\"at\":\"é\"}");
     assertThat(opened.format()).isEqualTo(PLAIN);
     assertThat(opened.files()).isEqualTo(second.files()).containsExactly(file);
     assertThat(read(storage, opened)).isEqualTo(numbered(0, 3));
-    assertThat(DeltaTable.open(storage, FOLDER, 0).files()).isEmpty();
+    assertThat(DeltaSnapshot.open(storage, FOLDER, 0).files()).isEmpty();
     assertThat(second.refresh()).isSameAs(second);
     assertThat(first.refresh().state()).isEqualTo(second.state());
     assertThat(opened.head().definition().protocol().getWriterFeatures())
@@ -85,22 +88,23 @@ class DeltaTableTest {
 
   @Test
   void aCommitOnAnOldVersionLoses() {
-    DeltaTable base = append(storage, null, PLAIN, numbered(0, 1));
+    DeltaSnapshot base = append(storage, null, PLAIN, numbered(0, 1));
     append(storage, base, PLAIN, numbered(1, 2));
     TableChange late = adding(PLAIN, "late", write(storage, PLAIN, numbered(1, 2)));
 
-    assertThat(DeltaTable.commit(storage, FOLDER, Optional.of(base), late)).isEmpty();
-    assertThat(DeltaTable.commit(storage, FOLDER, Optional.empty(), late)).isEmpty();
+    assertThat(DeltaSnapshot.commit(storage, FOLDER, Optional.of(base), late)).isEmpty();
+    assertThat(DeltaSnapshot.commit(storage, FOLDER, Optional.empty(), late)).isEmpty();
     assertThat(read(storage, open(storage))).containsExactlyInAnyOrderElementsOf(numbered(0, 2));
   }
 
   @Test
   void aTableMadeAnewIsNotMistakenForTheOldOne() throws IOException {
-    DeltaTable old = append(storage, null, PLAIN, numbered(0, 1));
+    DeltaSnapshot old = append(storage, null, PLAIN, numbered(0, 1));
     storage.delete(FOLDER);
     append(storage, null, PLAIN, numbered(5, 6));
 
-    assertThat(DeltaTable.commit(storage, FOLDER, Optional.of(old), adding(PLAIN, "{}"))).isEmpty();
+    assertThat(DeltaSnapshot.commit(storage, FOLDER, Optional.of(old), adding(PLAIN, "{}")))
+        .isEmpty();
     assertThat(read(storage, old.refresh())).isEqualTo(numbered(5, 6));
   }
 
@@ -112,7 +116,7 @@ class DeltaTableTest {
 
     assertThatThrownBy(() -> append(early, null, PLAIN, numbered(0, 1)))
         .isInstanceOf(UncheckedIOException.class);
-    assertThat(DeltaTable.open(storage, FOLDER)).isEmpty();
+    assertThat(DeltaSnapshot.open(storage, FOLDER)).isEmpty();
     assertThat(append(late, null, PLAIN, numbered(0, 1)).version()).isZero();
     assertThat(read(storage, open(storage))).isEqualTo(numbered(0, 1));
   }
@@ -121,7 +125,7 @@ class DeltaTableTest {
   void aWarmCommitSyncsItsFilesFirstAndNeverListsTheLog() {
     List<String> calls = new ArrayList<>();
     Storage watched = FaultyStorage.failing(storage, call -> !calls.add(call), call -> false);
-    DeltaTable table = append(watched, null, PLAIN, numbered(0, 1));
+    DeltaSnapshot table = append(watched, null, PLAIN, numbered(0, 1));
     calls.clear();
 
     replace(watched, table.refresh(), PLAIN, numbered(1, 2)).files();
@@ -135,7 +139,7 @@ class DeltaTableTest {
   void aCheckpointAloneHoldsFilesTagsVectorsAndState() throws IOException {
     KeyRange keys = new KeyRange(Key.parse("0102"), Key.parse("0103"));
     DataFile tagged = write(storage, VECTORS, numbered(0, 3)).withKeys("layout", keys);
-    DeltaTable table = commit(storage, null, adding(VECTORS, "{}", tagged));
+    DeltaSnapshot table = commit(storage, null, adding(VECTORS, "{}", tagged));
     table = hide(storage, table, Map.of(tagged, rowSet(0)));
     for (int id = 3; table.version() < 10; id++) {
       DataFile file = write(storage, VECTORS, numbered(id, id + 1));
@@ -145,21 +149,22 @@ class DeltaTableTest {
       storage.delete(commitPath(version));
     }
 
-    DeltaTable opened = open(storage);
+    DeltaSnapshot opened = open(storage);
     assertThat(opened.state()).contains("state 11");
     assertThat(opened.files()).containsExactlyInAnyOrderElementsOf(table.files());
     assertThat(opened.files().stream().flatMap(file -> file.keys("layout").stream()))
         .containsExactly(keys);
     assertThat(read(storage, opened)).containsExactlyInAnyOrderElementsOf(numbered(1, 12));
-    assertThat(DeltaTable.commit(storage, FOLDER, Optional.empty(), adding(PLAIN, "{}"))).isEmpty();
+    assertThat(DeltaSnapshot.commit(storage, FOLDER, Optional.empty(), adding(PLAIN, "{}")))
+        .isEmpty();
   }
 
   @Test
   void aFailureAtAnyStepOfACheckpointLosesNothing() throws IOException {
-    TableFormat format = format("delta.checkpointInterval", "2");
+    DeltaSchema format = format("delta.checkpointInterval", "2");
     for (int step = 1; ; step++) {
       storage.delete(FOLDER);
-      DeltaTable base = append(storage, null, format, numbered(0, 1));
+      DeltaSnapshot base = append(storage, null, format, numbered(0, 1));
       base = append(storage, base, format, numbered(1, 2));
       AtomicBoolean committed = new AtomicBoolean();
       AtomicInteger left = new AtomicInteger(step);
@@ -189,7 +194,7 @@ class DeltaTableTest {
   void vectorsAddUpAndAnEmptiedFileIsRemoved() {
     DataFile small = write(storage, VECTORS, numbered(0, 2));
     DataFile large = write(storage, VECTORS, numbered(2, 100_000));
-    DeltaTable table = commit(storage, null, adding(VECTORS, "{}", small, large));
+    DeltaSnapshot table = commit(storage, null, adding(VECTORS, "{}", small, large));
     table = hide(storage, table, Map.of(small, rowSet(0), large, rowSet(0, 99_997)));
     assertThat(read(storage, open(storage))).hasSize(99_997);
 
@@ -207,11 +212,11 @@ class DeltaTableTest {
 
   @Test
   void refusesAChangeThatDoesNotFitItsBase() {
-    DeltaTable first = append(storage, null, VECTORS, numbered(0, 3));
+    DeltaSnapshot first = append(storage, null, VECTORS, numbered(0, 3));
     DataFile stale = first.files().get(0);
-    DeltaTable table = hide(storage, first, Map.of(stale, rowSet(0)));
-    TableFormat retyped =
-        TableFormat.of(Optional.of(VECTORS), List.of(new Field("id", DataType.STRING)), Map.of());
+    DeltaSnapshot table = hide(storage, first, Map.of(stale, rowSet(0)));
+    DeltaSchema retyped =
+        DeltaSchema.of(Optional.of(VECTORS), List.of(new Field("id", DataType.STRING)), Map.of());
 
     assertThatThrownBy(() -> hide(storage, table, Map.of(stale, rowSet(1))))
         .hasMessageContaining("not in this version");
@@ -224,17 +229,17 @@ class DeltaTableTest {
 
   @Test
   void addsColumnsAndTheirFeaturesInOneCommit() {
-    DeltaTable table = append(storage, null, PLAIN, numbered(0, 1));
+    DeltaSnapshot table = append(storage, null, PLAIN, numbered(0, 1));
     List<Field> fields =
         List.of(new Field("Net Weight (kg)", DataType.TIMESTAMP_NTZ), FIELDS.get(1), FIELDS.get(0));
-    TableFormat wider = TableFormat.of(Optional.of(table.format()), fields, Map.of());
+    DeltaSchema wider = DeltaSchema.of(Optional.of(table.format()), fields, Map.of());
     LocalDateTime time = LocalDateTime.of(1, 1, 1, 0, 0);
     append(storage, table, wider, List.of(row(time, "b", 1L)));
 
-    DeltaTable opened = open(storage);
+    DeltaSnapshot opened = open(storage);
     assertThat(read(storage, opened))
         .containsExactlyInAnyOrder(row(null, "name 0", 0L), row(time, "b", 1L));
-    assertThat(TableFormat.of(Optional.of(opened.format()), fields, Map.of())).isEqualTo(wider);
+    assertThat(DeltaSchema.of(Optional.of(opened.format()), fields, Map.of())).isEqualTo(wider);
     assertThat(opened.head().definition().protocol().getWriterFeatures())
         .containsExactlyInAnyOrder("domainMetadata", "columnMapping", "timestampNtz");
     assertThat(opened.head().definition().metadata().getId())
@@ -243,21 +248,21 @@ class DeltaTableTest {
 
   @Test
   void aMappedColumnThatIsDroppedAndAddedAgainIsEmpty() {
-    TableFormat mapped = format("delta.columnMapping.mode", "name");
-    DeltaTable table = append(storage, null, mapped, numbered(0, 1));
-    TableFormat narrow = TableFormat.of(Optional.of(mapped), FIELDS.subList(0, 1), Map.of());
+    DeltaSchema mapped = format("delta.columnMapping.mode", "name");
+    DeltaSnapshot table = append(storage, null, mapped, numbered(0, 1));
+    DeltaSchema narrow = DeltaSchema.of(Optional.of(mapped), FIELDS.subList(0, 1), Map.of());
     table = commit(storage, table, adding(narrow, "{}"));
-    commit(storage, table, adding(TableFormat.of(Optional.of(narrow), FIELDS, Map.of()), "{}"));
+    commit(storage, table, adding(DeltaSchema.of(Optional.of(narrow), FIELDS, Map.of()), "{}"));
 
     assertThat(read(storage, open(storage))).containsExactly(row(0L, null));
   }
 
   @Test
   void widensATypeWithItsFiles() {
-    TableFormat narrow =
-        TableFormat.of(Optional.empty(), List.of(new Field("id", DataType.SHORT)), Map.of());
-    DeltaTable table = append(storage, null, narrow, List.of(row((short) 1)));
-    replace(storage, table, TableFormat.of(Optional.of(narrow), FIELDS, Map.of()), numbered(1, 2));
+    DeltaSchema narrow =
+        DeltaSchema.of(Optional.empty(), List.of(new Field("id", DataType.SHORT)), Map.of());
+    DeltaSnapshot table = append(storage, null, narrow, List.of(row((short) 1)));
+    replace(storage, table, DeltaSchema.of(Optional.of(narrow), FIELDS, Map.of()), numbered(1, 2));
 
     assertThat(read(storage, open(storage))).isEqualTo(numbered(1, 2));
   }
@@ -265,8 +270,8 @@ class DeltaTableTest {
   @ParameterizedTest
   @ValueSource(strings = {"delta.enableChangeDataFeed", "delta.appendOnly"})
   void somePropertiesAllowOnlyAppends(String key) {
-    TableFormat format = format(key, "true");
-    DeltaTable table = append(storage, null, format, numbered(0, 1));
+    DeltaSchema format = format(key, "true");
+    DeltaSnapshot table = append(storage, null, format, numbered(0, 1));
 
     assertThatThrownBy(() -> replace(storage, table, format, numbered(1, 2)))
         .hasFieldOrPropertyWithValue("code", ErrorCode.INVALID_PIPELINE)
@@ -300,7 +305,7 @@ class DeltaTableTest {
   @Test
   void refusesNamesThatDifferOnlyInCase() {
     List<Field> fields = List.of(new Field("val", DataType.LONG), new Field("Val", DataType.LONG));
-    assertThatThrownBy(() -> TableFormat.of(Optional.empty(), fields, Map.of()))
+    assertThatThrownBy(() -> DeltaSchema.of(Optional.empty(), fields, Map.of()))
         .hasFieldOrPropertyWithValue("code", ErrorCode.NAME_COLLISION)
         .hasMessageContaining("val and Val");
   }
@@ -319,7 +324,7 @@ class DeltaTableTest {
     commit(storage, null, adding(PLAIN, "{}"));
     editFirstCommit(text -> text.replace(from, to).replace("\"tailrace\"", "\"other\""));
 
-    DeltaTable foreign = open(storage);
+    DeltaSnapshot foreign = open(storage);
     assertThat(foreign.state()).isEmpty();
     assertThatThrownBy(() -> commit(storage, foreign, adding(PLAIN, "{}")))
         .hasFieldOrPropertyWithValue("code", ErrorCode.TABLE_UNSUPPORTED)
@@ -351,7 +356,7 @@ class DeltaTableTest {
 
   @Test
   void ourLatestCommitAloneTellsWhatAReplayOfTheLogWould() {
-    DeltaTable table = append(storage, null, PLAIN, numbered(0, 1));
+    DeltaSnapshot table = append(storage, null, PLAIN, numbered(0, 1));
     table = commit(storage, table, adding(VECTORS, "{\"at\":1}"));
     commit(storage, table, adding(VECTORS, "{\"at\":2}"));
     Storage latestOnly =
@@ -360,12 +365,12 @@ class DeltaTableTest {
 
     assertThat(open(latestOnly).state()).contains("{\"at\":2}");
     assertThat(open(latestOnly).head().definition())
-        .isEqualTo(DeltaTable.open(storage, FOLDER, 2).head().definition());
+        .isEqualTo(DeltaSnapshot.open(storage, FOLDER, 2).head().definition());
   }
 
   @Test
   void anotherWritersCommitIsHonoured() throws IOException {
-    DeltaTable table = append(storage, null, PLAIN, numbered(0, 1));
+    DeltaSnapshot table = append(storage, null, PLAIN, numbered(0, 1));
     String removal =
         "{\"remove\":{\"path\":\"%s\",\"dataChange\":true}}\n"
             .formatted(table.files().get(0).uri());
@@ -377,8 +382,8 @@ class DeltaTableTest {
 
   @Test
   void aLongLogIsOpenedAndCheckpointedWithoutListingIt() throws IOException {
-    TableFormat format = format("delta.checkpointInterval", "250");
-    DeltaTable table = append(storage, null, format, numbered(0, 1));
+    DeltaSchema format = format("delta.checkpointInterval", "250");
+    DeltaSnapshot table = append(storage, null, format, numbered(0, 1));
     while (table.version() < 503) {
       table = commit(storage, table, adding(format, "{}"));
     }
@@ -393,7 +398,7 @@ class DeltaTableTest {
     assertThat(storage.find(FOLDER + "/_delta_log/00000000000000000504.checkpoint.parquet"))
         .isPresent();
     assertThat(read(unlisted, open(unlisted))).containsExactlyInAnyOrderElementsOf(numbered(0, 5));
-    assertThat(read(storage, DeltaTable.open(storage, FOLDER, 502))).isEqualTo(numbered(0, 1));
+    assertThat(read(storage, DeltaSnapshot.open(storage, FOLDER, 502))).isEqualTo(numbered(0, 1));
     storage.delete(commitPath(506));
     assertThatThrownBy(() -> open(storage))
         .hasFieldOrPropertyWithValue("code", ErrorCode.STATE_DAMAGED);
@@ -401,7 +406,7 @@ class DeltaTableTest {
 
   @Test
   void aMissingCommitIsNoticedOnOpening() throws IOException {
-    DeltaTable table = null;
+    DeltaSnapshot table = null;
     for (int id = 0; id < 3; id++) {
       table = append(storage, table, PLAIN, numbered(id, id + 1));
     }
@@ -413,7 +418,7 @@ class DeltaTableTest {
 
   @Test
   void whatTasksCarrySurvivesSerialization() throws Exception {
-    DeltaTable table = append(storage, null, VECTORS, numbered(0, 3));
+    DeltaSnapshot table = append(storage, null, VECTORS, numbered(0, 3));
     DataFile file = hide(storage, table, Map.of(table.files().get(0), rowSet(1))).files().get(0);
     List<Object> carried = List.of(file, VECTORS, rowSet(1, 70_000));
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

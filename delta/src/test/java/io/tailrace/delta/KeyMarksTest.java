@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.KeyEncoder;
 import io.tailrace.core.rows.Vector;
+import io.tailrace.core.spi.RowSet;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
@@ -35,13 +36,13 @@ class KeyMarksTest {
             stored.get(0),
             stored.get(stored.size() - 1),
             stored.get(random.nextInt(stored.size()))));
-    KeyMarks marks = new KeyMarks();
+    SparseKeyIndex marks = new SparseKeyIndex();
     for (int from = 0, to; from < stored.size(); from = to) {
       to = Math.min(stored.size(), from + 1 + random.nextInt(5000));
       marks.add(keys(stored.subList(from, to)));
     }
 
-    RowSet candidates = KeyMarks.candidates(marks.toText(), keys(wanted));
+    RowSet candidates = SparseKeyIndex.candidates(marks.toText(), keys(wanted));
 
     assertThat(IntStream.range(0, stored.size()).filter(row -> wanted.contains(stored.get(row))))
         .isNotEmpty()
@@ -50,17 +51,17 @@ class KeyMarksTest {
 
   @Example
   void aKeyNarrowsALargeFileToOneStretch() throws IOException {
-    KeyMarks marks = new KeyMarks();
+    SparseKeyIndex marks = new SparseKeyIndex();
     marks.add(keys(IntStream.range(1_000_000, 1_300_000).mapToObj(String::valueOf).toList()));
 
-    assertThat(KeyMarks.candidates(marks.toText(), keys(List.of("1200001"))).size())
+    assertThat(SparseKeyIndex.candidates(marks.toText(), keys(List.of("1200001"))).size())
         .isEqualTo(1024);
-    assertThat(KeyMarks.candidates(marks.toText(), keys(List.of("0", "2"))).size()).isZero();
+    assertThat(SparseKeyIndex.candidates(marks.toText(), keys(List.of("0", "2"))).size()).isZero();
   }
 
   @Example
   void keysOutOfOrderAreRefused() {
-    KeyMarks marks = new KeyMarks();
+    SparseKeyIndex marks = new SparseKeyIndex();
     marks.add(keys(List.of("a", "c")));
 
     assertThatThrownBy(() -> marks.add(keys(List.of("b")))).hasMessageContaining("key order");
@@ -68,14 +69,15 @@ class KeyMarksTest {
 
   @Example
   void damagedMarksAreNeverTrusted() {
-    KeyMarks marks = new KeyMarks();
+    SparseKeyIndex marks = new SparseKeyIndex();
     marks.add(keys(List.of("a", "c")));
     byte[] bytes = Base64.getDecoder().decode(marks.toText());
     bytes[6]++;
 
     assertThatThrownBy(
             () ->
-                KeyMarks.candidates(Base64.getEncoder().encodeToString(bytes), keys(List.of("a"))))
+                SparseKeyIndex.candidates(
+                    Base64.getEncoder().encodeToString(bytes), keys(List.of("a"))))
         .hasMessageContaining("checksum");
   }
 

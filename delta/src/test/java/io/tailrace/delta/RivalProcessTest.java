@@ -9,7 +9,8 @@ import static io.tailrace.delta.Tables.read;
 import static io.tailrace.delta.Tables.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableChange;
 import io.tailrace.delta.storage.LocalStorage;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -32,18 +33,18 @@ class RivalProcessTest {
   public static void main(String[] arguments) throws IOException {
     Storage storage = new LocalStorage(Path.of(arguments[0]));
     Scanner commands = new Scanner(System.in, StandardCharsets.UTF_8);
-    Optional<DeltaTable> base = Optional.empty();
+    Optional<DeltaSnapshot> base = Optional.empty();
     TableChange change = null;
     while (commands.hasNextLine()) {
       boolean won = true;
       switch (commands.nextLine()) {
         case "lock" -> won = storage.tryLock("lock").isPresent();
         case "prepare" -> {
-          base = DeltaTable.open(storage, FOLDER);
+          base = DeltaSnapshot.open(storage, FOLDER);
           long next = base.map(table -> table.version() + 1).orElse(0L);
           change = adding(PLAIN, "{}", write(storage, PLAIN, numbered(next, next + 1)));
         }
-        default -> won = DeltaTable.commit(storage, FOLDER, base, change).isPresent();
+        default -> won = DeltaSnapshot.commit(storage, FOLDER, base, change).isPresent();
       }
       System.out.println(won);
     }

@@ -5,7 +5,10 @@ import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.RowSet;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableChange;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,12 +22,12 @@ final class Tables {
   static final String FOLDER = "dbo/my orders";
   static final List<Field> FIELDS =
       List.of(new Field("id", DataType.LONG), new Field("name", DataType.STRING));
-  static final TableFormat PLAIN = TableFormat.of(Optional.empty(), FIELDS, Map.of());
+  static final DeltaSchema PLAIN = DeltaSchema.of(Optional.empty(), FIELDS, Map.of());
 
   private Tables() {}
 
-  static TableFormat format(String key, String value) {
-    return TableFormat.of(Optional.empty(), FIELDS, Map.of(key, value));
+  static DeltaSchema format(String key, String value) {
+    return DeltaSchema.of(Optional.empty(), FIELDS, Map.of(key, value));
   }
 
   static List<Object> row(Object... values) {
@@ -51,55 +54,55 @@ final class Tables {
     return batch;
   }
 
-  static DataFile write(Storage storage, TableFormat format, List<List<Object>> rows) {
+  static DataFile write(Storage storage, DeltaSchema format, List<List<Object>> rows) {
     try (DataFileWriter writer = DataFileWriter.create(storage, FOLDER, format)) {
       writer.write(batch(format.fields(), rows));
       return writer.finish();
     }
   }
 
-  static TableChange adding(TableFormat format, String state, DataFile... files) {
+  static TableChange adding(DeltaSchema format, String state, DataFile... files) {
     return new TableChange(format, List.of(files), List.of(), Map.of(), state, true, "WRITE");
   }
 
-  static DeltaTable commit(Storage storage, DeltaTable base, TableChange change) {
-    return DeltaTable.commit(storage, FOLDER, Optional.ofNullable(base), change).orElseThrow();
+  static DeltaSnapshot commit(Storage storage, DeltaSnapshot base, TableChange change) {
+    return DeltaSnapshot.commit(storage, FOLDER, Optional.ofNullable(base), change).orElseThrow();
   }
 
-  static DeltaTable append(
-      Storage storage, DeltaTable base, TableFormat format, List<List<Object>> rows) {
+  static DeltaSnapshot append(
+      Storage storage, DeltaSnapshot base, DeltaSchema format, List<List<Object>> rows) {
     return commit(storage, base, adding(format, "{}", write(storage, format, rows)));
   }
 
-  static DeltaTable replace(
-      Storage storage, DeltaTable base, TableFormat format, List<List<Object>> rows) {
+  static DeltaSnapshot replace(
+      Storage storage, DeltaSnapshot base, DeltaSchema format, List<List<Object>> rows) {
     List<DataFile> added = List.of(write(storage, format, rows));
     return commit(
         storage, base, new TableChange(format, added, base.files(), Map.of(), "{}", true, "MERGE"));
   }
 
-  static DeltaTable hide(Storage storage, DeltaTable base, Map<DataFile, RowSet> rows) {
+  static DeltaSnapshot hide(Storage storage, DeltaSnapshot base, Map<DataFile, RowSet> rows) {
     return commit(
         storage,
         base,
         new TableChange(base.format(), List.of(), List.of(), rows, "{}", true, "MERGE"));
   }
 
-  static DeltaTable open(Storage storage) {
-    return DeltaTable.open(storage, FOLDER).orElseThrow();
+  static DeltaSnapshot open(Storage storage) {
+    return DeltaSnapshot.open(storage, FOLDER).orElseThrow();
   }
 
-  static List<Integer> allColumns(TableFormat format) {
+  static List<Integer> allColumns(DeltaSchema format) {
     return IntStream.range(0, format.fields().size()).boxed().toList();
   }
 
-  static List<List<Object>> read(Storage storage, DeltaTable table) {
+  static List<List<Object>> read(Storage storage, DeltaSnapshot table) {
     return table.files().stream()
         .flatMap(file -> read(storage, table.format(), file).stream())
         .toList();
   }
 
-  static List<List<Object>> read(Storage storage, TableFormat format, DataFile file) {
+  static List<List<Object>> read(Storage storage, DeltaSchema format, DataFile file) {
     return drain(DataFileReader.open(storage, FOLDER, format, file, allColumns(format))).stream()
         .map(row -> row.subList(0, row.size() - 1))
         .toList();

@@ -15,7 +15,8 @@ import static io.tailrace.delta.Tables.rowSet;
 import static io.tailrace.delta.Tables.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.storage.LocalStorage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,63 +43,63 @@ class UpkeepTest {
     age(FOLDER);
     write(storage, PLAIN, numbered(3, 4));
 
-    assertThat(Upkeep.vacuum(storage, FOLDER, 1, () -> true)).isZero();
-    assertThat(Upkeep.vacuum(storage, FOLDER, 1, () -> false)).isEqualTo(1);
+    assertThat(Maintenance.vacuum(storage, FOLDER, 1, () -> true)).isZero();
+    assertThat(Maintenance.vacuum(storage, FOLDER, 1, () -> false)).isEqualTo(1);
     assertThat(storage.find(FOLDER + "/" + oldOrphan.path())).isEmpty();
-    assertThat(read(storage, DeltaTable.open(storage, FOLDER, 0))).isEqualTo(numbered(0, 1));
+    assertThat(read(storage, DeltaSnapshot.open(storage, FOLDER, 0))).isEqualTo(numbered(0, 1));
   }
 
   @Test
   void vacuumKeepsTheFilesAndVectorsOfKeptVersions() throws IOException {
-    TableFormat format =
-        TableFormat.of(
+    DeltaSchema format =
+        DeltaSchema.of(
             Optional.empty(),
             FIELDS,
             Map.of(
                 "delta.enableDeletionVectors", "true",
                 "delta.deletedFileRetentionDuration", "interval 0 seconds"));
-    DeltaTable table = append(storage, null, format, numbered(0, 1));
+    DeltaSnapshot table = append(storage, null, format, numbered(0, 1));
     table = replace(storage, table, format, numbered(0, 5));
     for (int row = 0; row < 3; row++) {
       table = hide(storage, table, Map.of(table.files().get(0), rowSet(row)));
     }
     age(FOLDER);
 
-    assertThat(Upkeep.vacuum(storage, FOLDER, 3, () -> false)).isEqualTo(2);
-    assertThat(read(storage, DeltaTable.open(storage, FOLDER, 3))).isEqualTo(numbered(2, 5));
+    assertThat(Maintenance.vacuum(storage, FOLDER, 3, () -> false)).isEqualTo(2);
+    assertThat(read(storage, DeltaSnapshot.open(storage, FOLDER, 3))).isEqualTo(numbered(2, 5));
     assertThat(read(storage, open(storage))).isEqualTo(numbered(3, 5));
   }
 
   @Test
   void theLogIsCleanedUpToAnExpiredCheckpointAndAStaleWriterLoses() throws IOException {
-    TableFormat format = format("delta.checkpointInterval", "2");
-    DeltaTable first = append(storage, null, format, numbered(0, 1));
-    DeltaTable table = first;
+    DeltaSchema format = format("delta.checkpointInterval", "2");
+    DeltaSnapshot first = append(storage, null, format, numbered(0, 1));
+    DeltaSnapshot table = first;
     for (int id = 1; id < 6; id++) {
       table = append(storage, table, format, numbered(id, id + 1));
     }
-    assertThat(Upkeep.cleanLog(storage, FOLDER, 5, () -> false)).isZero();
+    assertThat(Maintenance.cleanLog(storage, FOLDER, 5, () -> false)).isZero();
     age(FOLDER + "/_delta_log");
 
-    assertThat(Upkeep.cleanLog(storage, FOLDER, 3, () -> false)).isEqualTo(2);
-    assertThat(read(storage, DeltaTable.open(storage, FOLDER, 3))).hasSize(4);
-    assertThat(DeltaTable.commit(storage, FOLDER, Optional.of(first), adding(format, "{}")))
+    assertThat(Maintenance.cleanLog(storage, FOLDER, 3, () -> false)).isEqualTo(2);
+    assertThat(read(storage, DeltaSnapshot.open(storage, FOLDER, 3))).hasSize(4);
+    assertThat(DeltaSnapshot.commit(storage, FOLDER, Optional.of(first), adding(format, "{}")))
         .isEmpty();
     assertThat(first.refresh().version()).isEqualTo(5);
   }
 
   @Test
   void vacuumKeepsAnOldFileThatWasRemovedSeveralCheckpointsAgo() throws IOException {
-    TableFormat format = format("delta.checkpointInterval", "2");
-    DeltaTable table = append(storage, null, format, numbered(0, 1));
+    DeltaSchema format = format("delta.checkpointInterval", "2");
+    DeltaSnapshot table = append(storage, null, format, numbered(0, 1));
     age(FOLDER);
     age(FOLDER + "/_delta_log");
     for (int id = 1; id < 8; id++) {
       table = replace(storage, table, format, numbered(id, id + 1));
     }
 
-    assertThat(Upkeep.vacuum(storage, FOLDER, 7, () -> false)).isZero();
-    assertThat(read(storage, DeltaTable.open(storage, FOLDER, 0))).isEqualTo(numbered(0, 1));
+    assertThat(Maintenance.vacuum(storage, FOLDER, 7, () -> false)).isZero();
+    assertThat(read(storage, DeltaSnapshot.open(storage, FOLDER, 0))).isEqualTo(numbered(0, 1));
   }
 
   private void age(String folder) throws IOException {

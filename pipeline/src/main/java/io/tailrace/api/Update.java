@@ -3,11 +3,11 @@ package io.tailrace.api;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -92,7 +92,7 @@ public final class Update {
     Relay relay = new Relay();
     UpdateReport report;
     try {
-      report = new Updater(spec).run(request, relay, cancellation);
+      report = new UpdateRunner(spec).run(request, relay, cancellation);
     } catch (TailraceException e) {
       throw new PipelineException(e);
     }

@@ -1,6 +1,6 @@
 package io.tailrace.proof;
 
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.time.Instant;

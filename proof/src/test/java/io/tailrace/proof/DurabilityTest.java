@@ -3,11 +3,11 @@ package io.tailrace.proof;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.event.Event;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.file.PipelineFile;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.simulator.Simulator;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -77,7 +77,7 @@ class DurabilityTest {
                   .formatted(server.jdbcUrl("proof")));
       recording.enable(SYNC).withoutThreshold();
       recording.start();
-      new Updater(PipelineFile.load(file))
+      new UpdateRunner(PipelineFile.load(file))
           .run(
               UpdateRequest.of(UpdateRequest.Cause.API_CALL),
               new UpdateListener() {

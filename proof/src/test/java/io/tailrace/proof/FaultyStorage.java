@@ -1,6 +1,6 @@
 package io.tailrace.proof;
 
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

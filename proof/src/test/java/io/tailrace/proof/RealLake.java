@@ -1,13 +1,13 @@
 package io.tailrace.proof;
 
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.proof.oracle.Violation;
 import java.io.File;
 import java.io.IOException;
@@ -45,11 +45,11 @@ record RealLake(Path root) {
       Files.setLastModifiedTime(
           root.resolve(path), java.nio.file.attribute.FileTime.from(Instant.now().minus(pause)));
     }
-    Seams real = Seams.of(pipeline);
+    Environment real = Environment.of(pipeline);
     UpdateReport report =
-        new Updater(
+        new UpdateRunner(
                 pipeline,
-                new Seams(
+                new Environment(
                     new Ahead(real.clock(), pause), real.storage(), real.runner(), real.tuning()))
             .run(
                 UpdateRequest.of(UpdateRequest.Cause.API_CALL),

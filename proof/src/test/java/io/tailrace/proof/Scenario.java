@@ -1,6 +1,6 @@
 package io.tailrace.proof;
 
-import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.proof.oracle.Target;
 import io.tailrace.simulator.endpoint.Variation;
 import java.time.Duration;
@@ -30,7 +30,7 @@ record Scenario(
     List<Variation> variations,
     int parallelism,
     int batchRows,
-    Tuning tuning) {
+    Limits tuning) {
 
   /** Ways of logging a key update, any of which a real server may have. */
   private static final List<Variation> VARIATIONS =
@@ -88,7 +88,7 @@ record Scenario(
         VARIATIONS.stream().filter(unused -> random.nextInt(3) == 0).toList(),
         random.nextInt(1, 4),
         Dice.pick(random, List.of(8, 30, 1000, 1000)),
-        new Tuning(
+        new Limits(
             Dice.pick(random, List.of(1, 4, 50_000)),
             Dice.pick(random, List.of(5, 11, 1000)),
             Dice.pick(random, List.of(512, 1 << 20, 1 << 20)),

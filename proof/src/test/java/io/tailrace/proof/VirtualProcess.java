@@ -2,17 +2,17 @@ package io.tailrace.proof;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.task.Outcome;
 import io.tailrace.pipeline.task.Task;
 import io.tailrace.pipeline.task.TaskContext;
 import io.tailrace.pipeline.task.TaskRunner;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.proof.oracle.Violation;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -32,7 +32,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One run of the production {@link Updater}, with its own clock, storage and runner of tasks. */
+/**
+ * One run of the production {@link UpdateRunner}, with its own clock, storage and runner of tasks.
+ */
 final class VirtualProcess implements Clock, TaskRunner {
   /** Unwinds a process that has died. Whatever it tries on the way throws this again. */
   private static final class Death extends Error {
@@ -70,8 +72,10 @@ final class VirtualProcess implements Clock, TaskRunner {
     VirtualProcess outer = world.running;
     world.running = this;
     try {
-      Seams seams = new Seams(this, storage, () -> this, parallelism -> world.scenario.tuning());
-      UpdateReport report = new Updater(world.pipeline, seams).run(request, listener, cancellation);
+      Environment seams =
+          new Environment(this, storage, () -> this, parallelism -> world.scenario.tuning());
+      UpdateReport report =
+          new UpdateRunner(world.pipeline, seams).run(request, listener, cancellation);
       return dead ? Optional.empty() : Optional.of(report);
     } catch (Death death) {
       return Optional.empty();

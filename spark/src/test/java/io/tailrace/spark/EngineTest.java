@@ -5,17 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.task.Outcome;
 import io.tailrace.pipeline.task.Task;
 import io.tailrace.pipeline.task.TaskContext;
 import io.tailrace.pipeline.task.TaskRunner;
 import io.tailrace.pipeline.testing.Rig;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.simulator.Fault;
 import java.util.List;
 import java.util.Set;
@@ -65,7 +65,7 @@ class EngineTest extends SparkFixture {
   void aTaskThatRunsTwiceAtOnceWritesNoRowTwice() {
     EveryKind tables = new EveryKind(rig);
     PipelineSpec pipeline = rig.set("engine", ON_SPARK).pipeline();
-    Seams seams = Seams.of(pipeline);
+    Environment seams = Environment.of(pipeline);
     TaskRunner engine = seams.runner().get();
     TaskRunner speculating =
         new TaskRunner() {
@@ -89,9 +89,10 @@ class EngineTest extends SparkFixture {
         () -> {
           source.capture();
           Rig.converged(
-              new Updater(
+              new UpdateRunner(
                       pipeline,
-                      new Seams(seams.clock(), seams.storage(), () -> speculating, seams.tuning()))
+                      new Environment(
+                          seams.clock(), seams.storage(), () -> speculating, seams.tuning()))
                   .run(
                       UpdateRequest.of(UpdateRequest.Cause.API_CALL),
                       new UpdateListener() {},

@@ -21,17 +21,18 @@ public final class CaptureAdmin {
 
   public static String enableTable(TableName table) {
     return "EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s, @role_name = NULL;"
-        .formatted(Batch.text(table.schema()), Batch.text(table.table()));
+        .formatted(SqlBatch.text(table.schema()), SqlBatch.text(table.table()));
   }
 
   public static String grantSelect(TableName table, String user) {
-    return Grants.select(Batch.name(table), user);
+    return Grants.select(SqlBatch.name(table), user);
   }
 
   /** Tailrace reads no net changes, and their index would slow capture. */
   static String enableTable(TableName table, String instance) {
     return "EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s,\n  @capture_instance = %s, @role_name = NULL, @supports_net_changes = 0;"
-        .formatted(Batch.text(table.schema()), Batch.text(table.table()), Batch.text(instance));
+        .formatted(
+            SqlBatch.text(table.schema()), SqlBatch.text(table.table()), SqlBatch.text(instance));
   }
 
   public static String defaultInstance(TableName table) {
@@ -39,7 +40,7 @@ public final class CaptureAdmin {
   }
 
   public static String grantChanges(String instance, String user) {
-    return Grants.select(Batch.changeTable(instance), user);
+    return Grants.select(SqlBatch.changeTable(instance), user);
   }
 
   static String grantCommitTimes(String user) {
@@ -47,11 +48,11 @@ public final class CaptureAdmin {
   }
 
   public static String makeOwner(String user) {
-    return "ALTER ROLE db_owner ADD MEMBER %s;".formatted(Batch.name(user));
+    return "ALTER ROLE db_owner ADD MEMBER %s;".formatted(SqlBatch.name(user));
   }
 
   public static String allowSnapshots(String database) {
-    return "ALTER DATABASE %s SET ALLOW_SNAPSHOT_ISOLATION ON;".formatted(Batch.name(database));
+    return "ALTER DATABASE %s SET ALLOW_SNAPSHOT_ISOLATION ON;".formatted(SqlBatch.name(database));
   }
 
   /** In whole minutes, rounded up. */
@@ -67,7 +68,7 @@ public final class CaptureAdmin {
     String columns =
         table.columns().stream()
             .filter(column -> further.contains(column) || table.captured(column.id()).isPresent())
-            .map(column -> Batch.name(column.name()))
+            .map(column -> SqlBatch.name(column.name()))
             .collect(Collectors.joining(", "));
     String index = present.indexName();
     boolean namesIndex =
@@ -76,20 +77,20 @@ public final class CaptureAdmin {
             + " @capture_instance = %s, @role_name = %s, @supports_net_changes = 0,%s"
             + " @captured_column_list = %s;")
         .formatted(
-            Batch.text(table.name().schema()),
-            Batch.text(table.name().table()),
-            Batch.text(name),
-            Batch.text(present.roleName()),
-            namesIndex ? " @index_name = " + Batch.text(index) + "," : "",
-            Batch.text(columns));
+            SqlBatch.text(table.name().schema()),
+            SqlBatch.text(table.name().table()),
+            SqlBatch.text(name),
+            SqlBatch.text(present.roleName()),
+            namesIndex ? " @index_name = " + SqlBatch.text(index) + "," : "",
+            SqlBatch.text(columns));
   }
 
   public static String disable(CaptureInstance instance) {
     return "EXEC sys.sp_cdc_disable_table @source_schema = %s, @source_name = %s, @capture_instance = %s;"
         .formatted(
-            Batch.text(instance.source().schema()),
-            Batch.text(instance.source().table()),
-            Batch.text(instance.name()));
+            SqlBatch.text(instance.source().schema()),
+            SqlBatch.text(instance.source().table()),
+            SqlBatch.text(instance.name()));
   }
 
   public void create(TableDescription table, String name, List<SourceColumn> further) {
@@ -103,8 +104,8 @@ public final class CaptureAdmin {
   /** Both wait for the table's open transactions, and writers queue behind them while they do. */
   private void run(TableName table, String statement) {
     queries.read(
-        Batch.name(table),
-        Batch.of("SET LOCK_TIMEOUT 5000;").add(statement).add("SET LOCK_TIMEOUT -1;"),
+        SqlBatch.name(table),
+        SqlBatch.of("SET LOCK_TIMEOUT 5000;").add(statement).add("SET LOCK_TIMEOUT -1;"),
         results -> true);
   }
 }

@@ -1,9 +1,13 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.log.ChangeCursor;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Tile;
+import io.tailrace.core.spi.ChangeRead;
+import io.tailrace.core.spi.PerKey;
+import io.tailrace.core.spi.RowSink;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.LocalDateTime;
@@ -25,7 +29,7 @@ public final class ChangeReader {
 
   /** Deals a batch's change rows into equal tiles, on the server. */
   public List<Tile> tiles(String instance, LsnRange range, int count) {
-    Batch batch = new Batch();
+    SqlBatch batch = new SqlBatch();
     batch.add(
         """
         SELECT MAX(lsn), COUNT_BIG(*) FROM (
@@ -34,17 +38,17 @@ public final class ChangeReader {
         ) AS dealt GROUP BY tile ORDER BY tile;"""
             .formatted(
                 count,
-                Batch.changeTable(instance),
+                SqlBatch.changeTable(instance),
                 batch.value(range.after()),
                 batch.value(range.through())));
     return queries.read(
-        Batch.changeTable(instance),
+        SqlBatch.changeTable(instance),
         batch,
         results -> results.list(row -> new Tile(Lsn.of(row.getBytes(1)), row.getLong(2))));
   }
 
   /** As {@link #read}, but a read that fails does so alone. The answers are by index. */
-  public Answers<Integer, ChangeRead.Result> readEach(
+  public PerKey<Integer, ChangeRead.Result> readEach(
       List<ChangeRead> reads, List<? extends RowSink> sinks) {
     return Queries.isolating(
         IntStream.range(0, reads.size()).boxed().toList(),
@@ -61,15 +65,15 @@ public final class ChangeReader {
    * purged range reads as empty, so only a watermark taken after a read proves that it was whole.
    */
   public List<ChangeRead.Result> read(List<ChangeRead> reads, List<? extends RowSink> sinks) {
-    Batch batch = Batch.of("SELECT sys.fn_cdc_get_max_lsn();");
+    SqlBatch batch = SqlBatch.of("SELECT sys.fn_cdc_get_max_lsn();");
     for (ChangeRead read : reads) {
       batch.add(select(read, batch));
       batch.add(
           "SELECT sys.fn_cdc_map_lsn_to_time(%s);".formatted(batch.value(read.witness().lsn())));
-      batch.add("SELECT sys.fn_cdc_get_min_lsn(%s);".formatted(Batch.text(read.instance())));
+      batch.add("SELECT sys.fn_cdc_get_min_lsn(%s);".formatted(SqlBatch.text(read.instance())));
     }
     return queries.read(
-        reads.size() == 1 ? Batch.changeTable(reads.get(0).instance()) : Queries.CATALOG,
+        reads.size() == 1 ? SqlBatch.changeTable(reads.get(0).instance()) : Queries.CATALOG,
         batch,
         results -> {
           sinks.forEach(RowSink::restart);
@@ -86,7 +90,7 @@ public final class ChangeReader {
             requireRetained(read, Lsn.ifKnown(results.row().getBytes(1)));
             if (read.witness().serverTime() != null
                 && !read.witness().serverTime().equals(witnessTime)) {
-              throw new SourceChanged("the commit %s is gone".formatted(read.witness().lsn()));
+              throw new SchemaDrift("the commit %s is gone".formatted(read.witness().lsn()));
             }
             rows.requireCommitTimes();
           }
@@ -103,7 +107,7 @@ public final class ChangeReader {
 
   private static void requireRetained(ChangeRead read, Optional<Lsn> lowWatermark) {
     if (lowWatermark.isEmpty()) {
-      throw new SourceChanged(
+      throw new SchemaDrift(
           "capture instance %s shows no low watermark: it is gone, or the login lacks SELECT on %s"
               .formatted(read.instance(), read.table()));
     }
@@ -112,7 +116,7 @@ public final class ChangeReader {
     }
   }
 
-  private static String select(ChangeRead read, Batch batch) {
+  private static String select(ChangeRead read, SqlBatch batch) {
     return """
         SELECT TOP (%s) c.[__$operation], c.[__$start_lsn], m.tran_end_time, c.[__$seqval], %s%s%s
         FROM %s AS c LEFT JOIN cdc.lsn_time_mapping AS m ON m.start_lsn = c.[__$start_lsn]
@@ -125,12 +129,12 @@ public final class ChangeReader {
             ColumnReaders.ofChanges(read.columns()).expressions().stream()
                 .map(expression -> ", " + expression)
                 .collect(Collectors.joining()),
-            Batch.changeTable(read.instance()),
+            SqlBatch.changeTable(read.instance()),
             where(read, batch),
             read.hasCommandId() ? COMMAND_ID + ", " : "");
   }
 
-  private static String where(ChangeRead read, Batch batch) {
+  private static String where(ChangeRead read, SqlBatch batch) {
     ChangeCursor cursor = read.cursor();
     if (cursor == null) {
       return "c.[__$start_lsn] > %s AND c.[__$start_lsn] <= %s"

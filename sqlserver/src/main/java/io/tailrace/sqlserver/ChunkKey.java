@@ -1,6 +1,7 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.spi.SnapshotSplit;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,7 +38,7 @@ record ChunkKey(List<SourceColumn> columns) {
    * Conditions that share no row and together are the chunk. T-SQL has no comparison of rows, and
    * one condition with ORs would seek on the first column alone.
    */
-  List<String> conditions(Chunk chunk) {
+  List<String> conditions(SnapshotSplit chunk) {
     List<String> conditions = new ArrayList<>();
     List<String> lowerSides = new ArrayList<>(sides(chunk.after(), ">", ">"));
     // In key order, so that the rows mostly arrive sorted.
@@ -67,7 +68,7 @@ record ChunkKey(List<SourceColumn> columns) {
   }
 
   static String name(SourceColumn column) {
-    return "c." + Batch.name(column.name());
+    return "c." + SqlBatch.name(column.name());
   }
 
   private static String asText(SourceColumn column) {
@@ -93,7 +94,8 @@ record ChunkKey(List<SourceColumn> columns) {
   static String fromText(SourceColumn column, String text) {
     String type = column.type().name().equals("timestamp") ? "binary(8)" : column.type().toString();
     if (!travelsAsBytes(column)) {
-      return "CONVERT(%s, %s%s)".formatted(type, Batch.text(text), isTime(column) ? ", 121" : "");
+      return "CONVERT(%s, %s%s)"
+          .formatted(type, SqlBatch.text(text), isTime(column) ? ", 121" : "");
     }
     String value = "0x" + HexFormat.of().formatHex(HexFormat.of().parseHex(text.substring(2)));
     if (isText(column)) {

@@ -44,7 +44,7 @@ record ColumnCodec(String expression, boolean keepsType, Decoder decoder) {
       "CAST(SQL_VARIANT_PROPERTY(%s, 'BaseType') AS nvarchar(128))";
 
   static ColumnCodec of(StoredColumn column) {
-    String name = "c." + Batch.name(column.sourceName());
+    String name = "c." + SqlBatch.name(column.sourceName());
     return switch (column.sourceType().name()) {
       // The driver shifts or rejects offset times before 1582, but reads a datetime2 right.
       case "datetimeoffset" ->
@@ -69,7 +69,7 @@ record ColumnCodec(String expression, boolean keepsType, Decoder decoder) {
 
   /** The column that is selected just before a large one, to say what is coming. */
   static String length(StoredColumn column) {
-    return "DATALENGTH(c.%s)".formatted(Batch.name(column.sourceName()));
+    return "DATALENGTH(c.%s)".formatted(SqlBatch.name(column.sourceName()));
   }
 
   /** Decodes a value, given its {@link #length} if it has one, else zero. */

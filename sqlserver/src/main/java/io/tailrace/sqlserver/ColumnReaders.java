@@ -1,5 +1,6 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.schema.SourceType;
@@ -74,7 +75,7 @@ final class ColumnReaders {
       }
       position += large[i] ? 1 : 0;
       if (codec.keepsType() && !hasType(result, position, columns.get(i).sourceType())) {
-        throw new SourceChanged(
+        throw new SchemaDrift(
             "column %s is no longer %s"
                 .formatted(columns.get(i).sourceName(), columns.get(i).sourceType()));
       }

@@ -1,7 +1,7 @@
 package io.tailrace.sqlserver;
 
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -48,8 +48,8 @@ final class CommitTimes {
     return zone;
   }
 
-  Commit commit(Lsn lsn, LocalDateTime serverTime) {
-    return new Commit(lsn, toUtc(lsn, serverTime), serverTime);
+  Position commit(Lsn lsn, LocalDateTime serverTime) {
+    return new Position(lsn, toUtc(lsn, serverTime), serverTime);
   }
 
   Instant toUtc(Lsn lsn, LocalDateTime serverTime) {
@@ -68,8 +68,8 @@ final class CommitTimes {
 
   void resolve(RepeatedHour hour, Queries queries) {
     DateTimeFormatter format = DateTimeFormatter.ISO_LOCAL_DATE_TIME;
-    Batch batch =
-        Batch.of("SELECT sys.fn_cdc_get_max_lsn();")
+    SqlBatch batch =
+        SqlBatch.of("SELECT sys.fn_cdc_get_max_lsn();")
             .add(
                 """
                 SELECT MIN(start_lsn) FROM (

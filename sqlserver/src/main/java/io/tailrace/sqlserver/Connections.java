@@ -2,7 +2,7 @@ package io.tailrace.sqlserver;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
 import io.tailrace.core.model.ConnectionSpec;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Deque;

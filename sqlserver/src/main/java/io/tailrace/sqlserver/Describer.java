@@ -1,5 +1,6 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.CapturedColumn;
 import io.tailrace.core.schema.SourceColumn;
@@ -36,8 +37,8 @@ record Describer(Queries queries) {
     String sources = ids(instances.stream().map(CaptureInstance::sourceObjectId));
     String changeTables = ids(instances.stream().map(CaptureInstance::objectId));
     // An alias type has its base type's system id. CLR types all share 240, and differ by name.
-    Batch batch =
-        Batch.of(
+    SqlBatch batch =
+        SqlBatch.of(
             """
             SELECT object_id, column_id, name,
               TYPE_NAME(CASE WHEN system_type_id = 240 OR user_type_id < 256 THEN user_type_id ELSE system_type_id END),
@@ -55,7 +56,7 @@ record Describer(Queries queries) {
     for (CaptureInstance instance : instances) {
       batch.add(
           "EXEC sys.sp_cdc_get_captured_columns @capture_instance = %s;"
-              .formatted(Batch.text(instance.name())));
+              .formatted(SqlBatch.text(instance.name())));
     }
     return queries.read(Queries.CATALOG, batch, results -> read(instances, results));
   }
@@ -100,7 +101,7 @@ record Describer(Queries queries) {
   private List<CapturedColumn> withTypes(
       CaptureInstance instance, List<Captured> captured, List<SourceColumn> changeTable) {
     if (changeTable.isEmpty()) {
-      throw queries.connections().errors().hidden(Batch.changeTable(instance.name()));
+      throw queries.connections().errors().hidden(SqlBatch.changeTable(instance.name()));
     }
     Map<String, SourceType> types = new HashMap<>();
     changeTable.forEach(column -> types.put(column.name(), column.type()));
@@ -108,7 +109,7 @@ record Describer(Queries queries) {
     for (Captured column : captured) {
       SourceType type = types.get(column.name());
       if (type == null) {
-        throw new SourceChanged("the change table of " + instance.name() + " was replaced");
+        throw new SchemaDrift("the change table of " + instance.name() + " was replaced");
       }
       columns.add(new CapturedColumn(column.id(), column.ordinal(), column.name(), type));
     }

@@ -21,7 +21,7 @@ final class Grants {
     String principal =
         user == null || user.equals(OWNER) || user.equals(GUEST)
             ? "<a user for this login>"
-            : Batch.name(user);
+            : SqlBatch.name(user);
     return "GRANT SELECT ON %s TO %s;".formatted(object, principal);
   }
 }

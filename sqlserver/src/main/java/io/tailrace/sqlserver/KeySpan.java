@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rows from one key up to, but without, another, in the server's order, where null comes first.
- * Unlike a {@link Chunk}'s, the key may repeat and be null.
+ * Unlike a {@link SnapshotSplit}'s, the key may repeat and be null.
  *
  * @param from values of the key's first columns, as {@link ChunkKey} spells them; empty for the
  *     start

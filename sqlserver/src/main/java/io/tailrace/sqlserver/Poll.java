@@ -1,10 +1,11 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.log.Backlog;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.Ddl;
+import io.tailrace.core.spi.PerKey;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -17,11 +18,11 @@ import java.util.Optional;
  * @param head how far capture has come; empty before its first scan
  * @param details empty if the head is the one at which the caller said that all is quiet
  */
-public record Poll(OffsetDateTime now, Optional<Commit> head, Optional<Details> details) {
+public record Poll(OffsetDateTime now, Optional<Position> head, Optional<Details> details) {
   /** A capture instance, and the place up to which it has been read. */
-  public record Target(String instance, Commit position) {}
+  public record Target(String instance, Position position) {}
 
-  public record Details(Answers<Target, Table> tables, List<CaptureInstance> instances) {}
+  public record Details(PerKey<Target, Table> tables, List<CaptureInstance> instances) {}
 
   /**
    * One target's answer.

@@ -1,11 +1,13 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Backlog;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.Ddl;
+import io.tailrace.core.spi.PerKey;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
@@ -20,7 +22,7 @@ import java.util.Optional;
 public final class Poller {
   private record Seen(
       OffsetDateTime now,
-      Optional<Commit> head,
+      Optional<Position> head,
       boolean detailed,
       Map<Poll.Target, Poll.Table> tables,
       List<CaptureInstance> instances) {}
@@ -37,17 +39,17 @@ public final class Poller {
    * @param quietAt a head up to which the caller has dealt with everything. While the head stays
    *     there, the server looks at no table.
    */
-  public Poll poll(List<Poll.Target> targets, long maxRows, Optional<Commit> quietAt) {
+  public Poll poll(List<Poll.Target> targets, long maxRows, Optional<Position> quietAt) {
     try {
       Seen seen = query(targets, maxRows, quietAt, Optional.empty());
-      return poll(seen, new Answers<>(seen.tables(), Map.of()));
-    } catch (TailraceException | SourceChanged failure) {
-      if (targets.isEmpty() || SourceErrors.concernsAllTables(failure)) {
+      return poll(seen, new PerKey<>(seen.tables(), Map.of()));
+    } catch (TailraceException | SchemaDrift failure) {
+      if (targets.isEmpty() || TailraceException.concernsAllTables(failure)) {
         throw failure;
       }
       // All parts count up to the same head, or one would miss changes that the cut includes.
       Seen first = query(List.of(), maxRows, Optional.empty(), Optional.empty());
-      Optional<Lsn> head = Optional.of(first.head().map(Commit::lsn).orElse(Lsn.ZERO));
+      Optional<Lsn> head = Optional.of(first.head().map(Position::lsn).orElse(Lsn.ZERO));
       return poll(
           first,
           Queries.isolating(
@@ -55,7 +57,7 @@ public final class Poller {
     }
   }
 
-  private static Poll poll(Seen seen, Answers<Poll.Target, Poll.Table> tables) {
+  private static Poll poll(Seen seen, PerKey<Poll.Target, Poll.Table> tables) {
     return new Poll(
         seen.now(),
         seen.head(),
@@ -65,8 +67,11 @@ public final class Poller {
   }
 
   private Seen query(
-      List<Poll.Target> targets, long maxRows, Optional<Commit> quietAt, Optional<Lsn> fixedHead) {
-    Batch batch = new Batch();
+      List<Poll.Target> targets,
+      long maxRows,
+      Optional<Position> quietAt,
+      Optional<Lsn> fixedHead) {
+    SqlBatch batch = new SqlBatch();
     batch.add("DECLARE @head binary(10) = sys.fn_cdc_get_max_lsn();");
     batch.add("SELECT SYSDATETIMEOFFSET(), @head, sys.fn_cdc_map_lsn_to_time(@head);");
     fixedHead.ifPresent(head -> batch.add("SET @head = %s;".formatted(batch.value(head))));
@@ -78,35 +83,35 @@ public final class Poller {
     batch.add("BEGIN");
     // One row past the limit shows whether the limit falls between two commits.
     targets.forEach(target -> addTable(batch, target, batch.value(maxRows + 1)));
-    batch.add(Catalog.LIST_INSTANCES).add("END");
+    batch.add(SourceMetadata.LIST_INSTANCES).add("END");
 
     String object =
-        targets.size() == 1 ? Batch.changeTable(targets.get(0).instance()) : Queries.CATALOG;
+        targets.size() == 1 ? SqlBatch.changeTable(targets.get(0).instance()) : Queries.CATALOG;
     return queries.read(
         object,
         batch,
         results -> {
           ResultSet row = results.row();
           OffsetDateTime now = row.getObject(1, OffsetDateTime.class);
-          Optional<Commit> head = commit(row, 2);
+          Optional<Position> head = commit(row, 2);
           if (fixedHead.isPresent()) {
-            ChangeReader.requireHead(head.map(Commit::lsn), fixedHead.get());
+            ChangeReader.requireHead(head.map(Position::lsn), fixedHead.get());
           }
-          if (quietAt.isPresent() && quietAt.map(Commit::lsn).equals(head.map(Commit::lsn))) {
+          if (quietAt.isPresent() && quietAt.map(Position::lsn).equals(head.map(Position::lsn))) {
             return new Seen(now, head, false, Map.of(), List.of());
           }
           Map<Poll.Target, Poll.Table> tables = new HashMap<>();
           for (Poll.Target target : targets) {
             tables.put(target, table(target, results));
           }
-          return new Seen(now, head, true, tables, results.list(Catalog::instance));
+          return new Seen(now, head, true, tables, results.list(SourceMetadata::instance));
         });
   }
 
   /**
    * Leaves in {@code @last} the end of the last whole commit within the limit, if that is reached.
    */
-  private static void addTable(Batch batch, Poll.Target target, String limit) {
+  private static void addTable(SqlBatch batch, Poll.Target target, String limit) {
     batch.add(
         """
         SELECT @rows = COUNT_BIG(*), @first = MIN(lsn), @last = MAX(lsn) FROM (
@@ -120,9 +125,9 @@ public final class Poller {
         SELECT @rows, @first, @firstTime, @last, @lastTime, @positionTime, sys.fn_cdc_get_min_lsn(%4$s);"""
             .formatted(
                 limit,
-                Batch.changeTable(target.instance()),
+                SqlBatch.changeTable(target.instance()),
                 batch.value(target.position().lsn()),
-                Batch.text(target.instance())));
+                SqlBatch.text(target.instance())));
   }
 
   private Poll.Table table(Poll.Target target, Results results) throws SQLException {
@@ -135,7 +140,7 @@ public final class Poller {
                     row.getBoolean("required_column_update")));
     ddl.sort(Comparator.comparing(Ddl::lsn));
     ResultSet row = results.row();
-    Commit position = target.position();
+    Position position = target.position();
     long rowCount = row.getLong(1);
     Backlog backlog =
         new Backlog(position, rowCount, change(row, 2, position), change(row, 4, position));
@@ -147,12 +152,14 @@ public final class Poller {
   }
 
   /** A change row's commit. One that has lost its time must still count as pending. */
-  private Optional<Commit> change(ResultSet row, int column, Commit position) throws SQLException {
+  private Optional<Position> change(ResultSet row, int column, Position position)
+      throws SQLException {
     Optional<Lsn> lsn = Lsn.ifKnown(row.getBytes(column));
-    return commit(row, column).or(() -> lsn.map(known -> new Commit(known, position.time(), null)));
+    return commit(row, column)
+        .or(() -> lsn.map(known -> new Position(known, position.time(), null)));
   }
 
-  private Optional<Commit> commit(ResultSet row, int column) throws SQLException {
+  private Optional<Position> commit(ResultSet row, int column) throws SQLException {
     Optional<Lsn> lsn = Lsn.ifKnown(row.getBytes(column));
     LocalDateTime time = row.getObject(column + 1, LocalDateTime.class);
     return time == null

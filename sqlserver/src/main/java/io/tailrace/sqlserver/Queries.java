@@ -3,8 +3,10 @@ package io.tailrace.sqlserver;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.PerKey;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -36,7 +38,7 @@ record Queries(Connections connections, CommitTimes commitTimes, Cancellation ca
    *
    * @param object the table that is read, quoted, so that a refusal can name the grant
    */
-  <T> T read(String object, Batch batch, Reading<T> reading) {
+  <T> T read(String object, SqlBatch batch, Reading<T> reading) {
     return run(object, connection -> batch.run(connection, reading));
   }
 
@@ -78,20 +80,20 @@ record Queries(Connections connections, CommitTimes commitTimes, Cancellation ca
    * Asks about many things in one round trip. If that fails for the sake of some, it finds them by
    * halving, and answers for the rest.
    */
-  static <K, V> Answers<K, V> isolating(List<K> keys, Function<List<K>, Map<K, V>> query) {
-    Answers<K, V> answers = new Answers<>(new HashMap<>(), new HashMap<>());
+  static <K, V> PerKey<K, V> isolating(List<K> keys, Function<List<K>, Map<K, V>> query) {
+    PerKey<K, V> answers = new PerKey<>(new HashMap<>(), new HashMap<>());
     isolate(keys, query, answers);
     return answers;
   }
 
   private static <K, V> void isolate(
-      List<K> keys, Function<List<K>, Map<K, V>> query, Answers<K, V> answers) {
+      List<K> keys, Function<List<K>, Map<K, V>> query, PerKey<K, V> answers) {
     try {
       if (!keys.isEmpty()) {
         answers.values().putAll(query.apply(keys));
       }
-    } catch (TailraceException | SourceChanged failure) {
-      if (SourceErrors.concernsAllTables(failure)) {
+    } catch (TailraceException | SchemaDrift failure) {
+      if (TailraceException.concernsAllTables(failure)) {
         throw failure;
       }
       if (keys.size() == 1) {

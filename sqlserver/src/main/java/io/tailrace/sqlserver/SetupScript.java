@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * @param instances those that the login may read
  */
 public record SetupScript(
-    ServerInfo server, List<Survey.Table> tables, List<CaptureInstance> instances) {
+    ServerInfo server, List<Diagnostics.Table> tables, List<CaptureInstance> instances) {
   private static final int LONGEST_INSTANCE_NAME = 100;
 
   /** Who gets the grants when the login that asks owns the database, and so can take none. */
@@ -30,14 +30,15 @@ public record SetupScript(
             "-- Makes tables ready for Tailrace. Review it, then run it as db_owner.\n");
     script.append(
         "-- Capture needs SQL Server Agent to be running, except on Azure SQL Database.\n");
-    script.append("USE %s;\nGO\n".formatted(Batch.name(server.database())));
+    script.append("USE %s;\nGO\n".formatted(SqlBatch.name(server.database())));
     if (!server.cdcEnabled()) {
       script.append(
           "\n-- This needs sysadmin, except on Azure SQL Database.\nEXEC sys.sp_cdc_enable_db;\nGO\n");
     }
     Map<TableName, List<String>> names = instanceNames();
-    List<Survey.Table> untracked = tables.stream().filter(one -> !one.table().tracked()).toList();
-    if (untracked.stream().anyMatch(Survey.Table::hasLargeColumn)) {
+    List<Diagnostics.Table> untracked =
+        tables.stream().filter(one -> !one.table().tracked()).toList();
+    if (untracked.stream().anyMatch(Diagnostics.Table::hasLargeColumn)) {
       script.append(
           """
 
@@ -48,7 +49,7 @@ public record SetupScript(
     }
     if (!untracked.isEmpty()) {
       script.append('\n');
-      for (Survey.Table table : untracked) {
+      for (Diagnostics.Table table : untracked) {
         TableName name = table.table().name();
         script
             .append(CaptureAdmin.enableTable(name, Objects.requireNonNull(names.get(name)).get(0)))
@@ -71,7 +72,7 @@ public record SetupScript(
     boolean owner = server.user().equals("dbo");
     String user = owner ? READER : server.user();
     List<String> grants = new ArrayList<>(List.of(CaptureAdmin.grantCommitTimes(user)));
-    for (Survey.Table table : tables) {
+    for (Diagnostics.Table table : tables) {
       TableName name = table.table().name();
       grants.add(CaptureAdmin.grantSelect(name, user));
       names
@@ -113,7 +114,7 @@ public record SetupScript(
                     Collectors.mapping(CaptureInstance::name, Collectors.toList())));
     Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     instances.forEach(instance -> taken.add(instance.name()));
-    for (Survey.Table table : tables) {
+    for (Diagnostics.Table table : tables) {
       if (!table.table().tracked()) {
         String name = CaptureAdmin.defaultInstance(table.table().name());
         String stem = name.substring(0, Math.min(name.length(), LONGEST_INSTANCE_NAME - 10));

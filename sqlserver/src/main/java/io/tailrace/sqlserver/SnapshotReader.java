@@ -1,11 +1,16 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.LargeValues;
+import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.StoredColumn;
-import java.io.Serializable;
+import io.tailrace.core.spi.RowSink;
+import io.tailrace.core.spi.SnapshotRead;
+import io.tailrace.core.spi.SnapshotSource;
+import io.tailrace.core.spi.SnapshotSplit;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,22 +21,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads source tables while their writers go on. It never reads uncommitted rows, since no change
  * would correct one that is rolled back.
  */
 public final class SnapshotReader {
-  /**
-   * What a read found, with times by the server's clock.
-   *
-   * @param lastRead no commit after this time is in the rows
-   * @param heldThrough every commit up to this time is in the rows; known only for whole scans
-   */
-  public record Result(long rows, Instant lastRead, @Nullable Instant heldThrough)
-      implements Serializable {}
-
   /** A waiting lock request holds up the writers behind it, and a deadlock must not cost theirs. */
   private static final String SPARE_WRITERS = "SET LOCK_TIMEOUT 5000; SET DEADLOCK_PRIORITY LOW;";
 
@@ -64,6 +59,10 @@ public final class SnapshotReader {
     this.lockTimeoutMillis = lockTimeoutMillis;
   }
 
+  public static boolean canSplitBy(List<SourceColumn> key) {
+    return !ChunkKey.of(key).columns().isEmpty();
+  }
+
   /** A reader whose chunks wait this long for a lock, or for ever at -1, and then fail for good. */
   public SnapshotReader withLockTimeout(int millis) {
     return new SnapshotReader(queries, OptionalInt.of(millis));
@@ -73,7 +72,8 @@ public final class SnapshotReader {
    * Cuts equal chunks off the start of a larger one, as the server finds them. If there are fewer
    * bounds than asked for, what follows the last is no larger than the others.
    */
-  public List<List<String>> bounds(SnapshotSource source, Chunk region, long rowsEach, int count) {
+  public List<List<String>> bounds(
+      SnapshotSource source, SnapshotSplit region, long rowsEach, int count) {
     ChunkKey key = ChunkKey.of(source.chunkKey());
     long rows = rowsEach * count;
     String following =
@@ -81,9 +81,9 @@ public final class SnapshotReader {
             .map(
                 condition ->
                     "SELECT * FROM (SELECT TOP (%s) %s FROM %s AS c WHERE %s ORDER BY %2$s) AS part"
-                        .formatted(rows, key.names(), Batch.name(source.table()), condition))
+                        .formatted(rows, key.names(), SqlBatch.name(source.table()), condition))
             .collect(Collectors.joining("\nUNION ALL "));
-    Batch batch =
+    SqlBatch batch =
         begin(source)
             .add(
                 """
@@ -98,11 +98,11 @@ public final class SnapshotReader {
   /** The lowest and highest value of a chunk key that is one integer; nothing if it has none. */
   public List<Long> extremes(SnapshotSource source) {
     String key = ChunkKey.of(source.chunkKey()).names();
-    Batch batch =
+    SqlBatch batch =
         begin(source)
             .add(
                 "SELECT MIN(%s), MAX(%1$s) FROM %s AS c;"
-                    .formatted(key, Batch.name(source.table())))
+                    .formatted(key, SqlBatch.name(source.table())))
             .add(RESET);
     return query(
         source,
@@ -115,17 +115,17 @@ public final class SnapshotReader {
   }
 
   /** Reads a chunk of a table whose rows can be matched with their changes by key. */
-  public Result read(SnapshotSource source, Chunk chunk, RowSink sink) {
+  public SnapshotRead read(SnapshotSource source, SnapshotSplit chunk, RowSink sink) {
     return read(source, ChunkKey.of(source.chunkKey()).conditions(chunk), sink);
   }
 
   /** Reads the rows in a span of the source's chunk key, which here may repeat and be null. */
-  public Result read(SnapshotSource source, KeySpan span, RowSink sink) {
+  public SnapshotRead read(SnapshotSource source, KeySpan span, RowSink sink) {
     return read(source, span.conditions(source.chunkKey()), sink);
   }
 
-  private Result read(SnapshotSource source, List<String> conditions, RowSink sink) {
-    Batch batch = begin(source).add("SELECT sys.fn_cdc_get_max_lsn();");
+  private SnapshotRead read(SnapshotSource source, List<String> conditions, RowSink sink) {
+    SqlBatch batch = begin(source).add("SELECT sys.fn_cdc_get_max_lsn();");
     conditions.forEach(condition -> batch.add(select(source, "WHERE " + condition)));
     batch.add(identity(source)).add(NOW).add(RESET);
     return query(
@@ -139,15 +139,15 @@ public final class SnapshotReader {
             rows += readRows(source, results.next(), sink);
           }
           requireSameTable(source, results);
-          return new Result(rows, now(results).plus(CLOCK_STEP), null);
+          return new SnapshotRead(rows, now(results).plus(CLOCK_STEP), null);
         });
   }
 
   /** Reads a table with no key in one scan, and finds out by commit time which changes it holds. */
-  public Result readWhole(SnapshotSource source, boolean allowTableLock, RowSink sink) {
+  public SnapshotRead readWhole(SnapshotSource source, boolean allowTableLock, RowSink sink) {
     if (source.snapshotIsolation() && queries.connections().size() > 1) {
       return queries.withRetries(
-          Batch.name(source.table()),
+          SqlBatch.name(source.table()),
           () ->
               queries
                   .connections()
@@ -155,7 +155,7 @@ public final class SnapshotReader {
                       queries.cancellation(),
                       (fence, scan) -> readFenced(source, fence, scan, sink)));
     }
-    Batch batch = Batch.of(SPARE_WRITERS);
+    SqlBatch batch = SqlBatch.of(SPARE_WRITERS);
     if (allowTableLock) {
       batch.add(lockTable(source)).add(LET_CLOCK_STEP);
     }
@@ -163,44 +163,44 @@ public final class SnapshotReader {
     batch.add(NOW).add(LET_CLOCK_STEP).add(select(source, "WITH (READCOMMITTEDLOCK)"));
     batch.add(identity(source)).add(NOW).add(allowTableLock ? "COMMIT;" : "").add(RESET);
     return queries.read(
-        Batch.name(source.table()),
+        SqlBatch.name(source.table()),
         batch,
         results -> {
           sink.restart();
           Instant started = now(results);
           long rows = readRows(source, results.next(), sink);
           requireSameTable(source, results);
-          return new Result(
+          return new SnapshotRead(
               rows, allowTableLock ? started : now(results).plus(CLOCK_STEP), started);
         });
   }
 
   /** Whether two rows have the same values in these columns, by the server's collation. */
   public boolean hasDuplicates(SnapshotSource source, List<String> columns) {
-    String names = columns.stream().map(Batch::name).collect(Collectors.joining(", "));
-    Batch batch =
+    String names = columns.stream().map(SqlBatch::name).collect(Collectors.joining(", "));
+    SqlBatch batch =
         begin(source)
             .add(
                 "SELECT TOP (1) 1 FROM %s GROUP BY %s HAVING COUNT_BIG(*) > 1;"
-                    .formatted(Batch.name(source.table()), names))
+                    .formatted(SqlBatch.name(source.table()), names))
             .add(RESET);
-    return queries.read(Batch.name(source.table()), batch, results -> results.next().next());
+    return queries.read(SqlBatch.name(source.table()), batch, results -> results.next().next());
   }
 
   /** Nothing can commit to the table while the lock is held, so the snapshot starts in a gap. */
-  private Result readFenced(SnapshotSource source, Connection fence, Connection scan, RowSink sink)
-      throws SQLException {
+  private SnapshotRead readFenced(
+      SnapshotSource source, Connection fence, Connection scan, RowSink sink) throws SQLException {
     sink.restart();
     Instant fenced =
-        Batch.of(SPARE_WRITERS)
+        SqlBatch.of(SPARE_WRITERS)
             .add(lockTable(source))
             .add(LET_CLOCK_STEP)
             .add(NOW)
             .run(fence, SnapshotReader::now);
     begin(source).add(touch(source, "")).add(NOW).run(scan, Results::next);
     // A commit that fails here would mean that the lock was lost, and with it the fence.
-    Batch.of(LET_CLOCK_STEP).add("COMMIT;").add(RESET).add(NOW).run(fence, Results::next);
-    return Batch.of(select(source, ""))
+    SqlBatch.of(LET_CLOCK_STEP).add("COMMIT;").add(RESET).add(NOW).run(fence, Results::next);
+    return SqlBatch.of(select(source, ""))
         .add("COMMIT;")
         .add(RESET)
         .add(identity(source))
@@ -209,7 +209,7 @@ public final class SnapshotReader {
             results -> {
               long rows = readRows(source, results.next(), sink);
               requireSameTable(source, results);
-              return new Result(rows, fenced, fenced);
+              return new SnapshotRead(rows, fenced, fenced);
             });
   }
 
@@ -235,14 +235,15 @@ public final class SnapshotReader {
     return rows;
   }
 
-  private Batch begin(SnapshotSource source) {
-    Batch batch = Batch.of(SPARE_WRITERS).add(source.snapshotIsolation() ? SNAPSHOT_ISOLATION : "");
+  private SqlBatch begin(SnapshotSource source) {
+    SqlBatch batch =
+        SqlBatch.of(SPARE_WRITERS).add(source.snapshotIsolation() ? SNAPSHOT_ISOLATION : "");
     lockTimeoutMillis.ifPresent(millis -> batch.add("SET LOCK_TIMEOUT " + millis + ";"));
     return batch;
   }
 
-  private <T> T query(SnapshotSource source, Batch batch, Queries.Reading<T> reading) {
-    String table = Batch.name(source.table());
+  private <T> T query(SnapshotSource source, SqlBatch batch, Queries.Reading<T> reading) {
+    String table = SqlBatch.name(source.table());
     return queries.run(
         table,
         connection -> {
@@ -261,7 +262,9 @@ public final class SnapshotReader {
     List<String> values = ColumnReaders.ofSnapshot(source.columns()).expressions();
     return "SELECT %s FROM %s AS c %s;"
         .formatted(
-            values.isEmpty() ? "1" : String.join(", ", values), Batch.name(source.table()), rest);
+            values.isEmpty() ? "1" : String.join(", ", values),
+            SqlBatch.name(source.table()),
+            rest);
   }
 
   private static String lockTable(SnapshotSource source) {
@@ -273,16 +276,16 @@ public final class SnapshotReader {
     StoredColumn column =
         source.columns().stream().filter(StoredColumn::isLive).findFirst().orElseThrow();
     return "DECLARE @any bigint; BEGIN TRANSACTION; SELECT TOP (1) @any = %s FROM %s AS c %s;"
-        .formatted(ColumnCodec.length(column), Batch.name(source.table()), hints);
+        .formatted(ColumnCodec.length(column), SqlBatch.name(source.table()), hints);
   }
 
   private static String identity(SnapshotSource source) {
-    return "SELECT OBJECT_ID(%s);".formatted(Batch.text(Batch.name(source.table())));
+    return "SELECT OBJECT_ID(%s);".formatted(SqlBatch.text(SqlBatch.name(source.table())));
   }
 
   private static void requireSameTable(SnapshotSource source, Results results) throws SQLException {
     if (results.row().getInt(1) != source.objectId()) {
-      throw new SourceChanged("the name %s passed to another table".formatted(source.table()));
+      throw new SchemaDrift("the name %s passed to another table".formatted(source.table()));
     }
   }
 

@@ -1,6 +1,7 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.ConnectionSpec;
@@ -45,13 +46,6 @@ public final class SourceErrors {
   /** Grants go to the database's user, whose name need not be the login's. */
   void useUser(String databaseUser) {
     user = databaseUser;
-  }
-
-  /** Whether no table can go on after this failure. */
-  public static boolean concernsAllTables(Throwable failure) {
-    return failure instanceof TailraceException known
-        && (known.code() == ErrorCode.SERVER_UNREACHABLE
-            || known.code() == ErrorCode.LOGIN_REFUSED);
   }
 
   /** The driver gives these failures no number. */
@@ -144,7 +138,7 @@ public final class SourceErrors {
                   object + " has no __$command_id, without which changes cannot be ordered.",
                   "Install the server's latest cumulative update (KB 3030352).",
                   cause)
-              : new SourceChanged("reading %s failed: %s".formatted(object, said));
+              : new SchemaDrift("reading %s failed: %s".formatted(object, said));
       default ->
           isConnectionLost(error)
               ? unreachable(said, cause)

@@ -1,7 +1,7 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.model.ConnectionSpec;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import java.time.Duration;
 import java.time.ZoneId;
 
@@ -41,12 +41,12 @@ public final class SqlServer implements AutoCloseable {
     return commitTimes.zone();
   }
 
-  public Catalog catalog(Cancellation cancellation) {
-    return new Catalog(queries(cancellation));
+  public SourceMetadata catalog(Cancellation cancellation) {
+    return new SourceMetadata(queries(cancellation));
   }
 
-  public Survey survey(Cancellation cancellation) {
-    return new Survey(queries(cancellation));
+  public Diagnostics survey(Cancellation cancellation) {
+    return new Diagnostics(queries(cancellation));
   }
 
   public Poller poller(Cancellation cancellation) {

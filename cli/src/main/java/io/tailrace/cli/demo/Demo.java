@@ -10,15 +10,15 @@ import io.tailrace.cli.sql.ResultPrinter;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.file.PipelineFile;
 import io.tailrace.pipeline.status.Statuses;
 import io.tailrace.pipeline.task.SystemClock;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.simulator.ScriptException;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -79,7 +79,7 @@ public final class Demo {
       lake.run(STOPS, ResultFormat.TABLE.printer(terminal, false));
 
       heading("6. The report draws the updates, the lag and each table's health.");
-      Seams seams = Seams.of(spec);
+      Environment seams = Environment.of(spec);
       Report.of(spec, seams, Statuses.withSource(spec, seams, stop), Report.USUAL_PERIOD)
           .write(claimed.report());
       terminal.println("   Open " + claimed.report() + " in a browser.");
@@ -98,7 +98,8 @@ public final class Demo {
 
   private void update(PipelineSpec spec) {
     UpdateRequest request = UpdateRequest.of(UpdateRequest.Cause.USER_ACTION);
-    UpdateReport report = UpdateDisplay.of(terminal, verbose).run(new Updater(spec), request, stop);
+    UpdateReport report =
+        UpdateDisplay.of(terminal, verbose).run(new UpdateRunner(spec), request, stop);
     terminal.println(RunResults.summary(report));
     stop.check();
     if (!report.caughtUp() || report.state() != UpdateReport.State.COMPLETED) {

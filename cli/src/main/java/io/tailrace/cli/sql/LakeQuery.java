@@ -4,9 +4,9 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.delta.EventTable;
 import io.tailrace.delta.storage.Storages;
 import io.tailrace.pipeline.state.LakeTable;
@@ -85,7 +85,7 @@ public final class LakeQuery {
     }
     for (LakeTable table : named) {
       Destination destination = table.destination();
-      Optional<DeltaTable> version = open(table);
+      Optional<DeltaSnapshot> version = open(table);
       if (version.isEmpty()) {
         warnings.accept("The Delta table of " + destination + " is missing from the storage.");
         continue;
@@ -130,11 +130,11 @@ public final class LakeQuery {
         < tables.size();
   }
 
-  private Optional<DeltaTable> open(LakeTable table) {
+  private Optional<DeltaSnapshot> open(LakeTable table) {
     String folder = table.destination().folder();
     return !latest && table.versionAtCut().isPresent()
-        ? Optional.of(DeltaTable.open(storage, folder, table.versionAtCut().getAsLong()))
-        : DeltaTable.open(storage, folder);
+        ? Optional.of(DeltaSnapshot.open(storage, folder, table.versionAtCut().getAsLong()))
+        : DeltaSnapshot.open(storage, folder);
   }
 
   private void warnOfThoseOffTheCut(List<LakeTable> named) {

@@ -5,11 +5,11 @@ import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileReader;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.delta.DeltaSnapshot;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ final class TableLoader {
   }
 
   /** Returns a query that gives the table's rows. */
-  String load(String folder, DeltaTable table) throws SQLException {
+  String load(String folder, DeltaSnapshot table) throws SQLException {
     List<Field> fields = table.format().fields();
     boolean mapped =
         !table
@@ -91,7 +91,7 @@ final class TableLoader {
     };
   }
 
-  private void copy(String folder, DeltaTable table, DataFile file, DuckDBAppender rows)
+  private void copy(String folder, DeltaSnapshot table, DataFile file, DuckDBAppender rows)
       throws SQLException {
     int width = table.format().fields().size();
     List<Integer> columns = IntStream.range(0, width).boxed().toList();

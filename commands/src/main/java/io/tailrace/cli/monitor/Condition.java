@@ -7,7 +7,7 @@ import io.tailrace.core.closure.Lag;
 import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.pipeline.status.PipelineStatus;
 import io.tailrace.pipeline.status.UpdateSummary;
 import io.tailrace.pipeline.update.TableReport;
@@ -46,7 +46,7 @@ record Condition(
                     new Table(
                         table.name(),
                         table.state(),
-                        table.position().map(Commit::time),
+                        table.position().map(Position::time),
                         table.error().map(TailraceException::code)))
             .toList();
     Optional<UpdateSummary> last = status.updates().stream().findFirst();
@@ -89,7 +89,7 @@ record Condition(
                     new Table(
                         table.destination().toString(),
                         table.state(),
-                        table.position().map(Commit::time),
+                        table.position().map(Position::time),
                         table.error().map(TailraceException::code)))
             .toList();
     return new Condition(running, reported.isEmpty() ? tables : reported, lag, stalled, error);

@@ -5,10 +5,10 @@ import io.tailrace.core.closure.Lag;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.status.PipelineStatus;
 import io.tailrace.pipeline.status.Statuses;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
@@ -27,7 +27,7 @@ public final class Monitor implements UpdateListener, AutoCloseable {
   private static final Duration PAGE_KEPT = Duration.ofSeconds(10);
 
   private final PipelineSpec pipeline;
-  private final Seams seams;
+  private final Environment seams;
   private final Cancellation stop;
   private final AtomicReference<Condition> condition = new AtomicReference<>(Condition.UNKNOWN);
   private final Metrics metrics;
@@ -35,7 +35,8 @@ public final class Monitor implements UpdateListener, AutoCloseable {
   private Optional<Endpoints.Answer> page = Optional.empty();
   private Duration pageExpires = Duration.ZERO;
 
-  private Monitor(PipelineSpec pipeline, Seams seams, ListenAddress address, Cancellation stop) {
+  private Monitor(
+      PipelineSpec pipeline, Environment seams, ListenAddress address, Cancellation stop) {
     this.pipeline = pipeline;
     this.seams = seams;
     this.stop = stop;
@@ -49,7 +50,7 @@ public final class Monitor implements UpdateListener, AutoCloseable {
    * Starts to answer. The first update may be hours away, so the lake tells how the last one went.
    */
   public static Monitor start(
-      PipelineSpec pipeline, Seams seams, ListenAddress address, Cancellation stop) {
+      PipelineSpec pipeline, Environment seams, ListenAddress address, Cancellation stop) {
     Monitor monitor = new Monitor(pipeline, seams, address, stop);
     monitor.endpoints.start();
     // A long event log must hold up neither the updates nor the probes.

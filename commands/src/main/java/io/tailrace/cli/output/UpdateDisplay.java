@@ -2,13 +2,13 @@ package io.tailrace.cli.output;
 
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.state.Events;
 import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -43,12 +43,15 @@ public final class UpdateDisplay implements UpdateListener {
   }
 
   /** Runs an update, and shows its progress and each of its errors once. */
-  public UpdateReport run(Updater updater, UpdateRequest request, Cancellation cancellation) {
+  public UpdateReport run(UpdateRunner updater, UpdateRequest request, Cancellation cancellation) {
     return run(updater, request, UpdateListener.NONE, cancellation);
   }
 
   public UpdateReport run(
-      Updater updater, UpdateRequest request, UpdateListener other, Cancellation cancellation) {
+      UpdateRunner updater,
+      UpdateRequest request,
+      UpdateListener other,
+      Cancellation cancellation) {
     shownErrors.clear();
     tracedErrors.clear();
     try {

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.apply.Difference;
 import io.tailrace.core.apply.Findings;
 import io.tailrace.core.model.Words;
-import io.tailrace.pipeline.verify.Verdict;
+import io.tailrace.pipeline.verify.VerifyResult;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class VerifyResults {
   private VerifyResults() {}
 
-  public static String text(List<Verdict> verdicts, boolean repairing) {
+  public static String text(List<VerifyResult> verdicts, boolean repairing) {
     List<String> parts = new ArrayList<>();
-    for (Verdict verdict : verdicts) {
+    for (VerifyResult verdict : verdicts) {
       verdict
           .findings()
           .filter(found -> found.differences() > 0)
@@ -39,7 +39,7 @@ public final class VerifyResults {
     return String.join("\n", parts);
   }
 
-  private static String differences(Verdict verdict, Findings found) {
+  private static String differences(VerifyResult verdict, Findings found) {
     StringBuilder text = new StringBuilder(Texts.line(verdict.destination() + ":"));
     found.listed().forEach(one -> text.append(Texts.line("  " + describe(one))));
     long unlisted = found.differences() - found.listed().size();
@@ -72,7 +72,7 @@ public final class VerifyResults {
         : Objects.toString(value, "NULL");
   }
 
-  private static List<String> cells(Verdict verdict) {
+  private static List<String> cells(VerifyResult verdict) {
     Optional<Findings> found = verdict.findings();
     return List.of(
         verdict.destination().toString(),
@@ -82,12 +82,12 @@ public final class VerifyResults {
         found.map(Findings::inFlight).map(Texts::number).orElse(Texts.UNKNOWN));
   }
 
-  private static String conclusion(List<Verdict> verdicts, boolean repairing) {
+  private static String conclusion(List<VerifyResult> verdicts, boolean repairing) {
     List<String> sentences = new ArrayList<>();
-    long repaired = differences(verdicts, Verdict.State.REPAIRED);
-    long left = differences(verdicts, Verdict.State.DIFFERENT);
+    long repaired = differences(verdicts, VerifyResult.State.REPAIRED);
+    long left = differences(verdicts, VerifyResult.State.DIFFERENT);
     long unverified =
-        verdicts.stream().filter(one -> one.state() == Verdict.State.UNVERIFIED).count();
+        verdicts.stream().filter(one -> one.state() == VerifyResult.State.UNVERIFIED).count();
     if (repaired > 0) {
       sentences.add("Repaired %s.".formatted(Words.count(repaired, "difference")));
     }
@@ -97,7 +97,7 @@ public final class VerifyResults {
               .formatted(Words.count(left, "difference")));
     }
     if (verdicts.stream()
-        .anyMatch(one -> one.state() == Verdict.State.DIFFERENT && !one.confirmed())) {
+        .anyMatch(one -> one.state() == VerifyResult.State.DIFFERENT && !one.confirmed())) {
       sentences.add(
           "Capture did not pass the comparison in time, as is usual on an idle server. If the capture job is stopped or behind, these may be changes that are still to come.");
     }
@@ -107,15 +107,15 @@ public final class VerifyResults {
     return sentences.isEmpty() ? "The lake matches the source." : String.join("\n", sentences);
   }
 
-  public static String json(List<Verdict> verdicts) {
+  public static String json(List<VerifyResult> verdicts) {
     ObjectNode json =
         JsonNodeFactory.instance
             .objectNode()
-            .put("ok", verdicts.stream().allMatch(Verdict::isRight))
-            .put("differences", differences(verdicts, Verdict.State.DIFFERENT))
-            .put("repaired", differences(verdicts, Verdict.State.REPAIRED));
+            .put("ok", verdicts.stream().allMatch(VerifyResult::isRight))
+            .put("differences", differences(verdicts, VerifyResult.State.DIFFERENT))
+            .put("repaired", differences(verdicts, VerifyResult.State.REPAIRED));
     ObjectNode tables = json.putObject("tables");
-    for (Verdict verdict : verdicts) {
+    for (VerifyResult verdict : verdicts) {
       Optional<Findings> found = verdict.findings();
       ObjectNode table =
           tables
@@ -142,7 +142,7 @@ public final class VerifyResults {
         .putPOJO("columns", difference.columns());
   }
 
-  private static long differences(List<Verdict> verdicts, Verdict.State state) {
+  private static long differences(List<VerifyResult> verdicts, VerifyResult.State state) {
     return verdicts.stream()
         .filter(verdict -> verdict.state() == state)
         .flatMap(verdict -> verdict.findings().stream())

@@ -10,7 +10,7 @@ import io.tailrace.pipeline.status.Activity;
 import io.tailrace.pipeline.status.PipelineStatus;
 import io.tailrace.pipeline.status.Series;
 import io.tailrace.pipeline.status.UpdateSummary;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -26,7 +26,7 @@ public record Report(PipelineStatus status, Activity activity, Instant made, Dur
   public static final Duration USUAL_PERIOD = Duration.ofDays(7);
 
   public static Report of(
-      PipelineSpec pipeline, Seams seams, PipelineStatus status, Duration period) {
+      PipelineSpec pipeline, Environment seams, PipelineStatus status, Duration period) {
     Instant now = seams.clock().now();
     return new Report(
         status, Activity.read(pipeline, seams.storage(), now.minus(period), now), now, period);

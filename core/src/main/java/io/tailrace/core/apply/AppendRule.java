@@ -1,7 +1,7 @@
 package io.tailrace.core.apply;
 
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
 import java.nio.charset.StandardCharsets;
@@ -35,7 +35,7 @@ final class AppendRule implements Rule {
 
   @Override
   public void snapshot(Row row) {
-    Commit start = plan.snapshotStart();
+    Position start = plan.snapshotStart();
     if (snapshotLsn == null) {
       snapshotLsn = start.lsn().toString().getBytes(StandardCharsets.UTF_8);
     }

@@ -1,6 +1,6 @@
 package io.tailrace.core.apply;
 
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.schema.TableLayout;
@@ -30,7 +30,7 @@ public record ApplyPlan(
     return overlap != null && overlap.holds(change, table);
   }
 
-  Commit snapshotStart() {
+  Position snapshotStart() {
     return Objects.requireNonNull(overlap, "snapshot rows come with an overlap").start();
   }
 

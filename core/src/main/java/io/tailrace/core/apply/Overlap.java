@@ -1,6 +1,6 @@
 package io.tailrace.core.apply;
 
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.rows.Values;
 import java.io.Serializable;
@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * @param heldThrough for a table with no key, the time up to which the snapshot holds every commit.
  *     It holds none after the last read; of one in between, nobody can tell.
  */
-public record Overlap(Commit start, Instant lastRead, @Nullable Instant heldThrough)
+public record Overlap(Position start, Instant lastRead, @Nullable Instant heldThrough)
     implements Serializable {
 
-  public boolean endedBy(Commit position) {
+  public boolean endedBy(Position position) {
     return position.isAfter(start) && position.time().isAfter(lastRead);
   }
 

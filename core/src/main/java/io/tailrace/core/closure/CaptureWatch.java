@@ -1,6 +1,6 @@
 package io.tailrace.core.closure;
 
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
@@ -10,13 +10,13 @@ import java.util.Optional;
  *
  * @param movedAt when the head was last seen to move; empty if it has not in this update
  */
-public record CaptureWatch(Optional<Commit> head, Instant now, Optional<Instant> movedAt) {
-  public static CaptureWatch first(Optional<Commit> head, Instant now) {
+public record CaptureWatch(Optional<Position> head, Instant now, Optional<Instant> movedAt) {
+  public static CaptureWatch first(Optional<Position> head, Instant now) {
     return new CaptureWatch(head, now, Optional.empty());
   }
 
-  public CaptureWatch next(Optional<Commit> newHead, Instant newNow) {
-    boolean moved = !newHead.map(Commit::lsn).equals(head.map(Commit::lsn));
+  public CaptureWatch next(Optional<Position> newHead, Instant newNow) {
+    boolean moved = !newHead.map(Position::lsn).equals(head.map(Position::lsn));
     return new CaptureWatch(newHead, newNow, moved ? Optional.of(newNow) : movedAt);
   }
 

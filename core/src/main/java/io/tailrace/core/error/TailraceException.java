@@ -49,6 +49,12 @@ public final class TailraceException extends RuntimeException {
         failure);
   }
 
+  /** Whether no table can go on after this failure. */
+  public static boolean concernsAllTables(Throwable failure) {
+    return failure instanceof TailraceException known
+        && (known.code == ErrorCode.SERVER_UNREACHABLE || known.code == ErrorCode.LOGIN_REFUSED);
+  }
+
   public ErrorCode code() {
     return code;
   }

@@ -11,20 +11,20 @@ import java.util.Optional;
  * @param limit the furthest that one batch may take the table, if that is short of the head
  */
 public record Backlog(
-    Commit position, long rowCount, Optional<Commit> oldest, Optional<Commit> limit) {
+    Position position, long rowCount, Optional<Position> oldest, Optional<Position> limit) {
 
   /** The same backlog for a batch that must also stop at a commit, such as that of a DDL. */
-  public Backlog endingAt(Commit boundary) {
+  public Backlog endingAt(Position boundary) {
     return new Backlog(
         position, rowCount, oldest, Optional.of(limit.map(boundary::earlier).orElse(boundary)));
   }
 
   /** Where the table's part of a batch ends; empty if the table is there already, or past it. */
-  public Optional<Commit> through(Commit cut) {
+  public Optional<Position> through(Position cut) {
     return Optional.of(limit.map(cut::earlier).orElse(cut)).filter(end -> end.isAfter(position));
   }
 
-  public boolean hasChangesThrough(Commit end) {
+  public boolean hasChangesThrough(Position end) {
     return oldest.isPresent() && !oldest.get().isAfter(end);
   }
 
@@ -32,8 +32,8 @@ public record Backlog(
    * The commit at which a batch ends for all tables. One that is behind the last cut has no say,
    * since cuts never move back: it catches up at its own limit and then rejoins.
    */
-  public static Commit cut(Commit head, Optional<Lsn> lastCut, Collection<Backlog> backlogs) {
-    Commit cut = head;
+  public static Position cut(Position head, Optional<Lsn> lastCut, Collection<Backlog> backlogs) {
+    Position cut = head;
     for (Backlog backlog : backlogs) {
       if (backlog.limit.isPresent()
           && lastCut.map(last -> !backlog.position.lsn().isBefore(last)).orElse(true)) {

@@ -10,11 +10,11 @@ public record Retention(Duration kept) {
   public static final Retention SHORTEST = new Retention(Duration.ofMinutes(1));
 
   /** The time left. Cleanup counts back from the newest commit, not from the clock. */
-  public Duration headroom(Commit position, Commit head) {
+  public Duration headroom(Position position, Position head) {
     return kept.minus(Duration.between(position.time(), head.time()));
   }
 
-  public boolean isNear(Commit position, Commit head) {
+  public boolean isNear(Position position, Position head) {
     return isLow(headroom(position, head));
   }
 

@@ -4,8 +4,8 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ClosureSpec;
 import java.time.Instant;
 import java.util.Optional;
@@ -131,7 +131,7 @@ class ClosurePolicyTest {
     return new Progress(capture, true, false, false, Optional.of(NOON.plusSeconds(seconds)), false);
   }
 
-  private static Optional<Commit> head(int lsn, int seconds) {
-    return Optional.of(new Commit(new Lsn(0, (short) lsn), NOON.plusSeconds(seconds), null));
+  private static Optional<Position> head(int lsn, int seconds) {
+    return Optional.of(new Position(new Lsn(0, (short) lsn), NOON.plusSeconds(seconds), null));
   }
 }

@@ -2,8 +2,8 @@ package io.tailrace.core.closure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ClosureSpec;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,10 +36,10 @@ class LagTest {
         .isEqualTo(new Lag(Duration.ZERO, Duration.ZERO, false));
   }
 
-  private static Optional<Commit> head(int lsn, int minutesOld) {
+  private static Optional<Position> head(int lsn, int minutesOld) {
     Instant time = NOW.minus(Duration.ofMinutes(minutesOld));
     return Optional.of(
-        new Commit(
+        new Position(
             Lsn.parse("0x%020X".formatted(lsn)),
             time,
             LocalDateTime.ofInstant(time, ZoneOffset.UTC)));

@@ -25,7 +25,7 @@ class BacklogTest {
   void aTableBehindTheLastCutGoesAtItsOwnLimitAndHoldsNoOtherBack() {
     Backlog behind = backlog(5, 8);
 
-    Commit cut = Backlog.cut(at(90), Optional.of(at(10).lsn()), List.of(behind, backlog(10, 60)));
+    Position cut = Backlog.cut(at(90), Optional.of(at(10).lsn()), List.of(behind, backlog(10, 60)));
 
     assertThat(cut).isEqualTo(at(60));
     assertThat(behind.through(cut)).contains(at(8));
@@ -56,7 +56,7 @@ class BacklogTest {
         Optional.ofNullable(limit).map(BacklogTest::at));
   }
 
-  private static Commit at(int number) {
-    return new Commit(new Lsn(0, (short) number), Instant.ofEpochSecond(number), null);
+  private static Position at(int number) {
+    return new Position(new Lsn(0, (short) number), Instant.ofEpochSecond(number), null);
   }
 }

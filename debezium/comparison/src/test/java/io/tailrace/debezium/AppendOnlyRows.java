@@ -3,10 +3,10 @@ package io.tailrace.debezium;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.Values;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileReader;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.delta.storage.LocalStorage;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -73,7 +73,7 @@ final class AppendOnlyRows {
   }
 
   private static List<Map<String, Object>> rows(Storage storage, String folder) {
-    DeltaTable table = DeltaTable.open(storage, folder).orElseThrow();
+    DeltaSnapshot table = DeltaSnapshot.open(storage, folder).orElseThrow();
     List<Field> fields = table.format().fields();
     List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
     List<Map<String, Object>> rows = new ArrayList<>();

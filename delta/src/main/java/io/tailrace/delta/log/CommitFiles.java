@@ -1,6 +1,6 @@
 package io.tailrace.delta.log;
 
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.parquet.ChannelInput;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;

@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.actions.Protocol;
-import io.tailrace.delta.DataFile;
-import io.tailrace.delta.TableChange;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.TableChange;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +27,10 @@ public final class CommitText {
 
   /** Starts with what the table is after the commit. Its files follow. */
   public CommitText(
-      Optional<LogVersion> base, Definition definition, TableChange change, boolean onlyAdds) {
+      Optional<LogVersion> base,
+      ProtocolAndMetadata definition,
+      TableChange change,
+      boolean onlyAdds) {
     this.dataChange = change.dataChange();
     String protocol = JsonUtils.rowToJson(definition.protocol().toRow());
     String metadata = JsonUtils.rowToJson(definition.metadata().toRow());
@@ -43,11 +46,11 @@ public final class CommitText {
     line("commitInfo", Json.text(info));
     ObjectNode state = Json.object().put("domain", DOMAIN).put("configuration", change.state());
     line("domainMetadata", Json.text(state.put("removed", false)));
-    Optional<Definition> before = base.map(LogVersion::definition);
-    if (!before.map(Definition::protocol).equals(Optional.of(definition.protocol()))) {
+    Optional<ProtocolAndMetadata> before = base.map(LogVersion::definition);
+    if (!before.map(ProtocolAndMetadata::protocol).equals(Optional.of(definition.protocol()))) {
       line("protocol", protocol);
     }
-    if (!before.map(Definition::metadata).equals(Optional.of(definition.metadata()))) {
+    if (!before.map(ProtocolAndMetadata::metadata).equals(Optional.of(definition.metadata()))) {
       line("metaData", metadata);
     }
   }
@@ -69,8 +72,8 @@ public final class CommitText {
     if (!summary.isObject() || !state.path("domain").asText().equals(DOMAIN)) {
       return Optional.empty();
     }
-    Definition definition =
-        new Definition(
+    ProtocolAndMetadata definition =
+        new ProtocolAndMetadata(
             Protocol.fromRow(
                 JsonUtils.rowFromJson(summary.path("protocol").asText(), Protocol.FULL_SCHEMA)),
             Metadata.fromRow(

@@ -21,8 +21,8 @@ import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.parquet.ParquetReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -101,7 +101,7 @@ public final class DeltaLog {
 
   /** Writes the version after the base, or the first. Empty if another writer has done so. */
   public Optional<LogVersion> append(
-      Optional<LogVersion> base, byte[] commit, Definition definition, String state) {
+      Optional<LogVersion> base, byte[] commit, ProtocolAndMetadata definition, String state) {
     long number = base.map(version -> version.number() + 1).orElse(0L);
     return guarded(
         () -> {
@@ -221,7 +221,8 @@ public final class DeltaLog {
 
   private LogVersion describe(Snapshot snapshot) throws IOException {
     SnapshotImpl loaded = (SnapshotImpl) snapshot;
-    Definition definition = new Definition(loaded.getProtocol(), loaded.getMetadata());
+    ProtocolAndMetadata definition =
+        new ProtocolAndMetadata(loaded.getProtocol(), loaded.getMetadata());
     return new LogVersion(
         snapshot.getVersion(),
         commits.readStamp(snapshot.getVersion()),
@@ -232,7 +233,7 @@ public final class DeltaLog {
 
   /** Kernel would read the last checkpoint once more to find a definition that it is not given. */
   private SnapshotImpl snapshot(LogVersion version) {
-    Definition definition = version.definition();
+    ProtocolAndMetadata definition = version.definition();
     return (SnapshotImpl)
         version
             .snapshot()
@@ -277,7 +278,7 @@ public final class DeltaLog {
   private String relativePath(String logged) {
     URI uri = URI.create(logged);
     if (uri.isAbsolute() || logged.startsWith("/") || ("/" + uri.getPath()).contains("/../")) {
-      throw Definition.unsupported(location(), "files outside its folder");
+      throw ProtocolAndMetadata.unsupported(location(), "files outside its folder");
     }
     return uri.normalize().getPath();
   }

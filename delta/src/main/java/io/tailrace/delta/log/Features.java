@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** Which Delta features and properties Tailrace can honour. */
 public final class Features {
-  /** Some only while they are unused, which {@link Definition} checks. */
+  /** Some only while they are unused, which {@link ProtocolAndMetadata} checks. */
   private static final Set<String> WRITABLE =
       Set.of(
           "appendOnly",
@@ -43,7 +43,7 @@ public final class Features {
     try {
       normal = TableConfig.validateAndNormalizeDeltaProperties(Map.of(key, value));
       unwritable =
-          Definition.of(Optional.empty(), "{\"type\":\"struct\",\"fields\":[]}", normal)
+          ProtocolAndMetadata.of(Optional.empty(), "{\"type\":\"struct\",\"fields\":[]}", normal)
               .unwritable();
     } catch (KernelException | IllegalArgumentException e) {
       throw refused(key, value, String.valueOf(e.getMessage()).replaceFirst("\\.\\s*$", ""));

@@ -1,6 +1,6 @@
 package io.tailrace.delta.log;
 
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

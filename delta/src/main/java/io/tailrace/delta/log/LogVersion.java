@@ -12,6 +12,6 @@ import java.util.Optional;
 public record LogVersion(
     long number,
     String stamp,
-    Definition definition,
+    ProtocolAndMetadata definition,
     Optional<String> state,
     Optional<Snapshot> snapshot) {}

@@ -8,7 +8,7 @@ import io.delta.kernel.defaults.engine.fileio.SeekableInputStream;
 import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.parquet.ChannelInput;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -56,7 +56,7 @@ final class StorageFileIO implements FileIO {
 
   String inStorage(String path) {
     if (!path.startsWith(ROOT + "/")) {
-      throw Definition.unsupported(storage.location(folder), "files outside its folder");
+      throw ProtocolAndMetadata.unsupported(storage.location(folder), "files outside its folder");
     }
     return folder + path.substring(ROOT.length());
   }

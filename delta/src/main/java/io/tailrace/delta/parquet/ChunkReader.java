@@ -141,7 +141,7 @@ final class ChunkReader {
     int count = pageEnd - pageStart;
     return column.presentLevel() == 0
         ? new int[count]
-        : Runs.decode(runs, Runs.bitWidth(column.presentLevel()), count);
+        : RleHybrid.decode(runs, RleHybrid.bitWidth(column.presentLevel()), count);
   }
 
   private void readValues(Encoding encoding, ByteBuffer page, int[] levels) throws IOException {
@@ -157,7 +157,7 @@ final class ChunkReader {
         throw new IOException("A dictionary page is missing");
       }
       values = dictionary;
-      ids = spread(Runs.decode(page, page.get(), presentCount), levels);
+      ids = spread(RleHybrid.decode(page, page.get(), presentCount), levels);
     } else {
       ByteBuffer plain =
           encoding == Encoding.PLAIN || presentCount == 0

@@ -154,11 +154,11 @@ final class ChunkWriter {
   private static byte[] levels(Vector values, int presentCount) {
     byte[] runs;
     if (presentCount == 0 || presentCount == values.size()) {
-      runs = Runs.repeated(presentCount == 0 ? 0 : 1, values.size(), 1);
+      runs = RleHybrid.repeated(presentCount == 0 ? 0 : 1, values.size(), 1);
     } else {
       int[] levels = new int[values.size()];
       Arrays.setAll(levels, row -> values.isNull(row) ? 0 : 1);
-      runs = Runs.packed(levels, 1);
+      runs = RleHybrid.packed(levels, 1);
     }
     return ByteBuffer.allocate(Integer.BYTES + runs.length)
         .order(ByteOrder.LITTLE_ENDIAN)
@@ -183,8 +183,8 @@ final class ChunkWriter {
       return null;
     }
     dictionary = tried;
-    int bitWidth = Runs.bitWidth(tried.entries().size());
-    byte[] runs = Runs.packed(ids, bitWidth);
+    int bitWidth = RleHybrid.bitWidth(tried.entries().size());
+    byte[] runs = RleHybrid.packed(ids, bitWidth);
     return ByteBuffer.allocate(levels.length + 1 + runs.length)
         .put(levels)
         .put((byte) bitWidth)

@@ -2,7 +2,7 @@ package io.tailrace.delta.storage;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.storage.object.ObjectStorage;
 import java.net.URI;
 import java.nio.file.Path;

@@ -27,7 +27,7 @@ class RunsTest {
         int[] values = values(bitWidth, count);
         var decoder =
             new RunLengthBitPackingHybridDecoder(
-                bitWidth, new ByteArrayInputStream(Runs.packed(values, bitWidth)));
+                bitWidth, new ByteArrayInputStream(RleHybrid.packed(values, bitWidth)));
         for (int value : values) {
           assertThat(decoder.readInt()).isEqualTo(value);
         }
@@ -47,7 +47,7 @@ class RunsTest {
             encoder.writeInt(value);
           }
           ByteBuffer runs = ByteBuffer.wrap(encoder.toBytes().toInputStream().readAllBytes());
-          assertThat(Runs.decode(runs, bitWidth, count)).isEqualTo(values);
+          assertThat(RleHybrid.decode(runs, bitWidth, count)).isEqualTo(values);
         }
       }
     }
@@ -56,10 +56,10 @@ class RunsTest {
   @Test
   void paddingMayBeMissingButNoValue() throws IOException {
     int[] values = values(8, 9);
-    byte[] run = Runs.packed(values, 8);
+    byte[] run = RleHybrid.packed(values, 8);
 
-    assertThat(Runs.decode(ByteBuffer.wrap(Arrays.copyOf(run, 10)), 8, 9)).isEqualTo(values);
-    assertThatThrownBy(() -> Runs.decode(ByteBuffer.wrap(Arrays.copyOf(run, 9)), 8, 9))
+    assertThat(RleHybrid.decode(ByteBuffer.wrap(Arrays.copyOf(run, 10)), 8, 9)).isEqualTo(values);
+    assertThatThrownBy(() -> RleHybrid.decode(ByteBuffer.wrap(Arrays.copyOf(run, 9)), 8, 9))
         .isInstanceOf(BufferUnderflowException.class);
   }
 

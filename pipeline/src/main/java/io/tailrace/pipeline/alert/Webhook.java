@@ -3,7 +3,7 @@ package io.tailrace.pipeline.alert;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.model.WebhookSpec;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.update.UpdateListener;
 import java.time.Duration;
 import java.time.Instant;

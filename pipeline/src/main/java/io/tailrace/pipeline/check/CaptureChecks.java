@@ -3,15 +3,15 @@ package io.tailrace.pipeline.check;
 import io.tailrace.core.closure.CaptureWatch;
 import io.tailrace.core.log.Retention;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
 import io.tailrace.core.time.Durations;
 import io.tailrace.pipeline.check.Finding.Topic;
 import io.tailrace.pipeline.schedule.Timetable;
 import io.tailrace.sqlserver.CaptureAdmin;
+import io.tailrace.sqlserver.Diagnostics;
 import io.tailrace.sqlserver.Poll;
 import io.tailrace.sqlserver.SqlServer;
-import io.tailrace.sqlserver.Survey;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -34,7 +34,7 @@ record CaptureChecks(
   }
 
   private Finding job() {
-    Survey survey = source.survey(cancellation);
+    Diagnostics survey = source.survey(cancellation);
     if (survey.tables().stream().noneMatch(table -> table.table().tracked())) {
       return Finding.ok(Topic.CAPTURE_JOB, "It starts with the first table that has CDC.");
     }

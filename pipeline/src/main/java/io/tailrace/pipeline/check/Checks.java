@@ -1,16 +1,16 @@
 package io.tailrace.pipeline.check;
 
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.check.Finding.Topic;
 import io.tailrace.pipeline.task.Background;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.FlowErrors;
 import io.tailrace.pipeline.update.Rehearsal;
-import io.tailrace.pipeline.update.Seams;
 import io.tailrace.sqlserver.ServerInfo;
-import io.tailrace.sqlserver.SourceChanged;
 import io.tailrace.sqlserver.SqlServer;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -23,12 +23,13 @@ import java.util.List;
  */
 public final class Checks {
   private final PipelineSpec pipeline;
-  private final Seams seams;
+  private final Environment seams;
   private final SqlServer source;
   private final Cancellation cancellation;
   private final List<Finding> findings = new ArrayList<>();
 
-  private Checks(PipelineSpec pipeline, Seams seams, SqlServer source, Cancellation cancellation) {
+  private Checks(
+      PipelineSpec pipeline, Environment seams, SqlServer source, Cancellation cancellation) {
     this.pipeline = pipeline;
     this.seams = seams;
     this.source = source;
@@ -36,7 +37,8 @@ public final class Checks {
   }
 
   /** All findings, by topic. One that fails hides only the tests that depend on it. */
-  public static List<Finding> run(PipelineSpec pipeline, Seams seams, Cancellation cancellation) {
+  public static List<Finding> run(
+      PipelineSpec pipeline, Environment seams, Cancellation cancellation) {
     try (SqlServer source =
         new SqlServer(pipeline.connection(), seams.tuning().apply(1).retryDelay())) {
       Checks checks = new Checks(pipeline, seams, source, cancellation);
@@ -86,10 +88,11 @@ public final class Checks {
                 new CaptureChecks(pipeline, source, seams.clock(), cancellation).all()));
     boolean readsCommitTimes = attempt(() -> source.catalog(cancellation).commitAt(Lsn.ZERO));
     // With no lake to open, the source is tested as for a first update.
-    Seams rehearsed =
+    Environment rehearsed =
         lakeIsUsable
             ? seams
-            : new Seams(seams.clock(), StorageCheck.emptyLake(), seams.runner(), seams.tuning());
+            : new Environment(
+                seams.clock(), StorageCheck.emptyLake(), seams.runner(), seams.tuning());
     Rehearsal rehearsal = Rehearsal.of(pipeline, rehearsed, source, List.of(), cancellation);
     findings.add(ConnectionChecks.zone(rehearsal));
     rehearsal.warnings().forEach(warning -> findings.add(Finding.of(warning)));
@@ -115,7 +118,7 @@ public final class Checks {
     try {
       tests.run();
       return true;
-    } catch (TailraceException | SourceChanged | UncheckedIOException failure) {
+    } catch (TailraceException | SchemaDrift | UncheckedIOException failure) {
       findings.add(Finding.of(TailraceException.of(failure)));
       return false;
     }

@@ -1,10 +1,10 @@
 package io.tailrace.pipeline.check;
 
 import io.tailrace.core.model.ConnectionSpec;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.check.Finding.Topic;
 import io.tailrace.pipeline.update.Rehearsal;
-import io.tailrace.sqlserver.Survey;
+import io.tailrace.sqlserver.Diagnostics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,7 +40,7 @@ final class ConnectionChecks {
         Topic.TLS, "The connection is encrypted, and the server's certificate is checked.");
   }
 
-  static Finding roundTrip(Survey survey, Clock clock) {
+  static Finding roundTrip(Diagnostics survey, Clock clock) {
     List<Duration> times = new ArrayList<>();
     for (int i = 0; i < ROUND_TRIPS; i++) {
       Duration started = clock.ticks();

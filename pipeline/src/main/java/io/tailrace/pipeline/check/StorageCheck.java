@@ -3,7 +3,7 @@ package io.tailrace.pipeline.check;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.storage.Storages;
 import io.tailrace.pipeline.check.Finding.Topic;
 import io.tailrace.pipeline.state.PipelineState;

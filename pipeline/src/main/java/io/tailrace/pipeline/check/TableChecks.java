@@ -2,9 +2,10 @@ package io.tailrace.pipeline.check;
 
 import io.tailrace.core.apply.ApplyErrors;
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.TableConfiguration;
@@ -14,20 +15,18 @@ import io.tailrace.core.schema.ColumnChoice;
 import io.tailrace.core.schema.Layouts;
 import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.ChangeRead;
+import io.tailrace.core.spi.RowSink;
+import io.tailrace.core.spi.SnapshotSource;
 import io.tailrace.pipeline.check.Finding.Topic;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.update.Rehearsal;
 import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.sqlserver.CaptureAdmin;
-import io.tailrace.sqlserver.ChangeRead;
-import io.tailrace.sqlserver.RowSink;
+import io.tailrace.sqlserver.Diagnostics;
 import io.tailrace.sqlserver.ServerInfo;
-import io.tailrace.sqlserver.SnapshotSource;
-import io.tailrace.sqlserver.SourceChanged;
-import io.tailrace.sqlserver.SourceErrors;
 import io.tailrace.sqlserver.SqlServer;
-import io.tailrace.sqlserver.Survey;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -40,7 +39,7 @@ record TableChecks(
    */
   List<Finding> withoutCdc() {
     List<Finding> findings = new ArrayList<>();
-    for (Survey.Table table : source.survey(cancellation).tables()) {
+    for (Diagnostics.Table table : source.survey(cancellation).tables()) {
       TableName name = table.table().name();
       List<ObjectSpec> items =
           pipeline.objects().stream()
@@ -86,7 +85,7 @@ record TableChecks(
             .description()
             .ifPresent(description -> described(table, description, readsCommitTimes, own));
       } catch (TailraceException failure) {
-        if (SourceErrors.concernsAllTables(failure)) {
+        if (TailraceException.concernsAllTables(failure)) {
           throw failure;
         }
         own.add(Finding.of(failure));
@@ -188,7 +187,7 @@ record TableChecks(
    * The update's own query over an empty range, which needs every column and grant of a full one.
    */
   private void readNoChanges(TableName table, TableState state) {
-    Commit at = state.position();
+    Position at = state.position();
     if (at.serverTime() == null) {
       return;
     }
@@ -210,7 +209,7 @@ record TableChecks(
                       at,
                       2)),
               List.of(RowSink.NONE));
-    } catch (SourceChanged passing) {
+    } catch (SchemaDrift passing) {
       // A new instance or a schema change, which an update waits for and follows.
     }
   }

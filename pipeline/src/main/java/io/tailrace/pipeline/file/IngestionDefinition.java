@@ -1,5 +1,6 @@
 package io.tailrace.pipeline.file;
 
+import io.tailrace.core.model.BracketedNames;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.RefreshWindow;

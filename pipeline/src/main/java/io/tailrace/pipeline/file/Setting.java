@@ -1,6 +1,7 @@
 package io.tailrace.pipeline.file;
 
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.BracketedNames;
 import io.tailrace.core.time.Durations;
 import io.tailrace.core.time.ZoneNames;
 import java.time.Duration;

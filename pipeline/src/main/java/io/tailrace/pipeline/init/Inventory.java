@@ -3,18 +3,18 @@ package io.tailrace.pipeline.init;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.BracketedNames;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.Names;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.CaptureInstance;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.pipeline.file.BracketedNames;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.task.Background;
-import io.tailrace.sqlserver.Catalog;
+import io.tailrace.sqlserver.Diagnostics;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SetupScript;
+import io.tailrace.sqlserver.SourceMetadata;
 import io.tailrace.sqlserver.SqlServer;
-import io.tailrace.sqlserver.Survey;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,7 @@ public record Inventory(
     ON
   }
 
-  public record Table(Survey.Table surveyed, Cdc cdc) {
+  public record Table(Diagnostics.Table surveyed, Cdc cdc) {
     public TableName name() {
       return surveyed.table().name();
     }
@@ -73,7 +73,7 @@ public record Inventory(
 
   /** Empty if nothing is left for a DBA to do. */
   public Optional<String> setupScript() {
-    List<Survey.Table> unready =
+    List<Diagnostics.Table> unready =
         tables.stream().filter(table -> table.cdc() != Cdc.ON).map(Table::surveyed).toList();
     if (unready.isEmpty() && readsCommitTimes) {
       return Optional.empty();
@@ -90,9 +90,9 @@ public record Inventory(
         server.caseSensitive());
   }
 
-  private static Inventory read(Catalog catalog, Survey survey) {
+  private static Inventory read(SourceMetadata catalog, Diagnostics survey) {
     ServerInfo server = catalog.serverInfo();
-    List<Survey.Table> tables = survey.tables();
+    List<Diagnostics.Table> tables = survey.tables();
     if (tables.isEmpty()) {
       throw new TailraceException(
           ErrorCode.TABLE_NOT_FOUND,
@@ -122,7 +122,7 @@ public record Inventory(
         server.cdcEnabled() && readsCommitTimes(catalog));
   }
 
-  private static boolean readsCommitTimes(Catalog catalog) {
+  private static boolean readsCommitTimes(SourceMetadata catalog) {
     try {
       catalog.commitAt(Lsn.ZERO);
       return true;

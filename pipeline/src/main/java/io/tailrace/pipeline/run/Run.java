@@ -1,11 +1,11 @@
 package io.tailrace.pipeline.run;
 
-import io.tailrace.core.apply.Pieces;
+import io.tailrace.core.apply.FileRanges;
 import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.rows.KeyRange;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.Serializable;
@@ -21,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // Runs are never compared, and the bytes never change.
 public record Run(
-    RowKind kind, @Nullable String path, byte @Nullable [] inline, List<Pieces.Span> spans)
+    RowKind kind, @Nullable String path, byte @Nullable [] inline, List<FileRanges.Span> spans)
     implements Serializable {
 
   public long sizeBytes() {
-    return spans.stream().mapToLong(Pieces.Span::sizeBytes).sum();
+    return spans.stream().mapToLong(FileRanges.Span::sizeBytes).sum();
   }
 
   public KeyRange keys() {
@@ -55,7 +55,7 @@ public record Run(
     try (OutputStream out = storage.create(file)) {
       out.write(inline);
     }
-    return new Run(kind, file, null, List.of(new Pieces.Span(keys(), sizeBytes())));
+    return new Run(kind, file, null, List.of(new FileRanges.Span(keys(), sizeBytes())));
   }
 
   static String newPath(String folder) {

@@ -1,6 +1,6 @@
 package io.tailrace.pipeline.run;
 
-import io.tailrace.core.apply.Pieces;
+import io.tailrace.core.apply.FileRanges;
 import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.KeyRange;
@@ -21,7 +21,7 @@ final class RunFile implements AutoCloseable {
   private final String path;
   private final OutputStream out;
   private final TaskContext context;
-  private final List<Pieces.Span> spans = new ArrayList<>();
+  private final List<FileRanges.Span> spans = new ArrayList<>();
 
   RunFile(RowKind kind, String folder, TaskContext context) {
     this.kind = kind;
@@ -41,12 +41,12 @@ final class RunFile implements AutoCloseable {
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
-    Pieces.Span span = new Pieces.Span(KeyRange.of(batch.lastColumn()), batch.sizeBytes());
+    FileRanges.Span span = new FileRanges.Span(KeyRange.of(batch.lastColumn()), batch.sizeBytes());
     long spanBytes = context.tuning().fileBytes() / SPANS_PER_FILE;
     if (!spans.isEmpty() && spans.get(spans.size() - 1).sizeBytes() < spanBytes) {
-      Pieces.Span open = spans.remove(spans.size() - 1);
+      FileRanges.Span open = spans.remove(spans.size() - 1);
       span =
-          new Pieces.Span(
+          new FileRanges.Span(
               new KeyRange(open.keys().first(), span.keys().last()),
               open.sizeBytes() + span.sizeBytes());
     }

@@ -1,6 +1,6 @@
 package io.tailrace.pipeline.run;
 
-import io.tailrace.core.apply.Pieces;
+import io.tailrace.core.apply.FileRanges;
 import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Key;
@@ -9,8 +9,8 @@ import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.rows.Sorter;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.spi.RowSink;
 import io.tailrace.pipeline.task.TaskContext;
-import io.tailrace.sqlserver.RowSink;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -180,7 +180,7 @@ public final class RunWriter implements RowSink, AutoCloseable {
 
   /** Cuts a run's keys into spans as they go by. */
   private static final class Outline {
-    final List<Pieces.Span> spans = new ArrayList<>();
+    final List<FileRanges.Span> spans = new ArrayList<>();
     private final int rowsEach;
     private final double bytesPerRow;
     private int rowsLeft;
@@ -204,7 +204,7 @@ public final class RunWriter implements RowSink, AutoCloseable {
         }
         if (--rowsLeft == 0 || rowsInSpan == spanRows) {
           KeyRange range = new KeyRange(first, Key.at(keys, row));
-          spans.add(new Pieces.Span(range, Math.round(rowsInSpan * bytesPerRow)));
+          spans.add(new FileRanges.Span(range, Math.round(rowsInSpan * bytesPerRow)));
           rowsInSpan = 0;
         }
       }

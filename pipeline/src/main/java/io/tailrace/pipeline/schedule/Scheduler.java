@@ -1,8 +1,8 @@
 package io.tailrace.pipeline.schedule;
 
 import io.tailrace.core.model.ScheduleSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRequest.Cause;
 import java.time.Duration;

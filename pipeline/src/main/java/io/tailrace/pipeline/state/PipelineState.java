@@ -1,11 +1,11 @@
 package io.tailrace.pipeline.state;
 
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.TableName;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -25,7 +25,7 @@ public record PipelineState(int formatVersion, @Nullable Cut cut, List<Entry> ta
   public static final PipelineState EMPTY = new PipelineState(Json.FORMAT_VERSION, null, List.of());
 
   /** A commit, and by folder the versions of the tables that are exactly at it. */
-  public record Cut(Commit commit, Map<String, Long> versions) {}
+  public record Cut(Position commit, Map<String, Long> versions) {}
 
   /**
    * One destination table.
@@ -45,7 +45,7 @@ public record PipelineState(int formatVersion, @Nullable Cut cut, List<Entry> ta
       Instant tidiedAt) {
 
     /** How far the table is current: at its own position, or later if it has been idle since. */
-    public Commit position(TableState table) {
+    public Position position(TableState table) {
       return idle != null
               && loadId.equals(table.loadId())
               && idle.after().equals(table.position().lsn())
@@ -59,7 +59,7 @@ public record PipelineState(int formatVersion, @Nullable Cut cut, List<Entry> ta
   }
 
   /** The table had no changes after one LSN, up to a later commit. */
-  public record Idle(Lsn after, Commit through) {}
+  public record Idle(Lsn after, Position through) {}
 
   public static PipelineState read(PipelineSpec pipeline, Storage storage) {
     try {

@@ -1,8 +1,8 @@
 package io.tailrace.pipeline.state;
 
 import io.tailrace.core.apply.Overlap;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.DatabaseIdentity;
@@ -30,7 +30,7 @@ public record TableState(
     String commitId,
     @Nullable DatabaseIdentity database,
     CaptureInstance.Identity instance,
-    Commit position,
+    Position position,
     TableLayout layout,
     @Nullable Overlap overlap,
     @Nullable Instant refreshedAt,
@@ -48,7 +48,7 @@ public record TableState(
   public TableState next(
       CaptureInstance.Identity newInstance,
       TableLayout newLayout,
-      Commit from,
+      Position from,
       @Nullable DatabaseIdentity newDatabase,
       Instant now) {
     return new TableState(
@@ -66,7 +66,7 @@ public record TableState(
         now);
   }
 
-  public TableState at(Commit newPosition, @Nullable Overlap newOverlap) {
+  public TableState at(Position newPosition, @Nullable Overlap newOverlap) {
     return new TableState(
         formatVersion,
         pipeline,
@@ -82,7 +82,7 @@ public record TableState(
         writtenAt);
   }
 
-  public boolean isSettlingAt(Commit somePosition) {
+  public boolean isSettlingAt(Position somePosition) {
     return overlap != null && !overlap.endedBy(somePosition);
   }
 }

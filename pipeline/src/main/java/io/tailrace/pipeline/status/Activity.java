@@ -3,7 +3,7 @@ package io.tailrace.pipeline.status;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.EventTable;
 import io.tailrace.pipeline.state.Events;
 import java.time.Instant;

@@ -1,11 +1,11 @@
 package io.tailrace.pipeline.status;
 
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Names;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.update.TableReport;
@@ -61,19 +61,21 @@ final class LakeTables {
   private TableStatus loaded(PipelineState.Entry entry) {
     String name = entry.destination().toString();
     String source = entry.source().toString();
-    Optional<DeltaTable> delta;
+    Optional<DeltaSnapshot> delta;
     Optional<TableState> stored;
     try {
-      delta = DeltaTable.open(storage, entry.destination().folder());
+      delta = DeltaSnapshot.open(storage, entry.destination().folder());
       stored =
-          delta.flatMap(DeltaTable::state).map(json -> TableState.parse(json, entry.destination()));
+          delta
+              .flatMap(DeltaSnapshot::state)
+              .map(json -> TableState.parse(json, entry.destination()));
     } catch (TailraceException | UncheckedIOException unreadable) {
       return unloaded(name, source, Optional.of(TailraceException.of(unreadable)));
     }
     if (stored.filter(table -> table.pipeline().equals(pipeline.name())).isEmpty()) {
       return unloaded(name, source, failure(name, true));
     }
-    Commit position = entry.position(stored.get());
+    Position position = entry.position(stored.get());
     boolean behind = state.cut() != null && state.cut().commit().isAfter(position);
     Optional<TailraceException> error = failure(name, behind);
     Optional<TableStatus.Snapshot> snapshot = snapshot(name);
@@ -92,7 +94,7 @@ final class LakeTables {
         source,
         now,
         Optional.of(position),
-        delta.map(DeltaTable::version),
+        delta.map(DeltaSnapshot::version),
         snapshot,
         Optional.empty(),
         Optional.empty(),

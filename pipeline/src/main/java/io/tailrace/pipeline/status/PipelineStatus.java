@@ -2,7 +2,7 @@ package io.tailrace.pipeline.status;
 
 import io.tailrace.core.closure.CaptureWatch;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.log.Retention;
 import java.time.Instant;
 import java.util.Comparator;
@@ -19,7 +19,7 @@ import java.util.Optional;
  */
 public record PipelineStatus(
     String name,
-    Optional<Commit> cut,
+    Optional<Position> cut,
     List<TableStatus> tables,
     List<UpdateSummary> updates,
     Optional<Source> source,

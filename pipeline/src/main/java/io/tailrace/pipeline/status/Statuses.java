@@ -2,23 +2,23 @@ package io.tailrace.pipeline.status;
 
 import io.tailrace.core.closure.CaptureWatch;
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Retention;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.schema.TableDescription;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.core.time.Durations;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.delta.EventTable;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.pipeline.task.Background;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.Rehearsal;
-import io.tailrace.pipeline.update.Seams;
 import io.tailrace.pipeline.update.TableReport;
-import io.tailrace.sqlserver.SourceChanged;
 import io.tailrace.sqlserver.SqlServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -66,7 +66,7 @@ public final class Statuses {
    * answer.
    */
   public static PipelineStatus withSource(
-      PipelineSpec pipeline, Seams seams, Cancellation cancellation) {
+      PipelineSpec pipeline, Environment seams, Cancellation cancellation) {
     PipelineStatus lake = ofLake(pipeline, seams.storage());
     Cancellation asking = new Cancellation();
     TailraceException error;
@@ -91,7 +91,7 @@ public final class Statuses {
               "%s did not answer within %s."
                   .formatted(pipeline.connection().address(), Durations.format(PATIENCE)),
               "Look for blocking or a slow link on the server.");
-    } catch (TailraceException | SourceChanged failure) {
+    } catch (TailraceException | SchemaDrift failure) {
       error = TailraceException.of(failure);
     }
     return new PipelineStatus(
@@ -146,7 +146,7 @@ public final class Statuses {
         report.source().toString(),
         state,
         report.position(),
-        table.delta().map(DeltaTable::version),
+        table.delta().map(DeltaSnapshot::version),
         Optional.of(
                 new TableStatus.Snapshot(
                     report.snapshotRows(),

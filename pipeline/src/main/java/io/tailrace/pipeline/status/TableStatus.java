@@ -1,7 +1,7 @@
 package io.tailrace.pipeline.status;
 
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.pipeline.update.TableReport;
 import java.time.Duration;
 import java.util.Optional;
@@ -18,7 +18,7 @@ public record TableStatus(
     String name,
     String source,
     TableReport.State state,
-    Optional<Commit> position,
+    Optional<Position> position,
     Optional<Long> version,
     Optional<Snapshot> snapshot,
     Optional<Duration> lag,

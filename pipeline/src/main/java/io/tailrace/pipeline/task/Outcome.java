@@ -1,7 +1,7 @@
 package io.tailrace.pipeline.task;
 
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Clock;
 import java.io.Serializable;
 import java.time.Duration;
 

@@ -1,7 +1,7 @@
 package io.tailrace.pipeline.task;
 
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.sqlserver.SqlServer;
 
 /**
@@ -13,5 +13,5 @@ public record TaskContext(
     Storage storage,
     SqlServer source,
     Cancellation cancellation,
-    Tuning tuning,
+    Limits tuning,
     boolean inDriver) {}

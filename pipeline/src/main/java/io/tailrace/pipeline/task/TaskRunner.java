@@ -4,7 +4,7 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.EngineSpec;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Clock;
 import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;

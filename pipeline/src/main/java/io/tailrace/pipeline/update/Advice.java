@@ -1,13 +1,13 @@
 package io.tailrace.pipeline.update;
 
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.log.Retention;
 import io.tailrace.core.schema.ColumnChoice;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.time.Durations;
-import io.tailrace.sqlserver.Catalog;
+import io.tailrace.sqlserver.SourceMetadata;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
@@ -81,13 +81,13 @@ final class Advice {
             EventLog.details("lsn", position, "change", what));
   }
 
-  void onPosition(Flow flow, Commit position, Commit head) {
+  void onPosition(Flow flow, Position position, Position head) {
     // The setting costs a round trip, which a table that is nearly current does not need.
     if (!Retention.SHORTEST.isNear(position, head) || nearRetention.contains(flow)) {
       return;
     }
     if (retention == null) {
-      retention = context.askCatalog(Catalog::retention).orElse(Retention.SERVER_DEFAULT);
+      retention = context.askCatalog(SourceMetadata::retention).orElse(Retention.SERVER_DEFAULT);
     }
     if (retention.isNear(position, head)) {
       nearRetention.add(flow);

@@ -1,11 +1,11 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.log.Backlog;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
-import io.tailrace.core.log.Pace;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.log.RangePlanner;
+import io.tailrace.core.log.ThroughputEstimate;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.work.Work;
 import java.time.Duration;
@@ -21,7 +21,7 @@ final class Batches {
   private final RangePlanner planner;
 
   /** Bolder than for one read, since a batch that turns out too large is staged, not lost. */
-  private Pace pace = new Pace(50_000);
+  private ThroughputEstimate pace = new ThroughputEstimate(50_000);
 
   private long plannedRows;
   private boolean limited;
@@ -40,7 +40,7 @@ final class Batches {
   }
 
   /** Hands out the batch's work, moves the idle tables on, and returns the cut. */
-  Optional<Commit> plan(Optional<Commit> head, Optional<Lsn> lastCut) {
+  Optional<Position> plan(Optional<Position> head, Optional<Lsn> lastCut) {
     Map<Flow, Backlog> backlogs = new LinkedHashMap<>();
     for (Flow flow : flows.active()) {
       if (flow.polled.isPresent()
@@ -50,7 +50,7 @@ final class Batches {
         backlogs.put(flow, flow.boundary.map(at -> backlog.endingAt(at.commit())).orElse(backlog));
       }
     }
-    Optional<Commit> cut = head.map(last -> Backlog.cut(last, lastCut, backlogs.values()));
+    Optional<Position> cut = head.map(last -> Backlog.cut(last, lastCut, backlogs.values()));
     plannedRows = 0;
     limited = backlogs.values().stream().anyMatch(backlog -> backlog.limit().isPresent());
     backlogs.forEach(
@@ -72,7 +72,7 @@ final class Batches {
     }
   }
 
-  private void plan(Flow flow, Backlog backlog, Commit through) {
+  private void plan(Flow flow, Backlog backlog, Position through) {
     if (!backlog.hasChangesThrough(through)) {
       flow.work()
           .ifPresentOrElse(
@@ -102,7 +102,7 @@ final class Batches {
     plannedRows += backlog.rowCount();
   }
 
-  private List<LsnRange> ranges(Flow flow, Backlog backlog, Commit through) {
+  private List<LsnRange> ranges(Flow flow, Backlog backlog, Position through) {
     LsnRange batch = new LsnRange(backlog.position().lsn(), through.lsn());
     int parallelism = context.runner().parallelism();
     if (!planner.worthTiling(backlog.rowCount(), parallelism)

@@ -1,8 +1,8 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.model.ClosureSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

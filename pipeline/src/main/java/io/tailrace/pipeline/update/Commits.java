@@ -1,8 +1,8 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.delta.DataFile;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.work.Allowance;
@@ -96,14 +96,14 @@ final class Commits {
   private void reload(Flow flow) {
     flow.adopt(
         flow.delta
-            .map(DeltaTable::refresh)
-            .or(() -> DeltaTable.open(context.storage(), flow.destination().folder())),
+            .map(DeltaSnapshot::refresh)
+            .or(() -> DeltaSnapshot.open(context.storage(), flow.destination().folder())),
         context.pipeline().name());
   }
 
   private boolean commit(Flow flow, Job job) {
     Duration started = context.clock().ticks();
-    Optional<DeltaTable> committed;
+    Optional<DeltaSnapshot> committed;
     try {
       committed = job.work.commit(flow.table(), context.storage());
     } catch (IOException failure) {
@@ -131,7 +131,7 @@ final class Commits {
     return true;
   }
 
-  private void compactIfDue(Flow flow, DeltaTable table) {
+  private void compactIfDue(Flow flow, DeltaSnapshot table) {
     TableState stored = flow.stored.orElseThrow();
     List<DataFile> chosen = Compaction.choose(table, stored.layout(), context.tuning());
     if (!chosen.isEmpty()) {
@@ -146,7 +146,7 @@ final class Commits {
     }
   }
 
-  private void adviseVectors(Flow flow, Work work, DeltaTable table) {
+  private void adviseVectors(Flow flow, Work work, DeltaSnapshot table) {
     long copied = work.rowsCopied();
     if (!table.format().deletionVectors()
         && copied >= COSTLY_COPY_FLOORS * context.tuning().floorRows()

@@ -3,15 +3,15 @@ package io.tailrace.pipeline.update;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.schema.ColumnChoice;
 import io.tailrace.core.schema.TableDescription;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.pipeline.task.Background;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.task.TaskRunner;
-import io.tailrace.pipeline.task.Tuning;
 import io.tailrace.pipeline.work.Allowance;
-import io.tailrace.sqlserver.Catalog;
 import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.SourceMetadata;
 import io.tailrace.sqlserver.SqlServer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -27,7 +27,7 @@ record Context(
     Clock clock,
     Storage storage,
     TaskRunner runner,
-    Tuning tuning,
+    Limits tuning,
     SqlServer source,
     ServerInfo server,
     boolean zoneKnown,
@@ -41,7 +41,7 @@ record Context(
     return Background.call(cancellation, () -> question.apply(source, cancellation));
   }
 
-  <T> T askCatalog(Function<Catalog, T> question) {
+  <T> T askCatalog(Function<SourceMetadata, T> question) {
     return ask((server, cancellation) -> question.apply(server.catalog(cancellation)));
   }
 

@@ -1,8 +1,8 @@
 package io.tailrace.pipeline.update;
 
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.pipeline.state.TableState;
@@ -24,10 +24,10 @@ final class Continuity {
       TableName table,
       TableState state,
       CaptureInstance instance,
-      Optional<Commit> head,
+      Optional<Position> head,
       Poll.Table polled,
       ServerInfo server) {
-    Commit position = state.position();
+    Position position = state.position();
     boolean isCommit = position.serverTime() != null;
     if (isCommit && head.map(position::isAfter).orElse(true)) {
       if (server.readOnly()) {

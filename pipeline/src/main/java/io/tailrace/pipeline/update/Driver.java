@@ -5,7 +5,7 @@ import io.tailrace.core.closure.ClosurePolicy;
 import io.tailrace.core.closure.Lag;
 import io.tailrace.core.closure.Progress;
 import io.tailrace.core.closure.StopReason;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.time.Durations;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.sqlserver.Poll;
@@ -42,7 +42,7 @@ final class Driver {
   private Optional<CaptureWatch> capture = Optional.empty();
 
   /** The head when the minimum runtime had passed: all up to it must be applied. */
-  private Optional<Commit> backlogEnd = Optional.empty();
+  private Optional<Position> backlogEnd = Optional.empty();
 
   private boolean backlogKnown;
   private Duration polledAt = Duration.ZERO;
@@ -131,7 +131,7 @@ final class Driver {
   }
 
   private boolean hasNothingPending() {
-    Optional<Commit> end = backlogKnown ? backlogEnd : head();
+    Optional<Position> end = backlogKnown ? backlogEnd : head();
     return capture.isPresent()
         && !sourceIsSilent()
         && flows.active().stream()
@@ -169,7 +169,7 @@ final class Driver {
     Lag found = lag();
     listener.onLag(found);
     Set<Flow> busyBefore = new HashSet<>(flows.working());
-    Optional<Commit> cut = batches.plan(head(), ledger.lastCut());
+    Optional<Position> cut = batches.plan(head(), ledger.lastCut());
 
     Duration started = context.clock().ticks();
     List<Flow> batch = flows.working().stream().filter(flow -> !busyBefore.contains(flow)).toList();
@@ -191,7 +191,7 @@ final class Driver {
   private boolean poll() {
     Map<Flow, Poll.Target> asked = flows.pollTargets();
     List<Poll.Target> targets = asked.values().stream().distinct().toList();
-    Optional<Commit> quietAt = isQuiet() ? head() : Optional.empty();
+    Optional<Position> quietAt = isQuiet() ? head() : Optional.empty();
     long rowLimit = batches.rowLimit();
     polledAt = context.budget().elapsed();
     pollAnswered = false;
@@ -258,7 +258,7 @@ final class Driver {
         flows.all().stream().anyMatch(flow -> !flow.skipped && flow.failure.isPresent())
             && context.budget().elapsed().compareTo(policy.settings().maxRuntime()) >= 0;
     if (progress.capture().quietFor(policy.settings().captureStallAfter())) {
-      context.events().warn(null, "CAPTURE_STALLED", Update.stallWarning(head()));
+      context.events().warn(null, "CAPTURE_STALLED", UpdateRun.stallWarning(head()));
     }
     return progress.schemaChanged()
         ? Optional.of(StopReason.SCHEMA_CHANGE)
@@ -312,7 +312,7 @@ final class Driver {
     listener.onProgress(tables());
   }
 
-  Optional<Commit> head() {
+  Optional<Position> head() {
     return capture.flatMap(CaptureWatch::head);
   }
 }

@@ -7,7 +7,7 @@ import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.Words;
 import io.tailrace.core.rows.Values;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Clock;
 import io.tailrace.delta.EventTable;
 import io.tailrace.pipeline.state.Json;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ final class EventLog {
   private @Nullable String updateId;
   private long sequence;
 
-  EventLog(PipelineSpec pipeline, Seams seams, UpdateListener listener) {
+  EventLog(PipelineSpec pipeline, Environment seams, UpdateListener listener) {
     this.pipeline = pipeline;
     this.clock = seams.clock();
     this.table = new EventTable(seams.storage(), pipeline.eventLogFolder());

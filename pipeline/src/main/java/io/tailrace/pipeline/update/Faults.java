@@ -1,10 +1,9 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.sqlserver.SourceChanged;
-import io.tailrace.sqlserver.SourceErrors;
+import io.tailrace.core.spi.Cancellation;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -25,11 +24,11 @@ record Faults(Context context) {
   }
 
   void handle(Flow flow, RuntimeException failure) {
-    if (failure instanceof Cancellation.Cancelled || SourceErrors.concernsAllTables(failure)) {
+    if (failure instanceof Cancellation.Cancelled || TailraceException.concernsAllTables(failure)) {
       throw failure;
     }
     flow.polled = Optional.empty();
-    if (failure instanceof SourceChanged surprise) {
+    if (failure instanceof SchemaDrift surprise) {
       // The next review reads the catalog again, and keeps the work only if it still fits.
       // Until then, more ranges may meet the same surprise.
       boolean isNew = flow.description.isPresent() || flow.job.isEmpty();

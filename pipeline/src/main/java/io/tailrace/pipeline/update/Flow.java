@@ -1,15 +1,15 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.TableDescription;
-import io.tailrace.core.seam.Clock;
 import io.tailrace.core.select.Selected;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.core.spi.Clock;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.work.Scan;
 import io.tailrace.pipeline.work.Staging;
@@ -27,11 +27,11 @@ final class Flow {
   /** Whether the request leaves it out. It still counts for {@code finalized_until}. */
   final boolean skipped;
 
-  Optional<DeltaTable> delta = Optional.empty();
+  Optional<DeltaSnapshot> delta = Optional.empty();
   Optional<TableState> stored = Optional.empty();
 
   /** How far the table is current: its commit's position, or later if it had no changes since. */
-  Optional<Commit> position = Optional.empty();
+  Optional<Position> position = Optional.empty();
 
   /** The capture instance to read, and what the catalog shows through it. */
   Optional<Binding> binding = Optional.empty();
@@ -60,7 +60,7 @@ final class Flow {
   Instant tidiedAt;
 
   /** A commit at which the source's schema changed. */
-  record Boundary(Commit commit, String what) {}
+  record Boundary(Position commit, String what) {}
 
   Flow(Selected selected, Staging staging, boolean skipped, Instant tidiedAt) {
     this.selected = selected;
@@ -116,22 +116,22 @@ final class Flow {
     return stored.isPresent() && stored.get().isSettlingAt(position.orElseThrow());
   }
 
-  boolean hasReached(Commit commit) {
+  boolean hasReached(Position commit) {
     return position.isPresent() && !commit.isAfter(position.get());
   }
 
   /**
    * Exact after a poll. After a batch the position's time stands in, which errs towards more lag.
    */
-  Optional<Instant> oldestPending(Optional<Commit> head) {
+  Optional<Instant> oldestPending(Optional<Position> head) {
     if (needsSnapshot() || head.map(this::hasReached).orElse(true)) {
       return Optional.empty();
     }
-    Commit at = position.orElseThrow();
+    Position at = position.orElseThrow();
     return polled
         .map(Poll.Table::backlog)
         .filter(backlog -> backlog.position().equals(at))
-        .map(backlog -> backlog.oldest().map(Commit::time))
+        .map(backlog -> backlog.oldest().map(Position::time))
         .orElse(Optional.of(at.time()));
   }
 
@@ -160,7 +160,7 @@ final class Flow {
   }
 
   /** Takes a version of its Delta table, whoever wrote it. */
-  void adopt(Optional<DeltaTable> version, String pipeline) {
+  void adopt(Optional<DeltaSnapshot> version, String pipeline) {
     Optional<TableState> state =
         version.map(
             table ->
@@ -186,7 +186,7 @@ final class Flow {
     stored = state;
   }
 
-  TableReport report(Optional<Commit> head) {
+  TableReport report(Optional<Position> head) {
     TableReport.State state;
     if (failure.isPresent()) {
       state = TableReport.State.FAILED;
@@ -213,7 +213,7 @@ final class Flow {
    * While a snapshot is followed, polls check its position and not the table's. If it is dropped,
    * only the next poll finds the restore that a commit past the head points to.
    */
-  private boolean mayBeOfAnotherLog(Optional<Commit> head) {
+  private boolean mayBeOfAnotherLog(Optional<Position> head) {
     return polled.isEmpty()
         && waitingFor.isEmpty()
         && position

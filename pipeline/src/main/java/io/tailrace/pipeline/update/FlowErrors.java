@@ -1,6 +1,7 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.TableName;
@@ -9,7 +10,6 @@ import io.tailrace.core.select.Selected;
 import io.tailrace.core.time.Durations;
 import io.tailrace.sqlserver.CaptureAdmin;
 import io.tailrace.sqlserver.ServerInfo;
-import io.tailrace.sqlserver.SourceChanged;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -164,7 +164,7 @@ public final class FlowErrors {
         "Stop that writer, then run again.");
   }
 
-  static TailraceException keepsChanging(Flow flow, SourceChanged surprise) {
+  static TailraceException keepsChanging(Flow flow, SchemaDrift surprise) {
     return new TailraceException(
         ErrorCode.SOURCE_FAILED,
         "%s is not as the catalog shows it: %s".formatted(flow.source(), surprise.getMessage()),

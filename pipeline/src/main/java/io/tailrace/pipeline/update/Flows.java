@@ -1,5 +1,6 @@
 package io.tailrace.pipeline.update;
 
+import io.tailrace.core.model.BracketedNames;
 import io.tailrace.core.model.Names;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.CaptureInstance;
@@ -7,11 +8,10 @@ import io.tailrace.core.select.KnownFlow;
 import io.tailrace.core.select.Selected;
 import io.tailrace.core.select.Selection;
 import io.tailrace.core.select.VisibleTable;
-import io.tailrace.pipeline.file.BracketedNames;
 import io.tailrace.pipeline.state.PipelineState;
-import io.tailrace.sqlserver.Catalog;
 import io.tailrace.sqlserver.Poll;
 import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.SourceMetadata;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,7 +38,7 @@ final class Flows {
     this.request = request;
     this.saved = saved;
     this.opener = new Opener(context, saved);
-    this.instances = new Instances(context.askCatalog(Catalog::list), context.server());
+    this.instances = new Instances(context.askCatalog(SourceMetadata::list), context.server());
 
     List<Selected> selected = select();
     requireKnown(request.tables(), selected);
@@ -80,9 +80,9 @@ final class Flows {
   void see(List<CaptureInstance> polled) {
     boolean same = outline(polled).equals(outline(instances.all()));
     List<VisibleTable> tables =
-        same ? instances.tables() : context.askCatalog(Catalog::list).tables();
+        same ? instances.tables() : context.askCatalog(SourceMetadata::list).tables();
     // The poll's own list is kept: it was taken after the changes were counted.
-    instances = new Instances(new Catalog.Listing(tables, polled), context.server());
+    instances = new Instances(new SourceMetadata.Listing(tables, polled), context.server());
     instancesStale = false;
     if (!same) {
       add(select());

@@ -4,8 +4,8 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.select.VisibleTable;
-import io.tailrace.sqlserver.Catalog;
 import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.SourceMetadata;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -16,13 +16,13 @@ import java.util.stream.Stream;
 /** The capture instances that the login may read, and which of them a flow must read. */
 final class Instances {
 
-  private final Catalog.Listing listing;
+  private final SourceMetadata.Listing listing;
   private final ServerInfo server;
   private final Map<Integer, List<CaptureInstance>> byTableId;
   private final Map<String, List<CaptureInstance>> byFoldedName;
   private final Map<String, List<VisibleTable>> tablesByFoldedName;
 
-  Instances(Catalog.Listing listing, ServerInfo server) {
+  Instances(SourceMetadata.Listing listing, ServerInfo server) {
     this.listing = listing;
     this.server = server;
     this.byTableId = all().stream().collect(Collectors.groupingBy(CaptureInstance::sourceObjectId));

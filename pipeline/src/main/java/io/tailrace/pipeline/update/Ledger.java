@@ -2,12 +2,12 @@ package io.tailrace.pipeline.update;
 
 import io.tailrace.core.closure.Lag;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.Words;
-import io.tailrace.delta.DeltaTable;
-import io.tailrace.delta.Upkeep;
+import io.tailrace.delta.DeltaSnapshot;
+import io.tailrace.delta.Maintenance;
 import io.tailrace.pipeline.state.Json;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.pipeline.state.TableState;
@@ -57,7 +57,7 @@ final class Ledger {
   }
 
   /** A primary whose log ends before the last cut was restored, and that cut is of another log. */
-  void see(Optional<Commit> head) {
+  void see(Optional<Position> head) {
     if (cut != null
         && !context.server().readOnly()
         && head.filter(cut.commit()::isAfter).isPresent()) {
@@ -66,7 +66,7 @@ final class Ledger {
   }
 
   /** Completes a cut with the tables that are exactly at it. */
-  void complete(Commit at, Lag found) {
+  void complete(Position at, Lag found) {
     // Only a restore gives a later commit a lower LSN, and then the old cut is of another log.
     if (cut != null && cut.commit().isAfter(at) && !at.time().isAfter(cut.commit().time())) {
       return;
@@ -146,17 +146,17 @@ final class Ledger {
     }
     if (any) {
       String events = context.pipeline().eventLogFolder();
-      DeltaTable.open(context.storage(), events).ifPresent(log -> tidy(events, log.version()));
+      DeltaSnapshot.open(context.storage(), events).ifPresent(log -> tidy(events, log.version()));
     }
   }
 
   private void tidy(String folder, long keptVersion) {
     BooleanSupplier stop = context.budget().cancellation()::isCancelled;
     try {
-      Upkeep.vacuum(context.storage(), folder, keptVersion, stop);
-      Upkeep.cleanLog(context.storage(), folder, keptVersion, stop);
-      Upkeep.removeLeftovers(context.storage(), folder + "/_delta_log");
-      Upkeep.removeLeftovers(context.storage(), context.pipeline().stateFolder());
+      Maintenance.vacuum(context.storage(), folder, keptVersion, stop);
+      Maintenance.cleanLog(context.storage(), folder, keptVersion, stop);
+      Maintenance.removeLeftovers(context.storage(), folder + "/_delta_log");
+      Maintenance.removeLeftovers(context.storage(), context.pipeline().stateFolder());
     } catch (UncheckedIOException | TailraceException failure) {
       context
           .events()
@@ -185,7 +185,7 @@ final class Ledger {
   }
 
   private static PipelineState.Entry entry(Flow flow, TableState stored) {
-    Commit position = flow.position.orElseThrow();
+    Position position = flow.position.orElseThrow();
     return new PipelineState.Entry(
         flow.destination(),
         flow.source(),

@@ -2,10 +2,10 @@ package io.tailrace.pipeline.update;
 
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.Destination;
-import io.tailrace.core.seam.Storage;
 import io.tailrace.core.select.Selected;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileWriter;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.pipeline.work.Staging;
 import java.io.IOException;
@@ -66,7 +66,7 @@ final class Opener {
       throw flow.selected.refusal().get();
     }
     String folder = flow.destination().folder();
-    flow.adopt(DeltaTable.open(context.storage(), folder), context.pipeline().name());
+    flow.adopt(DeltaSnapshot.open(context.storage(), folder), context.pipeline().name());
     if (flow.delta.isEmpty()
         && context.storage().list(folder).stream().anyMatch(Opener::isForeign)) {
       throw FlowErrors.foreign(flow, "files that Tailrace did not write");

@@ -1,6 +1,6 @@
 package io.tailrace.pipeline.update;
 
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Words;
 import io.tailrace.pipeline.work.Scan;
 import io.tailrace.pipeline.work.Work;
@@ -13,7 +13,7 @@ final class ProgressEvents {
   static void committed(EventLog events, Flow flow, Job job, Duration commitTime) {
     Work work = job.work;
     long version = flow.delta.orElseThrow().version();
-    Commit position = work.target().position();
+    Position position = work.target().position();
     if (work.scan().isPresent()) {
       long rows = work.scan().get().rows();
       events.info(

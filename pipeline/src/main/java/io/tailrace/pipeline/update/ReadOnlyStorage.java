@@ -1,6 +1,6 @@
 package io.tailrace.pipeline.update;
 
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.SeekableByteChannel;

@@ -3,14 +3,14 @@ package io.tailrace.pipeline.update;
 import io.tailrace.core.closure.CaptureWatch;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.log.Backlog;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
 import io.tailrace.core.select.Selected;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.task.Background;
@@ -51,7 +51,7 @@ public record Rehearsal(
   public record Table(
       Selected selected,
       TableReport report,
-      Optional<DeltaTable> delta,
+      Optional<DeltaSnapshot> delta,
       Optional<TableState> stored,
       Optional<TableState> followed,
       Optional<TableDescription> description,
@@ -68,7 +68,7 @@ public record Rehearsal(
    */
   public static Rehearsal of(
       PipelineSpec pipeline,
-      Seams seams,
+      Environment seams,
       SqlServer source,
       List<String> tables,
       Cancellation cancellation) {
@@ -89,7 +89,7 @@ public record Rehearsal(
     if (!server.cdcEnabled()) {
       throw FlowErrors.databaseNotTracked(server);
     }
-    Optional<ZoneId> zone = Update.zone(pipeline, server, events);
+    Optional<ZoneId> zone = UpdateRun.zone(pipeline, server, events);
     source.useZone(zone.orElse(server.now().getOffset()));
     Clock clock = seams.clock();
     try (Budget budget = new Budget(pipeline.smartClosure(), true, clock, cancellation);
@@ -125,7 +125,7 @@ public record Rehearsal(
       flows
           .active()
           .forEach(flow -> flow.description.ifPresent(table -> instances.tend(flow, table)));
-      Optional<Commit> head = poll.head();
+      Optional<Position> head = poll.head();
       return new Rehearsal(
           server,
           zone,
@@ -150,7 +150,7 @@ public record Rehearsal(
     return poll;
   }
 
-  private static Table table(Flow flow, Optional<Commit> head) {
+  private static Table table(Flow flow, Optional<Position> head) {
     Optional<TableState> followed = flow.followed();
     return new Table(
         flow.selected,

@@ -4,7 +4,7 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.work.Staging;
@@ -13,16 +13,16 @@ import java.io.IOException;
 /** Holds the pipeline's lock for repairs, and enters them in its state and its event log. */
 public final class Repairs implements AutoCloseable {
   private final PipelineSpec pipeline;
-  private final Seams seams;
+  private final Environment seams;
   private final Storage.Lock lock;
 
-  private Repairs(PipelineSpec pipeline, Seams seams, Storage.Lock lock) {
+  private Repairs(PipelineSpec pipeline, Environment seams, Storage.Lock lock) {
     this.pipeline = pipeline;
     this.seams = seams;
     this.lock = lock;
   }
 
-  public static Repairs lock(PipelineSpec pipeline, Seams seams) throws IOException {
+  public static Repairs lock(PipelineSpec pipeline, Environment seams) throws IOException {
     return new Repairs(
         pipeline,
         seams,

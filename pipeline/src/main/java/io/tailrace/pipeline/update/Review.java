@@ -1,8 +1,8 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.error.ErrorCode;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.DatabaseIdentity;
@@ -10,12 +10,12 @@ import io.tailrace.core.schema.Ddl;
 import io.tailrace.core.schema.Layouts;
 import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.delta.TableFormat;
+import io.tailrace.core.spi.PerKey;
+import io.tailrace.delta.DeltaSchema;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.work.Work;
-import io.tailrace.sqlserver.Answers;
-import io.tailrace.sqlserver.Catalog;
 import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.SourceMetadata;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -86,7 +86,7 @@ final class Review {
   }
 
   /** Gives work to the flows that need more than their changes. It may be called at any time. */
-  void prepare(Optional<Commit> head) {
+  void prepare(Optional<Position> head) {
     bind();
     describe();
     for (Flow flow : flows.active()) {
@@ -102,7 +102,7 @@ final class Review {
     if (known.isPresent()
         && polled.stream().anyMatch(flow -> flow.isSnapshotting() || flow.isSettling())
         && context
-            .askCatalog(Catalog::identity)
+            .askCatalog(SourceMetadata::identity)
             .filter(now -> !now.equals(known.get()))
             .isPresent()) {
       throw FlowErrors.restoredMeanwhile(context.server());
@@ -165,7 +165,7 @@ final class Review {
     }
     List<CaptureInstance> instances =
         unknown.stream().map(flow -> flow.binding.orElseThrow().instance()).distinct().toList();
-    Answers<CaptureInstance, TableDescription> answers =
+    PerKey<CaptureInstance, TableDescription> answers =
         context.askCatalog(catalog -> catalog.describe(instances));
     for (Flow flow : unknown) {
       context
@@ -180,7 +180,7 @@ final class Review {
     }
   }
 
-  private void prepare(Flow flow, TableDescription table, Optional<Commit> head) {
+  private void prepare(Flow flow, TableDescription table, Optional<Position> head) {
     if (flow.configuration().scdType() != ScdType.SCD_TYPE_1 && !context.zoneKnown()) {
       throw FlowErrors.zoneUnknown(flow);
     }
@@ -224,9 +224,9 @@ final class Review {
     return layouts.follow(planned, column -> true).layout().equals(planned);
   }
 
-  private void follow(Flow flow, TableDescription table, Layouts layouts, Optional<Commit> head) {
+  private void follow(Flow flow, TableDescription table, Layouts layouts, Optional<Position> head) {
     TableState stored = flow.stored.orElseThrow();
-    Commit position = flow.position.orElseThrow();
+    Position position = flow.position.orElseThrow();
     CaptureInstance instance = flow.binding.orElseThrow().instance();
     List<Ddl> history = flow.polled.orElseThrow().ddl();
     boolean switches = !instance.identity().equals(stored.instance());
@@ -274,16 +274,16 @@ final class Review {
   }
 
   /** History first applies the changes that wait, so that a refresh loses no version. */
-  private boolean wantsRefresh(Flow flow, Optional<Commit> head) {
+  private boolean wantsRefresh(Flow flow, Optional<Position> head) {
     return flow.refreshRequested
         && context.admitsRefresh(flow)
         && (flow.configuration().scdType() != ScdType.SCD_TYPE_2
             || head.map(flow::hasReached).orElse(true));
   }
 
-  private boolean needsCommit(Flow flow, TableLayout layout, Optional<Commit> head) {
+  private boolean needsCommit(Flow flow, TableLayout layout, Optional<Position> head) {
     TableState stored = flow.stored.orElseThrow();
-    TableFormat format = flow.delta.orElseThrow().format();
+    DeltaSchema format = flow.delta.orElseThrow().format();
     return !layout.equals(stored.layout())
         || !Snapshots.format(flow, layout).equals(format)
         // Only at the head, since a table sits out the batch that is planned while it commits.
@@ -293,7 +293,7 @@ final class Review {
   }
 
   /** The first DDL or start of a newer instance that is captured and not yet reached. */
-  private Optional<Flow.Boundary> nextBoundary(Flow flow, List<Ddl> history, Commit head) {
+  private Optional<Flow.Boundary> nextBoundary(Flow flow, List<Ddl> history, Position head) {
     TreeMap<Lsn, String> changes = new TreeMap<>();
     history.forEach(ddl -> changes.put(ddl.lsn(), ddl.command().strip()));
     flow.binding
@@ -308,7 +308,7 @@ final class Review {
                     context
                         .askCatalog(catalog -> catalog.commitAt(next.getKey()))
                         .orElse(
-                            new Commit(next.getKey(), flow.position.orElseThrow().time(), null)),
+                            new Position(next.getKey(), flow.position.orElseThrow().time(), null)),
                     next.getValue()));
   }
 

@@ -2,13 +2,13 @@ package io.tailrace.pipeline.update;
 
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.schema.TableDescription;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
+import io.tailrace.core.spi.SnapshotSource;
 import io.tailrace.pipeline.task.Background;
 import io.tailrace.pipeline.task.Outcome;
 import io.tailrace.pipeline.work.Scan;
 import io.tailrace.pipeline.work.Work;
-import io.tailrace.sqlserver.SnapshotSource;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

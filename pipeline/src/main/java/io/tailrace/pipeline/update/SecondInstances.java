@@ -1,12 +1,12 @@
 package io.tailrace.pipeline.update;
 
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.TableDescription;
 import io.tailrace.pipeline.work.Work;
 import io.tailrace.sqlserver.CaptureAdmin;
-import io.tailrace.sqlserver.SourceChanged;
 import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.List;
@@ -91,7 +91,7 @@ final class SecondInstances {
               "Ran on the source: " + statement,
               EventLog.details("statement", statement));
       flows.instancesChanged();
-    } catch (TailraceException | SourceChanged failure) {
+    } catch (TailraceException | SchemaDrift failure) {
       context
           .events()
           .warn(

@@ -1,14 +1,14 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.apply.Overlap;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.Layouts;
 import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.delta.DeltaTable;
-import io.tailrace.delta.TableFormat;
+import io.tailrace.delta.DeltaSchema;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.state.Json;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.work.Work;
@@ -42,10 +42,10 @@ record Snapshots(Context context) {
   }
 
   /** It throws for table properties that cannot be honoured. */
-  static TableFormat format(Flow flow, TableLayout layout) {
-    TableFormat format =
-        TableFormat.of(
-            flow.delta.map(DeltaTable::format),
+  static DeltaSchema format(Flow flow, TableLayout layout) {
+    DeltaSchema format =
+        DeltaSchema.of(
+            flow.delta.map(DeltaSnapshot::format),
             layout.fields(),
             flow.configuration().tableProperties());
     if (layout.scdType() != ScdType.APPEND_ONLY) {
@@ -61,7 +61,11 @@ record Snapshots(Context context) {
   }
 
   void start(
-      Flow flow, TableDescription table, TableLayout layout, Optional<Commit> head, Reason reason) {
+      Flow flow,
+      TableDescription table,
+      TableLayout layout,
+      Optional<Position> head,
+      Reason reason) {
     format(flow, layout);
     if (!layout.hasKey() && context.server().readOnly()) {
       throw FlowErrors.keylessOnReplica(flow);
@@ -75,17 +79,17 @@ record Snapshots(Context context) {
       return;
     }
     // On a quiet database the head can lie below a new instance's start for minutes.
-    Commit beforeStart =
-        new Commit(
+    Position beforeStart =
+        new Position(
             instance.startLsn().previous(),
             instance.created().atZone(context.source().zone()).toInstant(),
             null);
-    Commit latest = head.filter(last -> !beforeStart.isAfter(last)).orElse(beforeStart);
+    Position latest = head.filter(last -> !beforeStart.isAfter(last)).orElse(beforeStart);
     // A table that keeps history goes on from its position, so that it misses no change. Type 2
     // can place the snapshot there too, since it rewinds each row by its first change.
     boolean continues = reason != Reason.LOAD && layout.scdType() != ScdType.SCD_TYPE_1;
-    Commit from = continues ? flow.position.orElseThrow() : latest;
-    Commit start = layout.scdType() == ScdType.SCD_TYPE_2 || from.isAfter(latest) ? from : latest;
+    Position from = continues ? flow.position.orElseThrow() : latest;
+    Position start = layout.scdType() == ScdType.SCD_TYPE_2 || from.isAfter(latest) ? from : latest;
 
     Instant now = context.clock().now();
     TableState target =

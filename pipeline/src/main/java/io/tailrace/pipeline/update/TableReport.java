@@ -1,7 +1,7 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.TableName;
 import java.util.Locale;
@@ -22,7 +22,7 @@ public record TableReport(
     long rows,
     long snapshotRows,
     long estimatedRows,
-    Optional<Commit> position,
+    Optional<Position> position,
     OptionalLong version,
     Optional<TailraceException> error) {
   public enum State {

@@ -1,11 +1,11 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.log.RangePlanner;
+import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.pipeline.work.Allowance;
 import io.tailrace.pipeline.work.ExtractTask;
 import io.tailrace.pipeline.work.Extraction;
 import io.tailrace.pipeline.work.Step;
-import io.tailrace.sqlserver.ChangeRead;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

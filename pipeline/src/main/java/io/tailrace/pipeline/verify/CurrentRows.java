@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 final class CurrentRows implements LakeRows {
   private final SortedRuns rows;
 
-  CurrentRows(Subject subject, Workbench bench, String folder) {
+  CurrentRows(VerifyTarget subject, Workbench bench, String folder) {
     rows = new SortedRuns(bench, RowKind.STORED, subject.compared(), folder);
     int width = subject.compared().columns().size();
     boolean history = subject.mode() == ScdType.SCD_TYPE_2;

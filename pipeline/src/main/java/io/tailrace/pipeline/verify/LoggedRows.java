@@ -13,7 +13,7 @@ import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.SourceType;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.DataFile;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.run.RunWriter;
 import java.nio.charset.StandardCharsets;
@@ -31,14 +31,14 @@ final class LoggedRows implements LakeRows {
   /** The place of a snapshot's rows. An empty snapshot leaves none, and so no time. */
   private record Start(String lsn, long micros) {}
 
-  private final Subject subject;
+  private final VerifyTarget subject;
   private final Workbench bench;
   private final int width;
   private final List<String> names;
   private final SortedRuns snapshot;
   private final SortedRuns changes;
 
-  LoggedRows(Subject subject, Workbench bench, String folder) {
+  LoggedRows(VerifyTarget subject, Workbench bench, String folder) {
     this.subject = subject;
     this.bench = bench;
     this.width = subject.compared().columns().size();

@@ -3,19 +3,19 @@ package io.tailrace.pipeline.verify;
 import io.tailrace.core.apply.Merge;
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.apply.RowKind;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.schema.ColumnChoice;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.TableDescription;
+import io.tailrace.core.spi.SnapshotSource;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.work.ExtractTask;
 import io.tailrace.pipeline.work.Extraction;
 import io.tailrace.pipeline.work.Scan;
 import io.tailrace.pipeline.work.Step;
 import io.tailrace.pipeline.work.Work;
-import io.tailrace.sqlserver.SnapshotSource;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,12 +30,12 @@ final class SourceRows {
   private int changeRuns;
 
   /** Scans the table as a snapshot would. */
-  SourceRows(Subject subject, boolean allowTableLock, Workbench bench, String folder) {
+  SourceRows(VerifyTarget subject, boolean allowTableLock, Workbench bench, String folder) {
     this.bench = bench;
     this.table = subject.table(folder);
     this.scanned = new SortedRuns(bench, RowKind.SNAPSHOT, subject.compared(), folder);
     this.changes = new SortedRuns(bench, RowKind.CHANGE, subject.compared(), folder);
-    Commit start =
+    Position start =
         bench.head().filter(head -> head.isAfter(subject.position())).orElse(subject.position());
     TableDescription description = subject.description();
     List<SourceColumn> chunkKey =
@@ -70,7 +70,7 @@ final class SourceRows {
   }
 
   /** How far the changes are read. */
-  Commit followedTo() {
+  Position followedTo() {
     return work.target().position();
   }
 
@@ -79,7 +79,7 @@ final class SourceRows {
   }
 
   /** Reads the changes up to that commit. */
-  void follow(Commit head) {
+  void follow(Position head) {
     if (!head.isAfter(followedTo())) {
       return;
     }

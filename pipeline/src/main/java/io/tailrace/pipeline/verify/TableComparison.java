@@ -5,7 +5,7 @@ import io.tailrace.core.apply.Findings;
 import io.tailrace.core.apply.Merge;
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.apply.RowKind;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.ColumnBatch;
 import java.time.Duration;
@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 
 /** One table's two sides, which are compared again as further changes are captured. */
 final class TableComparison {
-  final Subject subject;
+  final VerifyTarget subject;
   private final Workbench bench;
   private final String folder = UUID.randomUUID().toString();
   private final boolean locksTable;
@@ -28,7 +28,7 @@ final class TableComparison {
   private Duration nextComparisonAt = Duration.ZERO;
 
   /** Only a repair needs a scan that is exact enough to be worth making writers wait. */
-  TableComparison(Subject subject, boolean forRepair, Workbench bench) {
+  TableComparison(VerifyTarget subject, boolean forRepair, Workbench bench) {
     this.subject = subject;
     this.bench = bench;
     this.locksTable = forRepair && subject.flow().configuration().allowTableLock();
@@ -52,7 +52,7 @@ final class TableComparison {
   }
 
   /** Takes in the changes up to the head, and tells whether waiting can still change the result. */
-  boolean isOpenAt(Optional<Commit> head) {
+  boolean isOpenAt(Optional<Position> head) {
     if (findings.differences() > 0 && !isConfirmed()) {
       head.ifPresent(source::follow);
       // Comparing a large table takes long, so it gets no more than half of the wait.

@@ -2,9 +2,9 @@ package io.tailrace.pipeline.verify;
 
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.apply.RowKind;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ScdType;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.run.RunWriter;
 import io.tailrace.pipeline.state.TableState;
 import io.tailrace.pipeline.update.Repairs;
@@ -25,7 +25,7 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
 
   /** Whether an update would clear the way. */
   static boolean awaitsUpdate(TableComparison comparison) {
-    Subject subject = comparison.subject;
+    VerifyTarget subject = comparison.subject;
     if (subject.mode() == ScdType.APPEND_ONLY) {
       return false;
     }
@@ -43,7 +43,7 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
 
   /** Returns the table's new version, or throws why the repair would not be safe. */
   long run() {
-    Subject subject = comparison.subject;
+    VerifyTarget subject = comparison.subject;
     requireRepairable(subject);
     TableState target = subject.next(subject.stored().layout(), bench.clock.now());
     if (!comparison.isConfirmed()) {
@@ -53,7 +53,7 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
     try (RunWriter rows =
         new RunWriter(RowKind.REPAIR, subject.compared(), folder, bench.inLake())) {
       long keys = comparison.compare(rows::accept).differences();
-      DeltaTable repaired = commit(Work.repair(subject.stored(), target, rows.finish()), folder);
+      DeltaSnapshot repaired = commit(Work.repair(subject.stored(), target, rows.finish()), folder);
       repairs.record(subject.flow().destination(), target, repaired.version(), keys);
       return repaired.version();
     } finally {
@@ -61,7 +61,7 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
     }
   }
 
-  private void requireRepairable(Subject subject) {
+  private void requireRepairable(VerifyTarget subject) {
     if (subject.mode() == ScdType.APPEND_ONLY) {
       throw VerifyErrors.appendOnly(subject.flow());
     }
@@ -73,7 +73,7 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
     }
   }
 
-  private Overlap overlap(Subject subject) {
+  private Overlap overlap(VerifyTarget subject) {
     Overlap scan = comparison.window();
     if (subject.compared().hasKey()) {
       if (subject.mode() == ScdType.SCD_TYPE_2 && subject.compared().hasLegacyLargeColumn()) {
@@ -81,7 +81,7 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
             subject.flow(), "its changes do not carry the old text, ntext and image values");
       }
       // Rows of its snapshot may still be ahead, and are rewound to where that snapshot started.
-      Commit start = subject.overlap().map(Overlap::start).orElse(subject.position());
+      Position start = subject.overlap().map(Overlap::start).orElse(subject.position());
       return new Overlap(start, scan.lastRead(), null);
     }
     if (subject.server().readOnly()) {
@@ -99,7 +99,7 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
     return new Overlap(subject.position(), scan.lastRead(), scan.heldThrough());
   }
 
-  private DeltaTable commit(Work work, String folder) {
+  private DeltaSnapshot commit(Work work, String folder) {
     Work.Table table = comparison.subject.table(folder);
     for (List<Step<?>> steps = work.applySteps(table, bench.allowance);
         !steps.isEmpty();

@@ -1,16 +1,16 @@
 package io.tailrace.pipeline.verify;
 
+import io.tailrace.core.model.BracketedNames;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.TableName;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.pipeline.file.BracketedNames;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.Rehearsal;
 import io.tailrace.pipeline.update.Repairs;
-import io.tailrace.pipeline.update.Seams;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashSet;
@@ -27,20 +27,20 @@ import java.util.stream.Stream;
  *
  * @param progress told of each stage, in a sentence
  */
-public record Verifier(PipelineSpec pipeline, Seams seams, Consumer<String> progress) {
+public record Verifier(PipelineSpec pipeline, Environment seams, Consumer<String> progress) {
 
   /**
    * Gives a verdict for each destination table.
    *
    * @throws TailraceException for what concerns all tables
    */
-  public List<Verdict> run(VerifyRequest request, Cancellation cancellation) {
+  public List<VerifyResult> run(VerifyRequest request, Cancellation cancellation) {
     try (Workbench bench = new Workbench(pipeline, seams, cancellation)) {
       if (seams.storage().find(pipeline.stateFolder()).isEmpty()) {
         throw VerifyErrors.neverRun(pipeline);
       }
       Set<TableName> behind = new LinkedHashSet<>();
-      List<Verdict> first = round(request, request.tables(), bench, behind::addAll);
+      List<VerifyResult> first = round(request, request.tables(), bench, behind::addAll);
       if (behind.isEmpty()) {
         return first;
       }
@@ -50,7 +50,7 @@ public record Verifier(PipelineSpec pipeline, Seams seams, Consumer<String> prog
               .formatted(
                   behind.stream().map(TableName::toString).collect(Collectors.joining(", "))));
       UpdateReport update =
-          new Updater(pipeline, seams)
+          new UpdateRunner(pipeline, seams)
               .run(
                   new UpdateRequest(
                       UpdateRequest.Cause.USER_ACTION,
@@ -65,22 +65,22 @@ public record Verifier(PipelineSpec pipeline, Seams seams, Consumer<String> prog
               update.error().stream(),
               update.tables().stream().flatMap(table -> table.error().stream()))
           .forEach(error -> progress.accept("That update failed: " + error.problem()));
-      List<Verdict> second = round(request, names, bench, unused -> {});
+      List<VerifyResult> second = round(request, names, bench, unused -> {});
       return first.stream().map(verdict -> latest(verdict, second)).toList();
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
   }
 
-  private List<Verdict> round(
+  private List<VerifyResult> round(
       VerifyRequest request, List<String> tables, Workbench bench, Consumer<Set<TableName>> behind)
       throws IOException {
     // The lock comes first, so that the tables stay as they are opened.
     Optional<Repairs> repairs =
         request.repair() ? Optional.of(Repairs.lock(pipeline, seams)) : Optional.empty();
     try {
-      Round round = new Round(bench, repairs, progress);
-      List<Verdict> verdicts =
+      VerifyPass round = new VerifyPass(bench, repairs, progress);
+      List<VerifyResult> verdicts =
           round.run(
               Rehearsal.of(
                   pipeline, seams, bench.scratch.source(), tables, bench.scratch.cancellation()),
@@ -96,10 +96,10 @@ public record Verifier(PipelineSpec pipeline, Seams seams, Consumer<String> prog
   /**
    * A destination that the first round repaired is the same in the second, which must not hide it.
    */
-  private static Verdict latest(Verdict first, List<Verdict> second) {
+  private static VerifyResult latest(VerifyResult first, List<VerifyResult> second) {
     return second.stream()
         .filter(later -> later.destination().equals(first.destination()))
-        .filter(later -> !first.isRight() || later.state() != Verdict.State.SAME)
+        .filter(later -> !first.isRight() || later.state() != VerifyResult.State.SAME)
         .findFirst()
         .orElse(first);
   }

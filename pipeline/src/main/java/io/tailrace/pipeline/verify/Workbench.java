@@ -1,20 +1,20 @@
 package io.tailrace.pipeline.verify;
 
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.storage.Storages;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.task.Background;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.task.Outcome;
 import io.tailrace.pipeline.task.Task;
 import io.tailrace.pipeline.task.TaskContext;
 import io.tailrace.pipeline.task.TaskRunner;
 import io.tailrace.pipeline.task.ThreadRunner;
-import io.tailrace.pipeline.task.Tuning;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.work.Allowance;
 import io.tailrace.pipeline.work.Step;
 import io.tailrace.sqlserver.SqlServer;
@@ -47,12 +47,13 @@ final class Workbench implements AutoCloseable {
   private final Path folder;
   private final TaskRunner runner;
 
-  Workbench(PipelineSpec pipeline, Seams seams, Cancellation cancellation) throws IOException {
+  Workbench(PipelineSpec pipeline, Environment seams, Cancellation cancellation)
+      throws IOException {
     int parallelism =
         Math.min(
             Runtime.getRuntime().availableProcessors(),
             TaskRunner.parallelism(pipeline, Integer.MAX_VALUE));
-    Tuning tuning = seams.tuning().apply(parallelism);
+    Limits tuning = seams.tuning().apply(parallelism);
     this.lake = seams.storage();
     this.clock = seams.clock();
     this.allowance = new Allowance(tuning, parallelism, STEP_TIME);
@@ -72,7 +73,7 @@ final class Workbench implements AutoCloseable {
   }
 
   /** How far capture has come. */
-  Optional<Commit> head() {
+  Optional<Position> head() {
     Cancellation cancellation = scratch.cancellation();
     return Background.call(
             cancellation,

@@ -1,7 +1,7 @@
 package io.tailrace.pipeline.work;
 
-import io.tailrace.core.log.Pace;
-import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.core.log.ThroughputEstimate;
+import io.tailrace.pipeline.task.Limits;
 import java.time.Duration;
 
 /**
@@ -9,8 +9,8 @@ import java.time.Duration;
  *
  * @param stepTime about how long one task should take
  */
-public record Allowance(Tuning tuning, int parallelism, Duration stepTime) {
-  long readRows(Pace pace) {
+public record Allowance(Limits tuning, int parallelism, Duration stepTime) {
+  long readRows(ThroughputEstimate pace) {
     return Math.min(tuning.readRows(), pace.rowsIn(stepTime));
   }
 

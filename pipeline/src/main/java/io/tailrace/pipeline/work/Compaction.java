@@ -3,9 +3,9 @@ package io.tailrace.pipeline.work;
 import io.tailrace.core.rows.Key;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.delta.DataFile;
-import io.tailrace.delta.DeltaTable;
-import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.delta.DeltaSnapshot;
+import io.tailrace.pipeline.task.Limits;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -30,7 +30,7 @@ public final class Compaction {
   private Compaction() {}
 
   /** None if no merge is due. */
-  public static List<DataFile> choose(DeltaTable table, TableLayout layout, Tuning tuning) {
+  public static List<DataFile> choose(DeltaSnapshot table, TableLayout layout, Limits tuning) {
     long smallBytes = tuning.fileBytes() / (4 * COMPRESSION);
     List<DataFile> small = new ArrayList<>();
     Map<DataFile, KeyRange> large = new HashMap<>();

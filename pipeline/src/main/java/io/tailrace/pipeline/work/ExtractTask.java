@@ -5,13 +5,13 @@ import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.spi.ChangeRead;
+import io.tailrace.core.spi.PerKey;
+import io.tailrace.core.spi.RowSink;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.run.RunWriter;
 import io.tailrace.pipeline.task.Task;
 import io.tailrace.pipeline.task.TaskContext;
-import io.tailrace.sqlserver.Answers;
-import io.tailrace.sqlserver.ChangeRead;
-import io.tailrace.sqlserver.RowSink;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -51,7 +51,7 @@ public record ExtractTask(List<Part> parts, long inlineBytes)
   }
 
   /** By the index of the part. */
-  public record Extracted(Answers<Integer, ChangeRead.Result> reads, List<List<Run>> runs)
+  public record Extracted(PerKey<Integer, ChangeRead.Result> reads, List<List<Run>> runs)
       implements Serializable {}
 
   @Override
@@ -64,7 +64,7 @@ public record ExtractTask(List<Part> parts, long inlineBytes)
                         RowKind.CHANGE, part.layout(), part.folder(), context, inlineBytes))
             .toList();
     try {
-      Answers<Integer, ChangeRead.Result> reads =
+      PerKey<Integer, ChangeRead.Result> reads =
           context
               .source()
               .changes(context.cancellation())

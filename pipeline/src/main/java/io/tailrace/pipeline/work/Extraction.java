@@ -1,17 +1,17 @@
 package io.tailrace.pipeline.work;
 
 import io.tailrace.core.log.ChangeCursor;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
-import io.tailrace.core.log.Pace;
+import io.tailrace.core.log.Position;
+import io.tailrace.core.log.ThroughputEstimate;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.state.TableState;
-import io.tailrace.sqlserver.ChangeRead;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +45,7 @@ public final class Extraction {
   final List<Range> ranges = new ArrayList<>();
   long removals;
   long earliestMicros = Long.MAX_VALUE;
-  private Pace pace = Pace.UNKNOWN;
+  private ThroughputEstimate pace = ThroughputEstimate.UNKNOWN;
 
   public List<RangeRead> ranges() {
     return ranges.stream().map(range -> new RangeRead(range.through, range.rows)).toList();
@@ -64,7 +64,7 @@ public final class Extraction {
   }
 
   /** Takes rows that come from no range of the log. */
-  void addRepairs(List<Run> runs, Commit at) {
+  void addRepairs(List<Run> runs, Position at) {
     Range range = new Range();
     range.runs.addAll(runs);
     ranges.add(range);

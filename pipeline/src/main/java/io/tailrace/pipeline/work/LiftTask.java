@@ -12,10 +12,10 @@ import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.Reshape;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.RowSet;
 import io.tailrace.delta.DataFileReader;
-import io.tailrace.delta.RowSet;
-import io.tailrace.delta.TableFormat;
+import io.tailrace.delta.DeltaSchema;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.run.RunWriter;
 import io.tailrace.pipeline.task.Task;
@@ -38,7 +38,7 @@ import java.util.stream.IntStream;
 record LiftTask(
     ApplyPlan plan,
     String tableFolder,
-    TableFormat format,
+    DeltaSchema format,
     Reshape reshape,
     List<DataFile> files,
     KeyRange keys,

@@ -1,6 +1,6 @@
 package io.tailrace.pipeline.work;
 
-import io.tailrace.core.apply.Pieces;
+import io.tailrace.core.apply.FileRanges;
 import io.tailrace.core.rows.Key;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.schema.TableLayout;
@@ -66,8 +66,9 @@ final class Regrouping {
     for (int from = 0; from < layers.size(); from += width) {
       Group group = new Group();
       layers.subList(from, Math.min(layers.size(), from + width)).forEach(group.inputs::addAll);
-      List<Pieces.Span> spans = group.inputs.stream().flatMap(run -> run.spans().stream()).toList();
-      group.pending.addAll(Pieces.plan(spans, List.of(), 2 * allowance.tuning().fileBytes()));
+      List<FileRanges.Span> spans =
+          group.inputs.stream().flatMap(run -> run.spans().stream()).toList();
+      group.pending.addAll(FileRanges.plan(spans, List.of(), 2 * allowance.tuning().fileBytes()));
       groups.add(group);
     }
   }

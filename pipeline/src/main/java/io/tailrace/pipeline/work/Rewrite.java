@@ -1,19 +1,19 @@
 package io.tailrace.pipeline.work;
 
 import io.tailrace.core.apply.ApplyPlan;
+import io.tailrace.core.apply.FileRanges;
 import io.tailrace.core.apply.Merge;
-import io.tailrace.core.apply.Pieces;
 import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.Key;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.schema.Reshape;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.delta.DataFile;
-import io.tailrace.delta.DeltaTable;
-import io.tailrace.delta.TableFormat;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.delta.DeltaSchema;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.run.Run;
-import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.pipeline.task.Limits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -40,8 +40,8 @@ final class Rewrite {
       ApplyPlan plan,
       String tableFolder,
       String stagingFolder,
-      Optional<DeltaTable> table,
-      TableFormat format,
+      Optional<DeltaSnapshot> table,
+      DeltaSchema format,
       Reshape reshape,
       List<Run> snapshot,
       List<Run> changes,
@@ -77,7 +77,7 @@ final class Rewrite {
   /** The rows of the files that were lifted whole for a changed key. */
   long copiedRows;
 
-  static long fileBytes(TableLayout layout, Tuning tuning) {
+  static long fileBytes(TableLayout layout, Limits tuning) {
     return tuning.fileBytes() * (layout.identity().isEmpty() ? APPEND_FILE_FACTOR : 1);
   }
 
@@ -87,7 +87,7 @@ final class Rewrite {
   }
 
   /** Lifts the rows that the changes concern, from the files that may hold their keys. */
-  void liftChanged(DeltaTable table, Inputs inputs) {
+  void liftChanged(DeltaSnapshot table, Inputs inputs) {
     Map<DataFile, KeyRange> candidates = new HashMap<>();
     for (DataFile file : table.files()) {
       KeyRange keys = keysOf(file, table, inputs.plan().layout());
@@ -161,8 +161,8 @@ final class Rewrite {
     }
   }
 
-  private Step<?> lift(Group group, Inputs inputs, Tuning tuning) {
-    DeltaTable table = inputs.table().orElseThrow();
+  private Step<?> lift(Group group, Inputs inputs, Limits tuning) {
+    DeltaSnapshot table = inputs.table().orElseThrow();
     List<Run> changes =
         group.whole()
             ? List.of()
@@ -199,7 +199,7 @@ final class Rewrite {
         });
   }
 
-  private List<Piece> plan(List<Run> runs, TableLayout layout, Tuning tuning) {
+  private List<Piece> plan(List<Run> runs, TableLayout layout, Limits tuning) {
     long fileBytes = fileBytes(layout, tuning);
     if (runs.isEmpty()) {
       return List.of();
@@ -209,13 +209,13 @@ final class Rewrite {
     }
     // An update's change rows and the stored row make one new row, so changes count for less.
     boolean replacing = !lifted.isEmpty() && layout.scdType() == ScdType.SCD_TYPE_1;
-    List<Pieces.Span> spans = new ArrayList<>();
+    List<FileRanges.Span> spans = new ArrayList<>();
     for (Run run : runs) {
       int divisor = replacing && run.kind() == RowKind.CHANGE ? 4 : 1;
       run.spans()
-          .forEach(span -> spans.add(new Pieces.Span(span.keys(), span.sizeBytes() / divisor)));
+          .forEach(span -> spans.add(new FileRanges.Span(span.keys(), span.sizeBytes() / divisor)));
     }
-    return Pieces.plan(spans, fileEnds, fileBytes).stream()
+    return FileRanges.plan(spans, fileEnds, fileBytes).stream()
         .map(keys -> new Piece(keys, 0, runs.size()))
         .toList();
   }
@@ -251,7 +251,7 @@ final class Rewrite {
         });
   }
 
-  private static KeyRange keysOf(DataFile file, DeltaTable table, TableLayout layout) {
+  private static KeyRange keysOf(DataFile file, DeltaSnapshot table, TableLayout layout) {
     return table.keyRange(file, layout.keyFingerprint(), layout.keyNames()).orElse(KeyRange.ALL);
   }
 }

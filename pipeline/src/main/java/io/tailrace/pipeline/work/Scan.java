@@ -3,14 +3,15 @@ package io.tailrace.pipeline.work;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.tailrace.core.apply.Overlap;
-import io.tailrace.core.log.Commit;
-import io.tailrace.core.log.Pace;
+import io.tailrace.core.log.Position;
+import io.tailrace.core.log.ThroughputEstimate;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.spi.SnapshotRead;
+import io.tailrace.core.spi.SnapshotSource;
+import io.tailrace.core.spi.SnapshotSplit;
 import io.tailrace.pipeline.run.Run;
-import io.tailrace.sqlserver.Chunk;
 import io.tailrace.sqlserver.SnapshotReader;
-import io.tailrace.sqlserver.SnapshotSource;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,15 +25,15 @@ public final class Scan {
   private final List<SourceColumn> chunkKey;
 
   /** The parts of the table that are not read yet, and not yet cut to size. */
-  private final List<Chunk> regions = new ArrayList<>(List.of(Chunk.WHOLE));
+  private final List<SnapshotSplit> regions = new ArrayList<>(List.of(SnapshotSplit.WHOLE));
 
-  private final List<Chunk> chunks = new ArrayList<>();
+  private final List<SnapshotSplit> chunks = new ArrayList<>();
   final List<Run> runs = new ArrayList<>();
   private long rows;
   private Instant lastRead = Instant.EPOCH;
   private @Nullable Instant heldThrough;
   private boolean keyChecked;
-  private Pace pace = Pace.UNKNOWN;
+  private ThroughputEstimate pace = ThroughputEstimate.UNKNOWN;
 
   /**
    * The table as the catalog shows it now.
@@ -65,7 +66,7 @@ public final class Scan {
         && (keyChecked || layout.keyIsUnique() || !layout.hasKey());
   }
 
-  Overlap overlap(Commit start) {
+  Overlap overlap(Position start) {
     return new Overlap(start, lastRead, heldThrough);
   }
 
@@ -86,8 +87,8 @@ public final class Scan {
       long share = Math.max(allowance.tuning().floorRows(), left / allowance.parallelism() + 1);
       // Once the estimate is used up it was wrong, and says nothing about what is left.
       long rowsEach = left == 0 && rows > 0 ? mostRows : Math.min(mostRows, share);
-      boolean small = rows == 0 && left < rowsEach && pace.equals(Pace.UNKNOWN);
-      if (layout.hasKey() && source.canBeChunked() && !small) {
+      boolean small = rows == 0 && left < rowsEach && pace.equals(ThroughputEstimate.UNKNOWN);
+      if (layout.hasKey() && SnapshotReader.canSplitBy(source.chunkKey()) && !small) {
         return List.of(findBounds(source, rowsEach, allowance.parallelism()));
       }
       chunks.add(regions.remove(0));
@@ -99,12 +100,12 @@ public final class Scan {
               (unique, took) -> keyChecked = true));
     }
     List<Step<?>> steps = new ArrayList<>();
-    for (Chunk chunk : chunks) {
+    for (SnapshotSplit chunk : chunks) {
       steps.add(
           new Step<>(
               new SnapshotTasks.Read(source, chunk, subject.allowTableLock(), layout, folder),
               (result, took) -> {
-                SnapshotReader.Result read = result.read();
+                SnapshotRead read = result.read();
                 chunks.remove(chunk);
                 runs.addAll(result.runs());
                 rows += read.rows();
@@ -118,20 +119,20 @@ public final class Scan {
   }
 
   private Step<?> findBounds(SnapshotSource source, long rowsEach, int count) {
-    Chunk region = regions.get(0);
+    SnapshotSplit region = regions.get(0);
     return new Step<>(
         new SnapshotTasks.FindBounds(source, region, rowsEach, count),
         (bounds, took) -> {
           regions.remove(0);
           List<String> after = region.after();
           for (List<String> bound : bounds.values().stream().distinct().toList()) {
-            chunks.add(new Chunk(after, bound));
+            chunks.add(new SnapshotSplit(after, bound));
             after = bound;
           }
           if (!after.isEmpty() && after.equals(region.through())) {
             return;
           }
-          Chunk rest = new Chunk(after, region.through());
+          SnapshotSplit rest = new SnapshotSplit(after, region.through());
           if (bounds.values().size() < count) {
             chunks.add(rest);
           } else {

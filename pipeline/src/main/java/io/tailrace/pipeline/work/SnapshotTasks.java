@@ -3,13 +3,14 @@ package io.tailrace.pipeline.work;
 import io.tailrace.core.apply.ApplyErrors;
 import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.spi.SnapshotRead;
+import io.tailrace.core.spi.SnapshotSource;
+import io.tailrace.core.spi.SnapshotSplit;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.run.RunWriter;
 import io.tailrace.pipeline.task.Task;
 import io.tailrace.pipeline.task.TaskContext;
-import io.tailrace.sqlserver.Chunk;
 import io.tailrace.sqlserver.SnapshotReader;
-import io.tailrace.sqlserver.SnapshotSource;
 import java.io.Serializable;
 import java.util.List;
 
@@ -19,9 +20,9 @@ final class SnapshotTasks {
 
   record Bounds(List<List<String>> values) implements Serializable {}
 
-  record Rows(SnapshotReader.Result read, List<Run> runs) implements Serializable {}
+  record Rows(SnapshotRead read, List<Run> runs) implements Serializable {}
 
-  record FindBounds(SnapshotSource source, Chunk region, long rowsEach, int count)
+  record FindBounds(SnapshotSource source, SnapshotSplit region, long rowsEach, int count)
       implements Task.OfSource<Bounds> {
     @Override
     public Bounds run(TaskContext context) {
@@ -30,12 +31,16 @@ final class SnapshotTasks {
   }
 
   record Read(
-      SnapshotSource source, Chunk chunk, boolean allowTableLock, TableLayout layout, String folder)
+      SnapshotSource source,
+      SnapshotSplit chunk,
+      boolean allowTableLock,
+      TableLayout layout,
+      String folder)
       implements Task.OfSource<Rows> {
     @Override
     public Rows run(TaskContext context) {
       try (RunWriter runs = new RunWriter(RowKind.SNAPSHOT, layout, folder, context)) {
-        SnapshotReader.Result read =
+        SnapshotRead read =
             layout.hasKey()
                 ? reader(context).read(source, chunk, runs)
                 : reader(context).readWhole(source, allowTableLock, runs);

@@ -4,7 +4,7 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.state.Json;
 import java.io.IOException;

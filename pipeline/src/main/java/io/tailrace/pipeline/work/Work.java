@@ -6,19 +6,19 @@ import io.tailrace.core.apply.ApplyPlan;
 import io.tailrace.core.apply.Merge;
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.apply.RowKind;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.LsnRange;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.Reshape;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DataFile;
-import io.tailrace.delta.DeltaTable;
-import io.tailrace.delta.RowSet;
-import io.tailrace.delta.TableChange;
-import io.tailrace.delta.TableFormat;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.RowSet;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableChange;
+import io.tailrace.delta.DeltaSchema;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.state.Json;
 import io.tailrace.pipeline.state.TableState;
@@ -46,8 +46,8 @@ public final class Work {
   /** The state that the commit will record. Its position is how far changes are planned. */
   private TableState target;
 
-  private final Commit from;
-  private final @Nullable Commit snapshotStart;
+  private final Position from;
+  private final @Nullable Position snapshotStart;
   private final @Nullable Scan scan;
   private final Extraction extraction;
   private final List<String> filesToCompact;
@@ -58,8 +58,8 @@ public final class Work {
       @JsonProperty("format_version") int formatVersion,
       @JsonProperty("base_commit_id") @Nullable String baseCommitId,
       @JsonProperty("target") TableState target,
-      @JsonProperty("from") Commit from,
-      @JsonProperty("snapshot_start") @Nullable Commit snapshotStart,
+      @JsonProperty("from") Position from,
+      @JsonProperty("snapshot_start") @Nullable Position snapshotStart,
       @JsonProperty("scan") @Nullable Scan scan,
       @JsonProperty("extraction") Extraction extraction,
       @JsonProperty("files_to_compact") List<String> filesToCompact) {
@@ -78,7 +78,7 @@ public final class Work {
       TableName source,
       String folder,
       String stagingFolder,
-      Optional<DeltaTable> delta,
+      Optional<DeltaSnapshot> delta,
       Optional<TableState> stored,
       Map<String, String> properties) {}
 
@@ -101,7 +101,7 @@ public final class Work {
 
   /** A snapshot at one commit, with the changes from the target's position on. */
   public static Work snapshot(
-      Optional<TableState> base, TableState target, Commit start, List<SourceColumn> chunkKey) {
+      Optional<TableState> base, TableState target, Position start, List<SourceColumn> chunkKey) {
     return new Work(
         Json.FORMAT_VERSION,
         base.map(TableState::commitId).orElse(null),
@@ -129,7 +129,7 @@ public final class Work {
     return target;
   }
 
-  public Commit from() {
+  public Position from() {
     return from;
   }
 
@@ -151,7 +151,7 @@ public final class Work {
   }
 
   /** Moves its position on, by these ranges; there are none if the table had no changes. */
-  public void extend(Commit through, List<LsnRange> ranges, long expectedRowsEach) {
+  public void extend(Position through, List<LsnRange> ranges, long expectedRowsEach) {
     ranges.forEach(range -> extraction.add(range, expectedRowsEach));
     target = target.at(through, target.overlap());
   }
@@ -194,7 +194,7 @@ public final class Work {
    */
   public List<Step<?>> applySteps(Table table, Allowance allowance) {
     Rewrite.Inputs inputs = inputs(table);
-    long version = table.delta().map(DeltaTable::version).orElse(-1L);
+    long version = table.delta().map(DeltaSnapshot::version).orElse(-1L);
     if (rewrite == null
         || rewrite.baseVersion != version
         || !rewrite.properties.equals(table.properties())) {
@@ -223,7 +223,7 @@ public final class Work {
   }
 
   /** Commits the applied work. Empty if another writer took that version of the table. */
-  public Optional<DeltaTable> commit(Table table, Storage storage) throws IOException {
+  public Optional<DeltaSnapshot> commit(Table table, Storage storage) throws IOException {
     Rewrite done = Objects.requireNonNull(rewrite, "only applied work commits");
     if (done.staged) {
       for (DataFile file : done.written) {
@@ -237,7 +237,7 @@ public final class Work {
         reached.isSettlingAt(reached.position()) ? reached : reached.at(reached.position(), null);
     boolean merges =
         scan == null && !extraction.ranges.isEmpty() && !state.layout().identity().isEmpty();
-    return DeltaTable.commit(
+    return DeltaSnapshot.commit(
         storage,
         table.folder(),
         table.delta(),
@@ -285,7 +285,7 @@ public final class Work {
     }
   }
 
-  private void chooseFiles(Rewrite fresh, DeltaTable table, Rewrite.Inputs inputs) {
+  private void chooseFiles(Rewrite fresh, DeltaSnapshot table, Rewrite.Inputs inputs) {
     TableLayout layout = target.layout();
     if (scan != null && layout.scdType() == ScdType.SCD_TYPE_1) {
       fresh.removed.addAll(table.files());
@@ -326,8 +326,8 @@ public final class Work {
     return scan != null && snapshotStart != null ? scan.overlap(snapshotStart) : target.overlap();
   }
 
-  private TableFormat format(Table table) {
-    return TableFormat.of(
-        table.delta().map(DeltaTable::format), target.layout().fields(), table.properties());
+  private DeltaSchema format(Table table) {
+    return DeltaSchema.of(
+        table.delta().map(DeltaSnapshot::format), target.layout().fields(), table.properties());
   }
 }

@@ -5,9 +5,9 @@ import io.tailrace.core.apply.Merge;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.rows.LargeValues;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.DataFile;
 import io.tailrace.delta.DataFileWriter;
-import io.tailrace.delta.TableFormat;
+import io.tailrace.delta.DeltaSchema;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.run.RunReader;
 import io.tailrace.pipeline.task.Task;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Merges the runs' rows in one key range into new data files. */
 record WriteTask(
-    ApplyPlan plan, TableFormat format, String directory, List<Run> runs, KeyRange keys)
+    ApplyPlan plan, DeltaSchema format, String directory, List<Run> runs, KeyRange keys)
     implements Task<WriteTask.Written> {
 
   record Written(List<DataFile> files, Merge.Counts counts) implements Serializable {}

@@ -9,13 +9,13 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.model.WebhookSpec;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -77,7 +77,7 @@ class WebhookTest {
 
   @Test
   void aTroubleIsPostedOnceAnHourAndAgainWhenItComesBack() {
-    Updater served = rig.updater();
+    UpdateRunner served = rig.updater();
     update(served);
     assertThat(receiver.posts).isEmpty();
 
@@ -128,7 +128,7 @@ class WebhookTest {
   @ParameterizedTest
   @ValueSource(ints = {307, 404, Receiver.SILENCE})
   void anUndeliveredAlertWarnsWithNoSecretAndComesAgain(int status) {
-    Updater served = rig.updater();
+    UpdateRunner served = rig.updater();
     update(served);
     clock.advance(Duration.ofMinutes(20));
     receiver.statuses.add(status);
@@ -176,7 +176,7 @@ class WebhookTest {
         .hasNoCause();
   }
 
-  private UpdateReport update(Updater updater) {
+  private UpdateReport update(UpdateRunner updater) {
     return updater.run(
         UpdateRequest.of(UpdateRequest.Cause.JOB_TASK),
         new UpdateListener() {

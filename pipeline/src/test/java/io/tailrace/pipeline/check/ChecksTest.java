@@ -2,7 +2,7 @@ package io.tailrace.pipeline.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.check.Finding.Level;
 import io.tailrace.pipeline.check.Finding.Topic;
 import io.tailrace.pipeline.testing.ManualClock;

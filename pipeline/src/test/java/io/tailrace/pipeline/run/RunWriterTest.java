@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.KeyRange;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.task.TaskContext;
-import io.tailrace.pipeline.task.Tuning;
 import io.tailrace.pipeline.testing.Runs;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,7 +32,7 @@ class RunWriterTest {
     runs = new Runs(folder);
     TaskContext context =
         new TaskContext(
-            runs.context.storage(), null, new Cancellation(), Tuning.forParallelism(1), true);
+            runs.context.storage(), null, new Cancellation(), Limits.forParallelism(1), true);
     writer = new RunWriter(RowKind.SNAPSHOT, Runs.LAYOUT, Runs.FOLDER, context);
   }
 

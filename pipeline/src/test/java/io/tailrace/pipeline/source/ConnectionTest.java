@@ -6,7 +6,7 @@ import io.tailrace.api.Pipeline;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.delta.storage.LocalStorage;
-import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.testing.Lake;
 import io.tailrace.pipeline.update.UpdateReport;
 import java.io.IOException;
@@ -77,7 +77,7 @@ class ConnectionTest extends ModesTest {
     // A retry would wait past the cap.
     rig.tune(
         t ->
-            new Tuning(
+            new Limits(
                 t.floorRows(),
                 t.readRows(),
                 t.sortBytes(),

@@ -2,7 +2,7 @@ package io.tailrace.pipeline.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.delta.EventTable;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;

@@ -3,10 +3,10 @@ package io.tailrace.pipeline.status;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.error.ErrorCode;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.testing.RigTest;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
@@ -22,7 +22,7 @@ class StatusTest extends RigTest {
   }
 
   private PipelineStatus online() {
-    return Statuses.withSource(rig.pipeline(), Seams.of(rig.pipeline()), new Cancellation());
+    return Statuses.withSource(rig.pipeline(), Environment.of(rig.pipeline()), new Cancellation());
   }
 
   private static List<String> states(PipelineStatus status) {

@@ -1,6 +1,6 @@
 package io.tailrace.pipeline.testing;
 
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.Callable;

@@ -6,10 +6,10 @@ import io.tailrace.core.model.Destination;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.Values;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileReader;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.state.TableState;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -20,11 +20,11 @@ import java.util.stream.Collectors;
 /** Reads what a pipeline has stored. */
 public record Lake(Storage storage) {
   public boolean has(String folder) {
-    return DeltaTable.open(storage, folder).isPresent();
+    return DeltaSnapshot.open(storage, folder).isPresent();
   }
 
-  public DeltaTable table(String folder) {
-    return DeltaTable.open(storage, folder)
+  public DeltaSnapshot table(String folder) {
+    return DeltaSnapshot.open(storage, folder)
         .orElseThrow(() -> new AssertionError("no table " + folder));
   }
 
@@ -32,7 +32,7 @@ public record Lake(Storage storage) {
     return state(table(folder));
   }
 
-  public static TableState state(DeltaTable table) {
+  public static TableState state(DeltaSnapshot table) {
     return TableState.parse(table.state().orElseThrow(), new Destination(null, "test", "test"));
   }
 
@@ -53,7 +53,7 @@ public record Lake(Storage storage) {
   }
 
   public List<List<Object>> values(String folder, long version, String... columns) {
-    DeltaTable table = DeltaTable.open(storage, folder, version);
+    DeltaSnapshot table = DeltaSnapshot.open(storage, folder, version);
     List<String> names = table.format().fields().stream().map(Field::name).toList();
     List<String> wanted = columns.length == 0 ? names : List.of(columns);
     assertThat(names).containsAll(wanted);

@@ -1,7 +1,7 @@
 package io.tailrace.pipeline.testing;
 
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;

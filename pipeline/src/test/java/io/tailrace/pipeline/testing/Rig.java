@@ -8,20 +8,20 @@ import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.storage.LocalStorage;
 import io.tailrace.pipeline.file.PipelineFile;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.task.SystemClock;
 import io.tailrace.pipeline.task.TaskRunner;
-import io.tailrace.pipeline.task.Tuning;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.simulator.Fault;
 import io.tailrace.simulator.Simulator;
 import java.io.IOException;
@@ -55,7 +55,7 @@ public final class Rig implements AutoCloseable {
   private final Map<String, String> file = new LinkedHashMap<>();
 
   private UnaryOperator<Storage> storage = UnaryOperator.identity();
-  private UnaryOperator<Tuning> tuning = UnaryOperator.identity();
+  private UnaryOperator<Limits> tuning = UnaryOperator.identity();
   private Clock clock = new SystemClock();
 
   public Rig(Path folder) {
@@ -103,7 +103,7 @@ public final class Rig implements AutoCloseable {
     return this;
   }
 
-  public Rig tune(UnaryOperator<Tuning> change) {
+  public Rig tune(UnaryOperator<Limits> change) {
     tuning = change;
     return this;
   }
@@ -113,7 +113,7 @@ public final class Rig implements AutoCloseable {
    */
   public Rig tiny(long readRows) {
     return tune(
-        t -> new Tuning(1, readRows, 2048, 256, 1024, t.holdTime(), Duration.ZERO, t.retryDelay()));
+        t -> new Limits(1, readRows, 2048, 256, 1024, t.holdTime(), Duration.ZERO, t.retryDelay()));
   }
 
   public Path writeFile() {
@@ -130,19 +130,19 @@ public final class Rig implements AutoCloseable {
     return PipelineFile.load(writeFile());
   }
 
-  public Updater updater() {
-    return new Updater(pipeline(), seams());
+  public UpdateRunner updater() {
+    return new UpdateRunner(pipeline(), seams());
   }
 
-  public Seams seams() {
+  public Environment seams() {
     PipelineSpec pipeline = pipeline();
     Clock time = clock;
-    UnaryOperator<Tuning> change = tuning;
-    return new Seams(
+    UnaryOperator<Limits> change = tuning;
+    return new Environment(
         time,
         storage.apply(lake.storage()),
         () -> TaskRunner.open(pipeline, time),
-        parallelism -> change.apply(withQuickRetries(Tuning.forParallelism(parallelism))));
+        parallelism -> change.apply(withQuickRetries(Limits.forParallelism(parallelism))));
   }
 
   /** Lets capture catch up, runs an update, and requires that it converges. */
@@ -263,8 +263,8 @@ public final class Rig implements AutoCloseable {
     source.close();
   }
 
-  private static Tuning withQuickRetries(Tuning t) {
-    return new Tuning(
+  private static Limits withQuickRetries(Limits t) {
+    return new Limits(
         t.floorRows(),
         t.readRows(),
         t.sortBytes(),

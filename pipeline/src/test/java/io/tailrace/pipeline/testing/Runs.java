@@ -8,13 +8,13 @@ import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.schema.SourceType;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.delta.storage.LocalStorage;
 import io.tailrace.pipeline.run.Run;
 import io.tailrace.pipeline.run.RunReader;
 import io.tailrace.pipeline.run.RunWriter;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.task.TaskContext;
-import io.tailrace.pipeline.task.Tuning;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ public final class Runs {
   public final TaskContext context;
 
   public Runs(Path folder) {
-    Tuning tuning = new Tuning(1, 1, 1 << 20, 0, 2048, Duration.ZERO, Duration.ZERO, Duration.ZERO);
+    Limits tuning = new Limits(1, 1, 1 << 20, 0, 2048, Duration.ZERO, Duration.ZERO, Duration.ZERO);
     context = new TaskContext(new LocalStorage(folder), null, new Cancellation(), tuning, true);
   }
 

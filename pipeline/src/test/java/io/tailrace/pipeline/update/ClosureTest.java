@@ -7,9 +7,9 @@ import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.delta.EventTable;
-import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.testing.RigTest;
@@ -143,7 +143,7 @@ class ClosureTest extends RigTest {
     rig.run();
     rig.tune(
         t ->
-            new Tuning(
+            new Limits(
                 t.floorRows(),
                 t.readRows(),
                 t.sortBytes(),

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.ScdType;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableChange;
 import io.tailrace.delta.DataFileReader;
 import io.tailrace.delta.DataFileWriter;
-import io.tailrace.delta.DeltaTable;
-import io.tailrace.delta.TableChange;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.state.LakeTable;
-import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.pipeline.testing.Intercepted;
 import io.tailrace.pipeline.testing.ManualClock;
@@ -74,7 +74,7 @@ class DestinationTest extends ModesTest {
     rig.configure("table_properties: {delta.enableDeletionVectors: '" + vectors + "'}");
     rig.tune(
         t ->
-            new Tuning(
+            new Limits(
                 50,
                 500,
                 t.sortBytes(),
@@ -274,7 +274,7 @@ class DestinationTest extends ModesTest {
   /** As on a file system that ignores locks. */
   private Runnable rivalThatIgnoresTheLock() {
     Storage.Lock ignored = () -> {};
-    Updater rival =
+    UpdateRunner rival =
         rig.storage(
                 Intercepted.by(
                     (call, proceed) ->
@@ -312,7 +312,7 @@ class DestinationTest extends ModesTest {
 
   /** Replaces all files by one, with no key bounds of ours, and leaves the position alone. */
   private void compactAsAnotherProgram() {
-    DeltaTable table = lake.table("dbo/t");
+    DeltaSnapshot table = lake.table("dbo/t");
     List<Integer> columns = IntStream.range(0, table.format().fields().size()).boxed().toList();
     try (DataFileWriter writer = DataFileWriter.create(lake.storage(), "dbo/t", table.format())) {
       for (DataFile file : table.files()) {
@@ -330,7 +330,7 @@ class DestinationTest extends ModesTest {
               table.state().orElseThrow(),
               false,
               "OPTIMIZE");
-      assertThat(DeltaTable.commit(lake.storage(), "dbo/t", Optional.of(table), change))
+      assertThat(DeltaSnapshot.commit(lake.storage(), "dbo/t", Optional.of(table), change))
           .isPresent();
     }
   }

@@ -2,8 +2,8 @@ package io.tailrace.pipeline.update;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.delta.DataFile;
-import io.tailrace.pipeline.task.Tuning;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.testing.Intercepted;
 import io.tailrace.pipeline.testing.RigTest;
 import java.lang.reflect.Proxy;
@@ -45,7 +45,7 @@ class GrowthTest extends RigTest {
     rig.configure(VECTORS)
         .tune(
             t ->
-                new Tuning(
+                new Limits(
                     floorRows,
                     t.readRows(),
                     t.sortBytes(),
@@ -71,7 +71,7 @@ class GrowthTest extends RigTest {
         "t", "id int PRIMARY KEY, v int", "INSERT t SELECT value, 0 FROM GENERATE_SERIES(1, 900)");
     rig.tune(
             t ->
-                new Tuning(
+                new Limits(
                     50,
                     t.readRows(),
                     t.sortBytes(),

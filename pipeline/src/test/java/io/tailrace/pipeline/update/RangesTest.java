@@ -3,7 +3,7 @@ package io.tailrace.pipeline.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.DataFile;
 import io.tailrace.pipeline.testing.RigTest;
 import java.util.Collections;
 import java.util.List;

@@ -7,7 +7,7 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.ScdType;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.state.LakeTable;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.pipeline.testing.ManualClock;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.ScdType;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.pipeline.state.LakeTable;
 import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.pipeline.testing.Intercepted;

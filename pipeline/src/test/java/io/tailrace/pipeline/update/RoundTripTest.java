@@ -2,8 +2,8 @@ package io.tailrace.pipeline.update;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Clock;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.testing.RigTest;

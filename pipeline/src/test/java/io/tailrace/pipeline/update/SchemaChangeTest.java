@@ -8,7 +8,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.ScdType;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.testing.Lake;
 import io.tailrace.simulator.Fault;
 import java.sql.SQLException;
@@ -123,7 +123,7 @@ class SchemaChangeTest extends ModesTest {
     rig.run();
 
     Lsn ddl = Lsn.parse(source.rows("SELECT ddl_lsn FROM cdc.ddl_history").get(0));
-    assertThat(Lake.state(DeltaTable.open(lake.storage(), "dbo/t", 1)).position().lsn())
+    assertThat(Lake.state(DeltaSnapshot.open(lake.storage(), "dbo/t", 1)).position().lsn())
         .isEqualTo(ddl);
     assertThat(lake.rowsAt("dbo/t", 1)).containsExactly("1,1");
     assertThat(

@@ -7,20 +7,20 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableChange;
 import io.tailrace.delta.DataFileReader;
 import io.tailrace.delta.DataFileWriter;
-import io.tailrace.delta.DeltaTable;
-import io.tailrace.delta.TableChange;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.pipeline.state.LakeTable;
 import io.tailrace.pipeline.testing.Lake;
 import io.tailrace.pipeline.testing.Rig;
-import io.tailrace.pipeline.update.Seams;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateRequest;
-import io.tailrace.pipeline.update.Updater;
+import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.pipeline.work.Staging;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -45,18 +45,18 @@ class RepairTest extends VerifyRig {
   private static final String CHANGES =
       "UPDATE dbo.t SET v = 'B' WHERE id = 2; DELETE dbo.t WHERE id = 3; INSERT dbo.t VALUES (4, 'd')";
 
-  private static void assertRepaired(Verdict verdict) {
+  private static void assertRepaired(VerifyResult verdict) {
     verdict
         .error()
         .ifPresent(
             error -> {
               throw error;
             });
-    assertThat(verdict.state()).isEqualTo(Verdict.State.REPAIRED);
+    assertThat(verdict.state()).isEqualTo(VerifyResult.State.REPAIRED);
   }
 
-  private static void assertRefused(Verdict verdict, String why) {
-    assertThat(verdict.state()).isEqualTo(Verdict.State.DIFFERENT);
+  private static void assertRefused(VerifyResult verdict, String why) {
+    assertThat(verdict.state()).isEqualTo(VerifyResult.State.DIFFERENT);
     assertThat(verdict.error().orElseThrow().code()).isEqualTo(ErrorCode.REPAIR_REFUSED);
     assertThat(verdict.error().orElseThrow()).hasMessageContaining(why);
   }
@@ -76,7 +76,7 @@ class RepairTest extends VerifyRig {
     rig.run();
     List<DataFile> before = lake.table("dbo/t").files();
 
-    Verdict verdict = onceCapturePasses(true);
+    VerifyResult verdict = onceCapturePasses(true);
 
     assertRepaired(verdict);
     rig.assertSame("t");
@@ -149,7 +149,7 @@ class RepairTest extends VerifyRig {
                 .formatted(random.nextInt(5), random.nextInt(3)));
       }
       source.apart("INSERT dbo.t VALUES (%s, 'new')".formatted(10 + round), "SELECT 1");
-      Verdict verdict = atOnce(true);
+      VerifyResult verdict = atOnce(true);
       if (round == 0 || verdict.error().isEmpty()) {
         assertRepaired(verdict);
         assertThat(differences(atOnce(false))).isEmpty();
@@ -169,13 +169,14 @@ class RepairTest extends VerifyRig {
 
     PipelineSpec untouched = rig.set("storage", "untouched").pipeline();
     Rig.converged(
-        new Updater(untouched)
+        new UpdateRunner(untouched)
             .run(
                 UpdateRequest.of(UpdateRequest.Cause.API_CALL),
                 UpdateListener.NONE,
                 new Cancellation()));
     assertThat(lake.rows("dbo/t"))
-        .containsExactlyInAnyOrderElementsOf(new Lake(Seams.of(untouched).storage()).rows("dbo/t"));
+        .containsExactlyInAnyOrderElementsOf(
+            new Lake(Environment.of(untouched).storage()).rows("dbo/t"));
   }
 
   private void copyLake() {
@@ -226,7 +227,7 @@ class RepairTest extends VerifyRig {
     doubleRows("dbo/t");
     doubleRows("dbo/history");
 
-    Map<String, Verdict> verdicts =
+    Map<String, VerifyResult> verdicts =
         verify(true, Duration.ZERO, unused -> {}).stream()
             .collect(Collectors.toMap(one -> one.destination().toString(), one -> one));
 
@@ -238,14 +239,14 @@ class RepairTest extends VerifyRig {
   }
 
   private void doubleRows(String path) {
-    DeltaTable table = lake.table(path);
+    DeltaSnapshot table = lake.table(path);
     List<Integer> columns = IntStream.range(0, table.format().fields().size()).boxed().toList();
     try (DataFileReader reader =
             DataFileReader.open(
                 lake.storage(), path, table.format(), table.files().get(0), columns);
         DataFileWriter writer = DataFileWriter.create(lake.storage(), path, table.format())) {
       writer.write(reader.next().withoutLastColumn());
-      DeltaTable.commit(
+      DeltaSnapshot.commit(
           lake.storage(),
           path,
           Optional.of(table),
@@ -304,7 +305,7 @@ class RepairTest extends VerifyRig {
     loadAndSettle();
     source.apart(CHANGES);
 
-    List<Verdict> verdicts =
+    List<VerifyResult> verdicts =
         verify(true, Duration.ofMillis(1), stage -> source.sql("INSERT dbo.t VALUES (9, 'z')"));
 
     assertRefused(verdicts.get(0), "is changing");

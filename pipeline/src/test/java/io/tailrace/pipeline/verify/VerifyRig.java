@@ -3,7 +3,7 @@ package io.tailrace.pipeline.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.log.Lsn;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.testing.RigTest;
 import java.time.Duration;
 import java.util.List;
@@ -11,18 +11,18 @@ import java.util.function.Consumer;
 
 /** What the tests of comparing and of repairing share. */
 abstract class VerifyRig extends RigTest {
-  List<Verdict> verify(boolean repair, Duration settle, Consumer<String> progress) {
+  List<VerifyResult> verify(boolean repair, Duration settle, Consumer<String> progress) {
     return new Verifier(rig.pipeline(), rig.seams(), progress)
         .run(new VerifyRequest(List.of(), settle, repair), new Cancellation());
   }
 
   /** As on an idle server, where capture does not pass the scan. */
-  Verdict atOnce(boolean repair) {
+  VerifyResult atOnce(boolean repair) {
     return only(verify(repair, Duration.ZERO, unused -> {}));
   }
 
   /** As on a busy server: a later commit is captured during the wait. */
-  Verdict onceCapturePasses(boolean repair) {
+  VerifyResult onceCapturePasses(boolean repair) {
     return only(
         verify(
             repair,
@@ -63,14 +63,14 @@ abstract class VerifyRig extends RigTest {
     source.sql("DELETE cdc.dbo_t_CT WHERE [__$start_lsn] > " + before);
   }
 
-  static List<String> differences(Verdict verdict) {
+  static List<String> differences(VerifyResult verdict) {
     assertThat(verdict.findings()).as("%s", verdict.error()).isPresent();
     return verdict.findings().get().listed().stream()
         .map(one -> "%s %s %s".formatted(one.key().values(), one.kind(), one.columns()))
         .toList();
   }
 
-  private static Verdict only(List<Verdict> verdicts) {
+  private static VerifyResult only(List<VerifyResult> verdicts) {
     assertThat(verdicts).hasSize(1);
     return verdicts.get(0);
   }

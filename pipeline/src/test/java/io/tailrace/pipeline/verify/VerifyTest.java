@@ -47,13 +47,13 @@ class VerifyTest extends VerifyRig {
 
     source.apart("UPDATE dbo.t SET v = 'y' WHERE id = 1");
     assertThat(differences(atOnce(false))).as("when capture does not come").isNotEmpty();
-    Verdict waited = onceCapturePasses(false);
+    VerifyResult waited = onceCapturePasses(false);
     assertThat(differences(waited)).as("in flight").isEmpty();
     assertThat(waited.findings().get().sourceRows()).isEqualTo(5);
 
     lose(
         "UPDATE dbo.t SET v = 'A' WHERE id = 2; DELETE dbo.t WHERE id = 3; INSERT dbo.t VALUES (9, 'z')");
-    Verdict wrong = onceCapturePasses(false);
+    VerifyResult wrong = onceCapturePasses(false);
     assertThat(wrong.confirmed()).isTrue();
     assertThat(differences(wrong))
         .isEqualTo(
@@ -126,7 +126,7 @@ class VerifyTest extends VerifyRig {
             },
             work -> new Thread(work).start());
     try {
-      List<Verdict> verdicts =
+      List<VerifyResult> verdicts =
           verify(
               false,
               Duration.ofMinutes(1),

@@ -3,13 +3,13 @@ package io.tailrace.spark.engine;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.ConnectionSpec;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.task.Outcome;
 import io.tailrace.pipeline.task.SystemClock;
 import io.tailrace.pipeline.task.Task;
 import io.tailrace.pipeline.task.TaskContext;
-import io.tailrace.pipeline.task.Tuning;
 import io.tailrace.spark.executor.Pools;
 import io.tailrace.spark.executor.Prefetch;
 import io.tailrace.sqlserver.Retries;
@@ -34,7 +34,7 @@ record ShippedTask(
     String stateFolder,
     ConnectionSpec connection,
     ZoneId zone,
-    Tuning tuning)
+    Limits tuning)
     implements Function<Integer, byte[]> {
 
   @Override
@@ -83,12 +83,12 @@ record ShippedTask(
   }
 
   /** The driver sized the sorts by its own heap. */
-  private Tuning fitted() {
+  private Limits fitted() {
     int slots =
         SparkEnv.get()
             .conf()
             .getInt("spark.executor.cores", Runtime.getRuntime().availableProcessors());
     return tuning.withSortBytes(
-        Math.min(tuning.sortBytes(), Tuning.forParallelism(slots).sortBytes()));
+        Math.min(tuning.sortBytes(), Limits.forParallelism(slots).sortBytes()));
   }
 }

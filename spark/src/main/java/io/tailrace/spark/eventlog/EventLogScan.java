@@ -1,7 +1,7 @@
 package io.tailrace.spark.eventlog;
 
 import io.tailrace.core.rows.Values;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.EventTable;
 import io.tailrace.spark.executor.Prefetch;
 import java.util.ArrayDeque;

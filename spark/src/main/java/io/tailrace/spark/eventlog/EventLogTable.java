@@ -3,7 +3,7 @@ package io.tailrace.spark.eventlog;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.EventTable;
 import io.tailrace.delta.storage.Storages;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.tailrace.spark.executor;
 
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;

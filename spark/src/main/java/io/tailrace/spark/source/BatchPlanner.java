@@ -1,14 +1,14 @@
 package io.tailrace.spark.source;
 
 import io.tailrace.core.log.Backlog;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.LsnRange;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.log.RangePlanner;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.Ddl;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableDescription;
-import io.tailrace.sqlserver.ChangeRead;
+import io.tailrace.core.spi.ChangeRead;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ final class BatchPlanner {
    */
   List<ChangePartition> plan(LogView view, LsnOffset end, @Nullable LocalDateTime endTime) {
     LsnRange batch = new LsnRange(view.position(), end.lsn());
-    Commit witness = new Commit(end.lsn(), end.time().orElse(Instant.EPOCH), endTime);
+    Position witness = new Position(end.lsn(), end.time().orElse(Instant.EPOCH), endTime);
     List<TableInstances.Piece> pieces = view.instances().pieces(batch);
     passDdl(view.ddl(batch));
     List<ChangeRead> reads = new ArrayList<>();

@@ -1,13 +1,13 @@
 package io.tailrace.spark.source;
 
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.StoredColumn;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.sqlserver.ChangeRead;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.sqlserver.ChangeReader;
-import io.tailrace.sqlserver.SourceChanged;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -28,13 +28,13 @@ record ChangePartition(
     implements SourcePartition {
 
   @Override
-  public Optional<Position> read(Consumer<NamedColumns> to, Cancellation cancellation) {
+  public Optional<StreamPosition> read(Consumer<NamedColumns> to, Cancellation cancellation) {
     return endpoint.run(
         (source, unused) -> {
           ChangeSink sink = new ChangeSink(instance.name(), to);
           try {
             read(source.changes(cancellation), range.columns(), sink);
-          } catch (SourceChanged retyped) {
+          } catch (SchemaDrift retyped) {
             // A change table can take a new type between planning and reading.
             read(
                 source.changes(cancellation),
@@ -44,9 +44,9 @@ record ChangePartition(
           }
           return last
               ? Optional.of(
-                  Position.of(
+                  StreamPosition.of(
                       range.witness(), source.catalog(cancellation).logTimes(instance.name())))
-              : Optional.<Position>empty();
+              : Optional.<StreamPosition>empty();
         },
         cancellation);
   }

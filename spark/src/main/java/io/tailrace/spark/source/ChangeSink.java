@@ -6,7 +6,7 @@ import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.StoredColumn;
-import io.tailrace.sqlserver.RowSink;
+import io.tailrace.core.spi.RowSink;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.function.Consumer;

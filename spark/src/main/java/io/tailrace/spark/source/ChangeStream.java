@@ -1,9 +1,9 @@
 package io.tailrace.spark.source;
 
 import io.tailrace.core.error.ErrorCode;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.log.RangePlanner;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +31,7 @@ final class ChangeStream
   private static final long ROWS_TO_SPLIT = 2 * RangePlanner.FLOOR_ROWS;
 
   /** The poll that chose a batch's end also serves to plan it. */
-  private record Chosen(LogView view, Commit end) {}
+  private record Chosen(LogView view, Position end) {}
 
   /** Spark plans a batch more than once. */
   private record Planned(LsnRange batch, List<ChangePartition> partitions) {}
@@ -107,7 +107,7 @@ final class ChangeStream
       warnIfAhead(start);
       return start;
     }
-    Commit end = limited ? limitedEnd(view.get()) : view.get().head().orElseThrow();
+    Position end = limited ? limitedEnd(view.get()) : view.get().head().orElseThrow();
     chosen = Optional.of(new Chosen(view.get(), end));
     return availableNow
         .filter(last -> last.lsn().isBefore(end.lsn()))
@@ -164,8 +164,8 @@ final class ChangeStream
         });
   }
 
-  private Commit limitedEnd(LogView view) {
-    Optional<Commit> byCommits =
+  private Position limitedEnd(LogView view) {
+    Optional<Position> byCommits =
         options
             .maxCommits()
             .flatMap(
@@ -176,7 +176,7 @@ final class ChangeStream
                                 source.catalog(cancellation).commitAfter(view.position(), count)));
     return Stream.of(view.head(), view.rowLimit(), byCommits)
         .flatMap(Optional::stream)
-        .reduce(Commit::earlier)
+        .reduce(Position::earlier)
         .orElseThrow();
   }
 
@@ -202,7 +202,7 @@ final class ChangeStream
         polled
             .map(Chosen::end)
             .filter(commit -> commit.lsn().equals(end.lsn()))
-            .map(Commit::serverTime)
+            .map(Position::serverTime)
             .orElse(null));
   }
 

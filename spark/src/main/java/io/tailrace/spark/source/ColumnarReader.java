@@ -35,7 +35,7 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
     this.batches =
         new Prefetch<>(
             (to, cancellation) -> {
-              Optional<Position> position =
+              Optional<StreamPosition> position =
                   partition.read(
                       rows -> {
                         count(rows.rowCount(), rows.sizeBytes(), null);
@@ -79,7 +79,7 @@ final class ColumnarReader implements PartitionReader<ColumnarBatch> {
     batches.close();
   }
 
-  private void count(long rows, long sizeBytes, @Nullable Position position) {
+  private void count(long rows, long sizeBytes, @Nullable StreamPosition position) {
     TaskReport before = report;
     report =
         new TaskReport(

@@ -1,12 +1,12 @@
 package io.tailrace.spark.source;
 
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.ConnectionSpec;
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.spark.executor.Pools;
 import io.tailrace.spark.executor.Prefetch;
 import io.tailrace.sqlserver.Retries;
-import io.tailrace.sqlserver.SourceChanged;
 import io.tailrace.sqlserver.SqlServer;
 import java.io.InterruptedIOException;
 import java.io.Serializable;
@@ -41,7 +41,7 @@ record Endpoint(ConnectionSpec connection, ZoneId zone) implements Serializable 
   <T> T run(BiFunction<SqlServer, Cancellation, T> work, Cancellation cancellation) {
     try (Pools.Lease lease = lease()) {
       return work.apply(lease.inZone(zone), cancellation);
-    } catch (TailraceException | SourceChanged failure) {
+    } catch (TailraceException | SchemaDrift failure) {
       throw Failures.reworded(failure);
     }
   }

@@ -1,10 +1,10 @@
 package io.tailrace.spark.source;
 
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.Ddl;
-import io.tailrace.sqlserver.SourceChanged;
 
 /** What stops a query, in the words of the options. */
 final class Failures {
@@ -40,7 +40,7 @@ final class Failures {
 
   /** The readers name the settings of a pipeline file, and its cures. */
   static RuntimeException reworded(RuntimeException failure) {
-    if (failure instanceof SourceChanged) {
+    if (failure instanceof SchemaDrift) {
       return new TailraceException(
           ErrorCode.SOURCE_FAILED,
           "The source changed under the read: %s.".formatted(failure.getMessage()),

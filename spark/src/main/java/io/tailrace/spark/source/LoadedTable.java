@@ -5,9 +5,9 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.TableDescription;
-import io.tailrace.sqlserver.Answers;
-import io.tailrace.sqlserver.Catalog;
+import io.tailrace.core.spi.PerKey;
 import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.SourceMetadata;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -36,7 +36,8 @@ record LoadedTable(
         .ask((source, cancellation) -> load(session, options, source.catalog(cancellation)));
   }
 
-  private static LoadedTable load(SparkSession session, SourceOptions options, Catalog catalog) {
+  private static LoadedTable load(
+      SparkSession session, SourceOptions options, SourceMetadata catalog) {
     ServerInfo server = catalog.serverInfo();
     if (!server.cdcEnabled()) {
       throw new TailraceException(
@@ -67,8 +68,8 @@ record LoadedTable(
   }
 
   /** A login needs a grant only on the change tables that it comes to read. */
-  static List<TableDescription> describe(Catalog catalog, TableInstances instances) {
-    Answers<CaptureInstance, TableDescription> answers = catalog.describe(instances.all());
+  static List<TableDescription> describe(SourceMetadata catalog, TableInstances instances) {
+    PerKey<CaptureInstance, TableDescription> answers = catalog.describe(instances.all());
     List<TableDescription> described =
         instances.all().stream().filter(answers.values()::containsKey).map(answers::get).toList();
     return described.isEmpty() ? List.of(answers.get(instances.newest())) : described;

@@ -1,8 +1,8 @@
 package io.tailrace.spark.source;
 
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.Ddl;
 import io.tailrace.sqlserver.Poll;
@@ -20,7 +20,7 @@ import java.util.Optional;
  */
 record LogView(
     Lsn position,
-    Optional<Commit> head,
+    Optional<Position> head,
     TableInstances instances,
     Map<CaptureInstance, Poll.Table> tables) {
   Poll.Table of(CaptureInstance instance) {
@@ -28,10 +28,10 @@ record LogView(
   }
 
   /** The end of the last whole commit within the row limit, if that is short of the head. */
-  Optional<Commit> rowLimit() {
+  Optional<Position> rowLimit() {
     return tables.values().stream()
         .flatMap(table -> table.backlog().limit().stream())
-        .reduce(Commit::earlier);
+        .reduce(Position::earlier);
   }
 
   /** The statements in a batch. One that both instances record counts once. */

@@ -1,13 +1,13 @@
 package io.tailrace.spark.source;
 
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.sqlserver.Poll;
-import io.tailrace.sqlserver.SourceChanged;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -23,7 +23,7 @@ final class LogWatch {
   private final LoadedTable table;
   private Endpoint endpoint;
   private TableInstances instances;
-  private Optional<Commit> head = Optional.empty();
+  private Optional<Position> head = Optional.empty();
   private Instant serverNow;
 
   LogWatch(LoadedTable table) {
@@ -42,7 +42,7 @@ final class LogWatch {
   }
 
   /** As of the last poll. */
-  Optional<Commit> head() {
+  Optional<Position> head() {
     return head;
   }
 
@@ -78,7 +78,7 @@ final class LogWatch {
         .orElseGet(() -> LsnOffset.of(lsn, Optional.empty()));
   }
 
-  private Optional<LogView> look(Lsn position, long maxRows, Optional<Commit> quietAt) {
+  private Optional<LogView> look(Lsn position, long maxRows, Optional<Position> quietAt) {
     for (int looks = 0; looks < MOST_LOOKS; looks++) {
       Map<CaptureInstance, Poll.Target> targets = targets(position);
       Poll poll = poll(List.copyOf(targets.values()), maxRows, quietAt);
@@ -93,7 +93,7 @@ final class LogWatch {
           due.forEach(
               (instance, target) ->
                   tables.put(instance, poll.details().get().tables().get(target)));
-        } catch (TailraceException | SourceChanged failure) {
+        } catch (TailraceException | SchemaDrift failure) {
           throw Failures.reworded(failure);
         }
         return Optional.of(new LogView(position, head, instances, tables));
@@ -112,12 +112,12 @@ final class LogWatch {
       targets.put(
           piece.instance(),
           new Poll.Target(
-              piece.instance().name(), new Commit(piece.range().after(), Instant.EPOCH, null)));
+              piece.instance().name(), new Position(piece.range().after(), Instant.EPOCH, null)));
     }
     return targets;
   }
 
-  private Poll poll(List<Poll.Target> targets, long maxRows, Optional<Commit> quietAt) {
+  private Poll poll(List<Poll.Target> targets, long maxRows, Optional<Position> quietAt) {
     return endpoint.ask(
         (source, cancellation) -> source.poller(cancellation).poll(targets, maxRows, quietAt));
   }

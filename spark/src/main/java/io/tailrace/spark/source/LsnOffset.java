@@ -5,8 +5,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -42,7 +42,7 @@ final class LsnOffset extends Offset {
             .formatted(lsn, time.map(TIME::format).orElse("")));
   }
 
-  static LsnOffset of(Commit commit) {
+  static LsnOffset of(Position commit) {
     return of(commit.lsn(), Optional.ofNullable(commit.serverTime()).map(known -> commit.time()));
   }
 

@@ -78,13 +78,17 @@ public final class ScanMetrics {
   }
 
   static CustomTaskMetric[] values(TaskReport report) {
-    Optional<Position> position = Optional.ofNullable(report.position());
+    Optional<StreamPosition> position = Optional.ofNullable(report.position());
     return Stream.of(
             Optional.of(new Bytes().at(report.sizeBytes())),
             Optional.of(new ReadTime().at(report.readTime().toMillis())),
-            position.map(Position::captureLag).map(lag -> new CaptureLag().at(lag.toSeconds())),
-            position.map(Position::ingestionLag).map(lag -> new IngestionLag().at(lag.toSeconds())),
-            position.map(Position::headroom).map(time -> new Headroom().at(time.toSeconds())))
+            position
+                .map(StreamPosition::captureLag)
+                .map(lag -> new CaptureLag().at(lag.toSeconds())),
+            position
+                .map(StreamPosition::ingestionLag)
+                .map(lag -> new IngestionLag().at(lag.toSeconds())),
+            position.map(StreamPosition::headroom).map(time -> new Headroom().at(time.toSeconds())))
         .flatMap(Optional::stream)
         .toArray(CustomTaskMetric[]::new);
   }

@@ -5,9 +5,9 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.rows.ColumnBatch;
-import io.tailrace.core.seam.Cancellation;
-import io.tailrace.sqlserver.RowSink;
-import io.tailrace.sqlserver.SnapshotSource;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.RowSink;
+import io.tailrace.core.spi.SnapshotSource;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -27,7 +27,7 @@ record SnapshotPartition(
     implements SourcePartition {
 
   @Override
-  public Optional<Position> read(Consumer<NamedColumns> to, Cancellation cancellation) {
+  public Optional<StreamPosition> read(Consumer<NamedColumns> to, Cancellation cancellation) {
     RowSink sink =
         new RowSink() {
           private boolean begun;

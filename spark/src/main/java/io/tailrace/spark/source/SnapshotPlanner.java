@@ -1,16 +1,16 @@
 package io.tailrace.spark.source;
 
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.SourceType;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableDescription;
-import io.tailrace.sqlserver.Catalog;
-import io.tailrace.sqlserver.Chunk;
+import io.tailrace.core.spi.SnapshotSource;
+import io.tailrace.core.spi.SnapshotSplit;
 import io.tailrace.sqlserver.SnapshotReader;
-import io.tailrace.sqlserver.SnapshotSource;
+import io.tailrace.sqlserver.SourceMetadata;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -72,7 +72,7 @@ final class SnapshotPlanner {
             .endpoint()
             .ask(
                 (server, cancellation) -> {
-                  Catalog catalog = server.catalog(cancellation);
+                  SourceMetadata catalog = server.catalog(cancellation);
                   return LoadedTable.describe(catalog, table.among(catalog.list().instances()));
                 });
     List<StoredColumn> columns = table.schema().only(wanted).inSourceTable(now);
@@ -96,7 +96,7 @@ final class SnapshotPlanner {
     LsnOffset stamp = stamp(log);
     Lsn head =
         log.head()
-            .map(Commit::lsn)
+            .map(Position::lsn)
             .map(last -> last.isBefore(stamp.lsn()) ? last : stamp.lsn())
             .orElse(Lsn.ZERO);
     return new Settled(
@@ -121,7 +121,7 @@ final class SnapshotPlanner {
 
   private List<List<String>> bounds(SnapshotSource source) {
     int count = table.options().partitions(table.session());
-    if (count == 1 || !source.canBeChunked()) {
+    if (count == 1 || !SnapshotReader.canSplitBy(source.chunkKey())) {
       return List.of();
     }
     return table
@@ -135,7 +135,7 @@ final class SnapshotPlanner {
                 return SnapshotKeys.equalSpans(reader.extremes(source), count);
               }
               long rowsEach = Math.max(1, (description.estimatedRows() + count - 1) / count);
-              return reader.bounds(source, Chunk.WHOLE, rowsEach, count - 1);
+              return reader.bounds(source, SnapshotSplit.WHOLE, rowsEach, count - 1);
             });
   }
 

@@ -1,6 +1,6 @@
 package io.tailrace.spark.source;
 
-import io.tailrace.core.seam.Cancellation;
+import io.tailrace.core.spi.Cancellation;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.spark.sql.connector.read.InputPartition;
@@ -12,5 +12,5 @@ interface SourcePartition extends InputPartition {
    *
    * @return the stream's position, if this partition measures it
    */
-  Optional<Position> read(Consumer<NamedColumns> to, Cancellation cancellation);
+  Optional<StreamPosition> read(Consumer<NamedColumns> to, Cancellation cancellation);
 }

@@ -14,7 +14,7 @@ import org.apache.spark.util.CollectionAccumulator;
 /** The source's entry in a query's progress. */
 final class StreamMetrics {
   private final CollectionAccumulator<long[]> reports;
-  private Optional<Position> position = Optional.empty();
+  private Optional<StreamPosition> position = Optional.empty();
 
   StreamMetrics(SparkContext spark) {
     reports = spark.collectionAccumulator();
@@ -51,10 +51,10 @@ final class StreamMetrics {
         seconds(tasks.stream().map(TaskReport::readTime).reduce(Duration.ZERO, Duration::plus)));
     captureLag.ifPresent(lag -> metrics.put("captureLagSeconds", seconds(lag)));
     position
-        .map(Position::ingestionLag)
+        .map(StreamPosition::ingestionLag)
         .ifPresent(lag -> metrics.put("ingestionLagSeconds", seconds(lag)));
     position
-        .map(Position::headroom)
+        .map(StreamPosition::headroom)
         .ifPresent(time -> metrics.put("retentionHeadroomSeconds", seconds(time)));
     return metrics;
   }

@@ -2,9 +2,9 @@ package io.tailrace.spark.source;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.schema.CaptureInstance;
 import java.util.Comparator;
 import java.util.List;
@@ -101,9 +101,9 @@ record TableInstances(List<CaptureInstance> all) {
   }
 
   /** Where {@code latest} starts. On a quiet database the head can be below a new instance. */
-  Lsn latest(Optional<Commit> head) {
+  Lsn latest(Optional<Position> head) {
     return Stream.concat(
-            head.map(Commit::lsn).stream(),
+            head.map(Position::lsn).stream(),
             Stream.ofNullable(oldest().startLsn()).map(Lsn::previous))
         .max(Comparator.naturalOrder())
         .orElseThrow(this::notBegun);

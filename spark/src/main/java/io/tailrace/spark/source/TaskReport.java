@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param readTime without the time that the reader waited for Spark
  */
 record TaskReport(
-    int partition, long rows, long sizeBytes, Duration readTime, @Nullable Position position) {
+    int partition,
+    long rows,
+    long sizeBytes,
+    Duration readTime,
+    @Nullable StreamPosition position) {
   private static final long UNKNOWN = Long.MIN_VALUE;
 
   /** For the way to the driver, which reads task results without the jars that a session added. */
@@ -33,7 +37,7 @@ record TaskReport(
         numbers[1],
         numbers[2],
         Duration.ofMillis(numbers[3]),
-        numbers.length == 4 ? null : new Position(null, time(numbers[4]), time(numbers[5])));
+        numbers.length == 4 ? null : new StreamPosition(null, time(numbers[4]), time(numbers[5])));
   }
 
   private static @Nullable Duration time(long millis) {

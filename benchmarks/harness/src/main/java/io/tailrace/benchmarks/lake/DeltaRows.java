@@ -4,10 +4,10 @@ import io.tailrace.benchmarks.source.Fingerprint;
 import io.tailrace.benchmarks.source.Source;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Values;
-import io.tailrace.core.seam.Storage;
-import io.tailrace.delta.DataFile;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileReader;
-import io.tailrace.delta.DeltaTable;
+import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.delta.storage.Storages;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -49,7 +49,7 @@ public final class DeltaRows {
   /** Opens the log anew, and decodes every column of every live row. */
   public static void read(Path folder, Consumer<ColumnBatch> reader) {
     Storage storage = storage(folder);
-    DeltaTable table = open(folder);
+    DeltaSnapshot table = open(folder);
     List<Integer> columns = IntStream.range(0, table.format().fields().size()).boxed().toList();
     for (DataFile file : table.files()) {
       try (DataFileReader rows =
@@ -61,8 +61,8 @@ public final class DeltaRows {
     }
   }
 
-  public static DeltaTable open(Path folder) {
-    return DeltaTable.open(storage(folder), name(folder)).orElseThrow();
+  public static DeltaSnapshot open(Path folder) {
+    return DeltaSnapshot.open(storage(folder), name(folder)).orElseThrow();
   }
 
   private static Storage storage(Path folder) {

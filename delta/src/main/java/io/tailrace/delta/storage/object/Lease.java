@@ -2,7 +2,7 @@ package io.tailrace.delta.storage.object;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.seam.Storage;
+import io.tailrace.core.spi.Storage;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;

@@ -1,0 +1,30 @@
+package io.tailrace.core.log;
+
+import java.io.Serializable;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in the log between two transactions, and when the log got there.
+ *
+ * @param serverTime the commit time exactly as the server recorded it, on its local clock. A
+ *     restored database can reuse the LSN but not with this time. Null where the LSN is no commit's
+ *     own, as just before a new capture instance.
+ */
+public record Position(Lsn lsn, Instant time, @Nullable LocalDateTime serverTime)
+    implements Serializable {
+  public boolean isAfter(Position other) {
+    return lsn.isAfter(other.lsn);
+  }
+
+  /** The LSN alone does not tell, because a restored database uses it again. */
+  public boolean isSameAs(Position other) {
+    return lsn.equals(other.lsn)
+        && (serverTime == null || other.serverTime == null || serverTime.equals(other.serverTime));
+  }
+
+  public Position earlier(Position other) {
+    return isAfter(other) ? other : this;
+  }
+}

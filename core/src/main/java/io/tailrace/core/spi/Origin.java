@@ -1,0 +1,31 @@
+package io.tailrace.core.spi;
+
+import io.tailrace.core.schema.DatabaseIdentity;
+import java.io.Serializable;
+import java.time.LocalDateTime;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a table's changes come from. The engine stores it and hands it back; only the source judges
+ * it.
+ *
+ * @param feed the name of the stream of changes: for CDC, the capture instance
+ * @param feedId with {@code feedCreated}, what tells the feed from a later one of the same name
+ * @param tableId the source table's, which a rename does not change
+ * @param database null if the login may not see it
+ */
+public record Origin(
+    String feed,
+    int feedId,
+    LocalDateTime feedCreated,
+    int tableId,
+    @Nullable DatabaseIdentity database)
+    implements Serializable {
+
+  public boolean hasSameFeed(Origin other) {
+    return feed.equals(other.feed)
+        && feedId == other.feedId
+        && feedCreated.equals(other.feedCreated)
+        && tableId == other.tableId;
+  }
+}

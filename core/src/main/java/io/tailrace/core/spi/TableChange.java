@@ -1,0 +1,21 @@
+package io.tailrace.core.spi;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one commit does to a table.
+ *
+ * @param deletedRows further rows to hide by deletion vector; a file with none left is removed
+ * @param state Tailrace's domain metadata, as JSON text
+ * @param dataChange false if rows only move between files
+ * @param operation for the table's history: WRITE, MERGE, OPTIMIZE and so on
+ */
+public record TableChange(
+    TableSchema schema,
+    List<DataFile> added,
+    List<DataFile> removed,
+    Map<DataFile, RowSet> deletedRows,
+    String state,
+    boolean dataChange,
+    String operation) {}

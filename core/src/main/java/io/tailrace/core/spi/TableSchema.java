@@ -1,0 +1,23 @@
+package io.tailrace.core.spi;
+
+import io.tailrace.core.rows.Field;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+
+/** A table's columns and properties. It is a value, and no method does I/O. */
+public interface TableSchema extends Serializable {
+  List<Field> fields();
+
+  /** Whether a commit may delete rows of a file without writing the file anew. */
+  boolean deletionVectors();
+
+  /**
+   * The schema with these fields, and with the user's properties laid over its own. A field whose
+   * name it has stays the same stored column. It throws for properties that cannot be honoured.
+   */
+  TableSchema evolve(List<Field> fields, Map<String, String> properties);
+
+  /** Throws if a property allows only appends. */
+  void requireRowsCanChange();
+}

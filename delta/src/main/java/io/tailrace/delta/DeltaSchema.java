@@ -1,0 +1,240 @@
+package io.tailrace.delta;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.Field;
+import io.tailrace.core.spi.TableSchema;
+import io.tailrace.delta.log.Features;
+import io.tailrace.delta.log.Json;
+import io.tailrace.delta.parquet.Leaf;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's schema and properties. The members of a struct count as fields of their own, named like
+ * {@code origin.update_id}.
+ */
+public final class DeltaSchema implements TableSchema {
+  private static final long serialVersionUID = 1L;
+  private static final String ID = "delta.columnMapping.id";
+  private static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
+  private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\n\t=]");
+  private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d+), ?(\\d+)\\)");
+
+  private final String schema;
+  private final Map<String, String> properties;
+  private final List<Field> fields = new ArrayList<>();
+  private final List<Leaf> leaves = new ArrayList<>();
+
+  /**
+   * @param schema as the log has it, so that what others have added, such as comments, is kept
+   */
+  DeltaSchema(JsonNode schema, Map<String, String> properties) {
+    this.schema = Json.text(schema);
+    this.properties = new TreeMap<>(properties);
+    for (JsonNode column : schema.path("fields")) {
+      String name = column.path("name").asText();
+      if (column.path("type").path("type").asText().equals("struct")) {
+        for (JsonNode member : column.path("type").path("fields")) {
+          addLeaf(
+              name + "." + member.path("name").asText(),
+              List.of(physicalName(column), physicalName(member)),
+              member);
+        }
+      } else {
+        addLeaf(name, List.of(physicalName(column)), column);
+      }
+    }
+  }
+
+  /**
+   * The format with these fields that uses the fewest Delta features. A field whose name exists in
+   * {@code current} stays the same stored column. When a type changes or a column is renamed, the
+   * caller replaces every file in the same commit.
+   *
+   * @param properties the user's, which are laid over the table's present ones
+   */
+  public static DeltaSchema of(
+      Optional<DeltaSchema> current, List<Field> fields, Map<String, String> properties) {
+    Map<String, String> merged =
+        TableProperties.overlay(current.map(DeltaSchema::properties).orElse(Map.of()), properties);
+    requireUsableNames(fields, merged);
+    if (TableProperties.mappingMode(merged).equals("none")
+        && fields.stream().anyMatch(field -> NEEDS_MAPPING.matcher(field.name()).find())) {
+      if (properties.keySet().stream().anyMatch(TableProperties.MAPPING_MODE::equalsIgnoreCase)) {
+        throw Features.refused(TableProperties.MAPPING_MODE, "none", "a column's name needs it");
+      }
+      merged.put(TableProperties.MAPPING_MODE, "name");
+    }
+    boolean mapped = !TableProperties.mappingMode(merged).equals("none");
+    Map<String, ObjectNode> existing = new HashMap<>();
+    if (current.isPresent()) {
+      for (JsonNode column : Json.parse(current.get().schema).path("fields")) {
+        existing.put(column.path("name").asText(), (ObjectNode) column);
+      }
+    }
+    int lastId = Integer.parseInt(merged.getOrDefault(TableProperties.MAX_COLUMN_ID, "0"));
+    List<ObjectNode> columns = new ArrayList<>();
+    for (Field field : fields) {
+      String name = field.name();
+      ObjectNode column = existing.getOrDefault(name, column(field));
+      ObjectNode metadata =
+          column.put("type", field.type().toString()).withObjectProperty("metadata");
+      if (mapped && !metadata.has(ID)) {
+        lastId++;
+        // A new column never takes its own name, under which old files may hold a dropped one.
+        UUID unique = UUID.nameUUIDFromBytes((lastId + name).getBytes(StandardCharsets.UTF_8));
+        metadata
+            .put(ID, lastId)
+            .put(PHYSICAL_NAME, existing.containsKey(name) ? name : "col-" + unique);
+      }
+      columns.add(column);
+    }
+    if (mapped) {
+      merged.put(TableProperties.MAX_COLUMN_ID, Integer.toString(lastId));
+    }
+    return new DeltaSchema(struct(columns), merged);
+  }
+
+  @Override
+  public List<Field> fields() {
+    return Collections.unmodifiableList(fields);
+  }
+
+  @Override
+  public DeltaSchema evolve(List<Field> newFields, Map<String, String> userProperties) {
+    return of(Optional.of(this), newFields, userProperties);
+  }
+
+  public Map<String, String> properties() {
+    return Collections.unmodifiableMap(properties);
+  }
+
+  @Override
+  public boolean deletionVectors() {
+    return TableProperties.enabled(properties, TableProperties.DELETION_VECTORS);
+  }
+
+  /** Throws if a property allows only appends. A commit that takes rows away checks this too. */
+  @Override
+  public void requireRowsCanChange() {
+    for (String key : List.of(TableProperties.APPEND_ONLY, TableProperties.CHANGE_DATA_FEED)) {
+      if (TableProperties.enabled(properties, key)) {
+        throw new TailraceException(
+            ErrorCode.INVALID_PIPELINE,
+            "With the table property %s, Tailrace can only append, and this table's rows change."
+                .formatted(key),
+            "Set it to \"false\" in table_properties, or use scd_type APPEND_ONLY.");
+      }
+    }
+  }
+
+  static ObjectNode column(Field field) {
+    ObjectNode column = Json.object().put("name", field.name());
+    column.put("type", field.type().toString()).put("nullable", true).putObject("metadata");
+    return column;
+  }
+
+  static ObjectNode struct(List<ObjectNode> columns) {
+    ObjectNode struct = Json.object().put("type", "struct");
+    ArrayNode members = struct.putArray("fields");
+    columns.forEach(members::add);
+    return struct;
+  }
+
+  String schema() {
+    return schema;
+  }
+
+  List<Leaf> leaves() {
+    return leaves;
+  }
+
+  boolean mapsColumnsById() {
+    return TableProperties.mappingMode(properties).equals("id");
+  }
+
+  private String physicalName(JsonNode column) {
+    String name = column.path("name").asText();
+    return TableProperties.mappingMode(properties).equals("none")
+        ? name
+        : column.path("metadata").path(PHYSICAL_NAME).asText(name);
+  }
+
+  private void addLeaf(String name, List<String> path, JsonNode column) {
+    DataType type = typeOf(name, column.path("type").asText());
+    fields.add(new Field(name, type));
+    leaves.add(new Leaf(path, column.path("metadata").path(ID).asInt(), type));
+  }
+
+  private static DataType typeOf(String column, String name) {
+    Matcher decimal = DECIMAL.matcher(name);
+    if (decimal.matches()) {
+      return DataType.decimal(
+          Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2)));
+    }
+    return Arrays.stream(DataType.Kind.values())
+        .map(DataType::of)
+        .filter(type -> type.toString().equals(name))
+        .findAny()
+        .orElseThrow(
+            () ->
+                new TailraceException(
+                    ErrorCode.TABLE_UNSUPPORTED,
+                    "The Delta column %s has a type that Tailrace does not write."
+                        .formatted(column),
+                    "Drop the column, or give the table another destination_table."));
+  }
+
+  private static void requireUsableNames(List<Field> fields, Map<String, String> properties) {
+    Map<String, String> taken = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (TableProperties.enabled(properties, TableProperties.CHANGE_DATA_FEED)) {
+      for (String name : List.of("_change_type", "_commit_version", "_commit_timestamp")) {
+        taken.put(name, name + " of the change data feed");
+      }
+    }
+    for (Field field : fields) {
+      String other = taken.put(field.name(), field.name());
+      if (other != null) {
+        throw new TailraceException(
+            ErrorCode.NAME_COLLISION,
+            "The columns %s and %s have the same name in Delta, which ignores case."
+                .formatted(other, field.name()),
+            "Leave one out with exclude_columns.");
+      }
+    }
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof DeltaSchema format
+        && schema.equals(format.schema)
+        && properties.equals(format.properties);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(schema, properties);
+  }
+
+  @Override
+  public String toString() {
+    return fields + " " + properties;
+  }
+}

@@ -1,0 +1,176 @@
+package io.tailrace.delta;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.rows.Field;
+import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableChange;
+import io.tailrace.delta.log.CommitText;
+import io.tailrace.delta.log.DeltaLog;
+import io.tailrace.delta.log.Json;
+import io.tailrace.delta.log.LogVersion;
+import io.tailrace.delta.log.ProtocolAndMetadata;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One version of a Delta table. It never changes, and threads may share it. */
+public final class DeltaSnapshot {
+  private static final Logger LOG = LoggerFactory.getLogger(DeltaSnapshot.class);
+
+  private final DeltaLog log;
+  private final LogVersion head;
+  private @Nullable DeltaSchema format;
+  private @Nullable List<DataFile> files;
+
+  private DeltaSnapshot(
+      DeltaLog log, LogVersion head, @Nullable DeltaSchema format, @Nullable List<DataFile> files) {
+    this.log = log;
+    this.head = head;
+    this.format = format;
+    this.files = files;
+  }
+
+  /** The latest version; empty if there is no log. */
+  public static Optional<DeltaSnapshot> open(Storage storage, String folder) {
+    DeltaLog log = new DeltaLog(storage, folder);
+    return log.latest().map(head -> new DeltaSnapshot(log, head, null, null));
+  }
+
+  public static DeltaSnapshot open(Storage storage, String folder, long version) {
+    DeltaLog log = new DeltaLog(storage, folder);
+    return new DeltaSnapshot(log, log.at(version), null, null);
+  }
+
+  /**
+   * Makes one exclusive, durable commit on exactly {@code base}, or as version 0. Schema,
+   * properties, protocol, files and state change together.
+   *
+   * @return empty if another writer has moved the table on
+   */
+  public static Optional<DeltaSnapshot> commit(
+      Storage storage, String folder, Optional<DeltaSnapshot> base, TableChange change) {
+    DeltaLog log = new DeltaLog(storage, folder);
+    DeltaSchema format = (DeltaSchema) change.schema();
+    Optional<LogVersion> previous = base.map(table -> table.head);
+    ProtocolAndMetadata definition =
+        base.isPresent()
+                && base.get().format().equals(format)
+                && base.get().head.definition().holdsState()
+            ? base.get().head.definition()
+            : ProtocolAndMetadata.of(
+                previous.map(LogVersion::definition), format.schema(), format.properties());
+    previous.ifPresent(version -> version.definition().requireWritable(log.location()));
+    definition.requireWritable(log.location());
+
+    FileChanges changes;
+    try {
+      changes = FileChanges.prepare(storage, folder, base, change);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    CommitText text = new CommitText(previous, definition, change, changes.removed().isEmpty());
+    changes.removed().forEach(text::remove);
+    changes.added().forEach(text::add);
+
+    Optional<LogVersion> committed =
+        log.append(previous, text.toBytes(), definition, change.state());
+    if (committed.isEmpty()) {
+      return Optional.empty();
+    }
+    List<DataFile> before = base.isEmpty() ? List.of() : base.get().filesIfLoaded();
+    DeltaSnapshot table =
+        new DeltaSnapshot(
+            log, committed.get(), format, before == null ? null : changes.applyTo(before));
+    table.checkpointIfDue();
+    return Optional.of(table);
+  }
+
+  /** The latest version, which is this object if nothing is newer. */
+  public DeltaSnapshot refresh() {
+    if (log.isLatest(head)) {
+      return this;
+    }
+    LogVersion latest =
+        log.latest()
+            .orElseThrow(
+                () ->
+                    new TailraceException(
+                        ErrorCode.STATE_DAMAGED,
+                        "The table at %s was deleted while in use.".formatted(log.location()),
+                        "Run again to load it anew."));
+    return new DeltaSnapshot(log, latest, null, null);
+  }
+
+  public long version() {
+    return head.number();
+  }
+
+  /** Tailrace's domain metadata, as JSON text; empty on someone else's table. */
+  public Optional<String> state() {
+    return head.state();
+  }
+
+  public synchronized DeltaSchema format() {
+    if (format == null) {
+      ProtocolAndMetadata definition = head.definition();
+      definition.requireUnpartitioned(log.location());
+      format = new DeltaSchema(Json.parse(definition.schema()), definition.properties());
+    }
+    return format;
+  }
+
+  public synchronized List<DataFile> files() {
+    if (files == null) {
+      files = log.files(head);
+    }
+    return files;
+  }
+
+  /**
+   * A range that holds all the file's keys: its tag if that has this layout, else what its
+   * statistics tell of the leading key columns.
+   */
+  public Optional<KeyRange> keyRange(DataFile file, String keyLayout, List<String> keyColumns) {
+    Optional<KeyRange> tagged = file.keys(keyLayout);
+    if (tagged.isPresent() || file.statistics() == null) {
+      return tagged;
+    }
+    List<String> names = format().fields().stream().map(Field::name).toList();
+    return KeyBounds.of(
+        file.statistics(),
+        keyColumns.stream()
+            .takeWhile(names::contains)
+            .map(name -> format().leaves().get(names.indexOf(name)))
+            .toList());
+  }
+
+  DeltaLog log() {
+    return log;
+  }
+
+  LogVersion head() {
+    return head;
+  }
+
+  private synchronized @Nullable List<DataFile> filesIfLoaded() {
+    return files;
+  }
+
+  private void checkpointIfDue() {
+    try {
+      if (TableProperties.checkpointDue(format().properties(), version())) {
+        log.checkpoint(head);
+      }
+    } catch (RuntimeException e) {
+      // The commit stands without it, and the next checkpoint makes up for this one.
+      LOG.warn("No checkpoint of version {} of {}: {}", version(), log.location(), e.toString());
+    }
+  }
+}

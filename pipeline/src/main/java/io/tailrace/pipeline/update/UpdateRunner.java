@@ -1,0 +1,84 @@
+package io.tailrace.pipeline.update;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.ClosureSpec;
+import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.pipeline.alert.Webhook;
+import io.tailrace.pipeline.task.TaskRunner;
+import java.util.Optional;
+
+/** Runs a pipeline's updates, one at a time across all processes. */
+public final class UpdateRunner {
+  private final PipelineSpec pipeline;
+  private final Environment seams;
+  private final Optional<Webhook> webhook;
+
+  public UpdateRunner(PipelineSpec pipeline) {
+    this(pipeline, Environment.of(pipeline));
+  }
+
+  public UpdateRunner(PipelineSpec pipeline, Environment seams) {
+    this.pipeline = pipeline;
+    this.seams = seams;
+    this.webhook =
+        pipeline.webhook().map(spec -> new Webhook(pipeline.name(), spec, seams.clock()));
+  }
+
+  /**
+   * Runs one update, and those that its schema changes start.
+   *
+   * @throws TailraceException if another update is running, or the request names a table that is
+   *     not in the pipeline. Every other failure is in the report.
+   */
+  public UpdateReport run(
+      UpdateRequest request, UpdateListener listener, Cancellation cancellation) {
+    if (webhook.isEmpty()) {
+      return update(request, listener, cancellation);
+    }
+    EventLog warnings = new EventLog(pipeline, seams, listener);
+    try (Webhook.Watch watch =
+        webhook.get().watch(text -> warnings.warn(null, "WEBHOOK_FAILED", text))) {
+      try {
+        UpdateReport report = update(request, listener.and(watch), cancellation);
+        report.error().ifPresent(watch::onFailure);
+        return report;
+      } catch (RuntimeException failure) {
+        TailraceException error = TailraceException.of(failure);
+        if (error.code() != ErrorCode.UPDATE_RUNNING && error.code() != ErrorCode.INVALID_USAGE) {
+          watch.onFailure(error);
+        }
+        throw failure;
+      }
+    }
+  }
+
+  private UpdateReport update(
+      UpdateRequest request, UpdateListener listener, Cancellation cancellation) {
+    ClosureSpec closure =
+        request
+            .maxRuntime()
+            .map(pipeline.smartClosure()::withMaxRuntime)
+            .orElse(pipeline.smartClosure());
+    EventLog events = new EventLog(pipeline, seams, listener);
+    try (Budget budget = new Budget(closure, request.continuous(), seams.clock(), cancellation);
+        TaskRunner runner = seams.runner().get();
+        UpdateRun update =
+            new UpdateRun(pipeline, request, seams, runner, budget, events, listener)) {
+      return update.run();
+    } catch (TailraceException refused) {
+      if (refused.code() == ErrorCode.UPDATE_RUNNING) {
+        recordSkipped(request.cause(), listener);
+      }
+      throw refused;
+    }
+  }
+
+  /** Records a trigger that fired during an update. Any thread or process may call it. */
+  public void recordSkipped(UpdateRequest.Cause cause, UpdateListener listener) {
+    EventLog events = new EventLog(pipeline, seams, listener);
+    events.triggerSkipped(cause);
+    events.flush();
+  }
+}

@@ -1,0 +1,133 @@
+package io.tailrace.pipeline.verify;
+
+import io.tailrace.core.apply.Findings;
+import io.tailrace.core.error.SchemaDrift;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.Position;
+import io.tailrace.core.model.TableName;
+import io.tailrace.core.select.Selected;
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.time.Durations;
+import io.tailrace.pipeline.update.Rehearsal;
+import io.tailrace.pipeline.update.Repairs;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** One look at some tables: each is scanned, and then all share one wait for capture. */
+final class VerifyPass {
+  private final Workbench bench;
+  private final Optional<Repairs> repairs;
+  private final Consumer<String> progress;
+  private final Map<Selected, VerifyResult> verdicts = new HashMap<>();
+  private final List<TableComparison> open = new ArrayList<>();
+  private final Set<TableName> awaitingUpdate = new LinkedHashSet<>();
+
+  VerifyPass(Workbench bench, Optional<Repairs> repairs, Consumer<String> progress) {
+    this.bench = bench;
+    this.repairs = repairs;
+    this.progress = progress;
+  }
+
+  List<VerifyResult> run(Rehearsal rehearsal, Duration settle, Duration pollInterval) {
+    for (Rehearsal.Table table : rehearsal.tables()) {
+      guard(
+          table.selected(),
+          () -> {
+            VerifyTarget subject = VerifyTarget.of(table, rehearsal.server());
+            progress.accept("Comparing %s.".formatted(subject.flow().destination()));
+            open.add(new TableComparison(subject, repairs.isPresent(), bench));
+          });
+      // At once, since an open table's rows take up the disk.
+      closeSettled();
+    }
+    if (!open.isEmpty() && !settle.isZero()) {
+      progress.accept(
+          "Waiting up to %s for capture, since a difference may be a change in flight."
+              .formatted(Durations.format(settle)));
+    }
+    Duration deadline = bench.clock.ticks().plus(settle);
+    while (!open.isEmpty() && bench.clock.ticks().compareTo(deadline) < 0) {
+      Duration left = deadline.minus(bench.clock.ticks());
+      bench.clock.sleep(Collections.min(List.of(left, pollInterval)), bench.scratch.cancellation());
+      closeSettled();
+    }
+    open.forEach(table -> guard(table.subject.flow(), () -> close(table)));
+    return rehearsal.tables().stream()
+        .map(table -> Objects.requireNonNull(verdicts.get(table.selected())))
+        .toList();
+  }
+
+  /** The source tables whose repair was put off for changes that are not applied yet. */
+  Set<TableName> awaitingUpdate() {
+    return awaitingUpdate;
+  }
+
+  private void closeSettled() {
+    if (open.isEmpty()) {
+      return;
+    }
+    Optional<Position> head = bench.head();
+    for (TableComparison table : open) {
+      guard(
+          table.subject.flow(),
+          () -> {
+            if (!table.isOpenAt(head)) {
+              close(table);
+            }
+          });
+    }
+    open.removeIf(table -> verdicts.containsKey(table.subject.flow()));
+  }
+
+  private void close(TableComparison table) {
+    Selected flow = table.subject.flow();
+    Findings findings = table.findings();
+    VerifyResult verdict =
+        new VerifyResult(
+            flow.destination(),
+            flow.source(),
+            Optional.of(findings),
+            table.isConfirmed(),
+            Optional.empty(),
+            Optional.empty());
+    verdicts.put(flow, verdict);
+    if (findings.differences() > 0 && repairs.isPresent()) {
+      if (TableRepair.awaitsUpdate(table)) {
+        awaitingUpdate.add(flow.source());
+      }
+      verdicts.put(flow, verdict.repaired(new TableRepair(table, bench, repairs.get()).run()));
+    }
+    table.discard();
+  }
+
+  /** What goes wrong with one table leaves the others their verdicts. */
+  private void guard(Selected flow, Runnable part) {
+    try {
+      part.run();
+    } catch (RuntimeException failure) {
+      if (failure instanceof Cancellation.Cancelled
+          || TailraceException.concernsAllTables(failure)) {
+        throw failure;
+      }
+      TailraceException error =
+          failure instanceof SchemaDrift
+              ? VerifyErrors.notReady(flow, String.valueOf(failure.getMessage()))
+              : TailraceException.of(failure);
+      verdicts.compute(
+          flow,
+          (unused, compared) ->
+              compared == null
+                  ? VerifyResult.unverified(flow, error)
+                  : compared.notRepaired(error));
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.tailrace.pipeline.verify;
+
+import io.tailrace.core.apply.Findings;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.TableName;
+import io.tailrace.core.select.Selected;
+import java.util.Optional;
+
+/**
+ * What the comparison of one destination table came to.
+ *
+ * @param findings empty if it could not be compared
+ * @param confirmed whether capture passed the scan, so that no difference can be a change in flight
+ * @param repairedAs the table version that holds the repair
+ * @param error why it was not compared, or not repaired
+ */
+public record VerifyResult(
+    Destination destination,
+    TableName source,
+    Optional<Findings> findings,
+    boolean confirmed,
+    Optional<Long> repairedAs,
+    Optional<TailraceException> error) {
+
+  public enum State {
+    SAME,
+    DIFFERENT,
+    REPAIRED,
+    UNVERIFIED
+  }
+
+  static VerifyResult unverified(Selected flow, TailraceException why) {
+    return new VerifyResult(
+        flow.destination(),
+        flow.source(),
+        Optional.empty(),
+        false,
+        Optional.empty(),
+        Optional.of(why));
+  }
+
+  public State state() {
+    if (findings.isEmpty()) {
+      return State.UNVERIFIED;
+    }
+    if (repairedAs.isPresent()) {
+      return State.REPAIRED;
+    }
+    return findings.get().differences() == 0 ? State.SAME : State.DIFFERENT;
+  }
+
+  public boolean isRight() {
+    return state() == State.SAME || state() == State.REPAIRED;
+  }
+
+  VerifyResult repaired(long version) {
+    return new VerifyResult(destination, source, findings, confirmed, Optional.of(version), error);
+  }
+
+  VerifyResult notRepaired(TailraceException why) {
+    return new VerifyResult(destination, source, findings, confirmed, repairedAs, Optional.of(why));
+  }
+}

@@ -1,0 +1,133 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.model.TableName;
+import io.tailrace.core.select.VisibleTable;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What only setting up and diagnosing ask of the server. No update relies on any of it. */
+public final class Diagnostics {
+  /**
+   * A table that the login sees.
+   *
+   * @param rows the server's estimate
+   * @param key the primary key, else a unique index that allows no null; empty if it has neither
+   */
+  public record Table(VisibleTable table, long rows, List<String> key, boolean hasLargeColumn) {}
+
+  private record KeyColumn(int objectId, int indexId, String name, boolean nullable) {}
+
+  private final Queries queries;
+
+  Diagnostics(Queries queries) {
+    this.queries = queries;
+  }
+
+  /** It works on a database without CDC too. */
+  public List<Table> tables() {
+    SqlBatch batch =
+        SqlBatch.of(
+            """
+            SELECT i.object_id, i.index_id, c.name, c.is_nullable FROM sys.indexes AS i
+            JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
+            JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
+            WHERE i.is_unique = 1 AND i.has_filter = 0 AND i.is_disabled = 0 AND i.is_hypothetical = 0 AND k.key_ordinal > 0
+            ORDER BY i.object_id, i.is_primary_key DESC, i.index_id, k.key_ordinal;
+            SELECT object_id, SUM([rows]) FROM sys.partitions WHERE index_id IN (0, 1) GROUP BY object_id;
+            SELECT DISTINCT object_id FROM sys.columns
+            WHERE max_length = -1 OR TYPE_NAME(system_type_id) IN ('text', 'ntext', 'image');
+            SELECT SCHEMA_NAME(schema_id), name, object_id, is_tracked_by_cdc FROM sys.tables
+            WHERE is_ms_shipped = 0 ORDER BY 1, 2;""");
+    return queries.read(
+        Queries.CATALOG,
+        batch,
+        results -> {
+          Map<Integer, List<String>> keys =
+              keys(
+                  results.list(
+                      row ->
+                          new KeyColumn(
+                              row.getInt(1), row.getInt(2), row.getString(3), row.getBoolean(4))));
+          Map<Integer, Long> rows = new HashMap<>();
+          results
+              .list(row -> Map.entry(row.getInt(1), row.getLong(2)))
+              .forEach(size -> rows.put(size.getKey(), size.getValue()));
+          Set<Integer> large = Set.copyOf(results.list(row -> row.getInt(1)));
+          return results.list(
+              row -> {
+                int id = row.getInt(3);
+                return new Table(
+                    new VisibleTable(
+                        new TableName(row.getString(1), row.getString(2)), id, row.getBoolean(4)),
+                    rows.getOrDefault(id, 0L),
+                    keys.getOrDefault(id, List.of()),
+                    large.contains(id));
+              });
+        });
+  }
+
+  /** One round trip with next to no work in it. */
+  public boolean isOwner() {
+    return queries.read(
+        Queries.CATALOG,
+        SqlBatch.of("SELECT IS_MEMBER('db_owner');"),
+        results -> results.row().getInt(1) == 1);
+  }
+
+  /**
+   * How long ago the capture job ended a scan. Empty during one, and if the login may not see it.
+   */
+  public Optional<Duration> sinceLastScan() {
+    return new SourceMetadata(queries)
+        .optional(
+            """
+            SELECT DATEDIFF(second, end_time, GETDATE()) FROM (
+              SELECT TOP (1) end_time, scan_phase FROM sys.dm_cdc_log_scan_sessions WHERE session_id > 0 ORDER BY session_id DESC
+            ) AS last WHERE scan_phase = N'Done';""",
+            row -> Duration.ofSeconds(row.getLong(1)))
+        .findFirst();
+  }
+
+  /** The capture job's pause between scans, which only {@code db_owner} may see. */
+  public Optional<Duration> scanInterval() {
+    return new SourceMetadata(queries)
+        .optional(
+            "EXEC sys.sp_cdc_help_jobs;",
+            row -> Map.entry(row.getString("job_type"), row.getLong("pollinginterval")))
+        .filter(job -> job.getKey().equals("capture") && job.getValue() > 0)
+        .map(job -> Duration.ofSeconds(job.getValue()))
+        .findFirst();
+  }
+
+  public Optional<String> lastCaptureError() {
+    return new SourceMetadata(queries)
+        .optional(
+            "SELECT TOP (1) error_message FROM sys.dm_cdc_errors ORDER BY entry_time DESC;",
+            row -> String.valueOf(row.getString(1)))
+        .findFirst();
+  }
+
+  private static Map<Integer, List<String>> keys(List<KeyColumn> columns) {
+    Map<Integer, List<String>> keys = new HashMap<>();
+    columns.stream()
+        .collect(
+            Collectors.groupingBy(
+                column -> List.of(column.objectId(), column.indexId()),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .values()
+        .stream()
+        .filter(index -> index.stream().noneMatch(KeyColumn::nullable))
+        .forEach(
+            index ->
+                keys.putIfAbsent(
+                    index.get(0).objectId(), index.stream().map(KeyColumn::name).toList()));
+    return keys;
+  }
+}

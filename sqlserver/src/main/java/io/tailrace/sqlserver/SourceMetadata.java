@@ -1,0 +1,230 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.error.SchemaDrift;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
+import io.tailrace.core.log.Retention;
+import io.tailrace.core.model.TableName;
+import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.core.schema.DatabaseIdentity;
+import io.tailrace.core.schema.TableDescription;
+import io.tailrace.core.select.VisibleTable;
+import io.tailrace.core.spi.PerKey;
+import io.tailrace.core.time.ZoneNames;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Discovers the server, its tables, their capture instances, columns and keys. */
+public final class SourceMetadata {
+  static final String LIST_INSTANCES = "EXEC sys.sp_cdc_help_change_data_capture;";
+
+  private static final Logger LOG = LoggerFactory.getLogger(SourceMetadata.class);
+  private static final int SQL_SERVER_2022 = 16;
+  private static final Set<Integer> AZURE_EDITIONS = Set.of(5, 8);
+
+  /** The tables that the login sees, and the capture instances that it may read. */
+  public record Listing(List<VisibleTable> tables, List<CaptureInstance> instances) {}
+
+  private final Queries queries;
+
+  SourceMetadata(Queries queries) {
+    this.queries = queries;
+  }
+
+  public ServerInfo serverInfo() {
+    record Basics(ServerInfo info, boolean namesItsZone) {}
+    Basics basics =
+        queries.read(
+            Queries.CATALOG,
+            SqlBatch.of(
+                """
+                SELECT name, USER_NAME(), collation_name, is_cdc_enabled, snapshot_isolation_state,
+                  CAST(DATABASEPROPERTYEX(name, 'Updateability') AS nvarchar(20)), SYSDATETIMEOFFSET(),
+                  CAST(SERVERPROPERTY('ProductMajorVersion') AS int), CAST(SERVERPROPERTY('EngineEdition') AS int)
+                FROM sys.databases WHERE name = DB_NAME();"""),
+            results -> {
+              ResultSet row = results.row();
+              ServerInfo info =
+                  new ServerInfo(
+                      row.getString(1),
+                      row.getString(2),
+                      String.valueOf(row.getString(3)),
+                      row.getBoolean(4),
+                      row.getInt(5) == 1,
+                      "READ_ONLY".equals(row.getString(6)),
+                      row.getObject(7, OffsetDateTime.class),
+                      Optional.empty(),
+                      Optional.empty());
+              return new Basics(
+                  info, row.getInt(8) >= SQL_SERVER_2022 || AZURE_EDITIONS.contains(row.getInt(9)));
+            });
+    ServerInfo info = basics.info();
+    queries.connections().errors().useUser(info.user());
+    return new ServerInfo(
+        info.database(),
+        info.user(),
+        info.collation(),
+        info.cdcEnabled(),
+        info.snapshotIsolation(),
+        info.readOnly(),
+        info.now(),
+        basics.namesItsZone() ? zone() : Optional.empty(),
+        identity());
+  }
+
+  public Listing list() {
+    SqlBatch batch =
+        SqlBatch.of(
+                "SELECT SCHEMA_NAME(schema_id), name, object_id, is_tracked_by_cdc FROM sys.tables"
+                    + " WHERE is_ms_shipped = 0;")
+            .add(LIST_INSTANCES);
+    return queries.read(
+        Queries.CATALOG,
+        batch,
+        results ->
+            new Listing(
+                results.list(
+                    row ->
+                        new VisibleTable(
+                            new TableName(row.getString(1), row.getString(2)),
+                            row.getInt(3),
+                            row.getBoolean(4))),
+                results.list(SourceMetadata::instance)));
+  }
+
+  /** Describes any number of tables in one round trip. */
+  public PerKey<CaptureInstance, TableDescription> describe(List<CaptureInstance> instances) {
+    return Queries.isolating(instances, new Describer(queries)::describe);
+  }
+
+  /** The cleanup job's setting, which only {@code db_owner} may see. */
+  public Optional<Retention> retention() {
+    record Job(String type, long retentionMinutes) {}
+    return optional(
+            "EXEC sys.sp_cdc_help_jobs;",
+            row -> new Job(row.getString("job_type"), row.getLong("retention")))
+        .filter(job -> job.type().equals("cleanup") && job.retentionMinutes() > 0)
+        .map(job -> new Retention(Duration.ofMinutes(job.retentionMinutes())))
+        .findFirst();
+  }
+
+  /** Any LSN as a place in the log, with the time of the last commit up to it. */
+  public Optional<Position> commitAt(Lsn lsn) {
+    SqlBatch batch = new SqlBatch();
+    batch.add(
+        "SELECT TOP (1) start_lsn, tran_end_time FROM cdc.lsn_time_mapping WHERE start_lsn <= %s"
+                .formatted(batch.value(lsn))
+            + " ORDER BY start_lsn DESC;");
+    return firstCommit(batch)
+        .map(last -> last.lsn().equals(lsn) ? last : new Position(lsn, last.time(), null));
+  }
+
+  /** The last of that many commits after an LSN, to any table; of fewer, if there are no more. */
+  public Optional<Position> commitAfter(Lsn lsn, long count) {
+    SqlBatch batch = new SqlBatch();
+    batch.add(
+        """
+        SELECT TOP (1) start_lsn, tran_end_time FROM (
+          SELECT TOP (%s) start_lsn, tran_end_time FROM cdc.lsn_time_mapping WHERE start_lsn > %s ORDER BY start_lsn
+        ) AS commits ORDER BY start_lsn DESC;"""
+            .formatted(batch.value(count), batch.value(lsn)));
+    return firstCommit(batch);
+  }
+
+  public LogTimes logTimes(String instance) {
+    SqlBatch batch =
+        SqlBatch.of(
+            """
+        DECLARE @head binary(10) = sys.fn_cdc_get_max_lsn(), @low binary(10) = sys.fn_cdc_get_min_lsn(%s);
+        SELECT @low = MIN(start_lsn) FROM cdc.lsn_time_mapping WHERE start_lsn >= @low;
+        SELECT SYSDATETIMEOFFSET(), @head, sys.fn_cdc_map_lsn_to_time(@head), @low, sys.fn_cdc_map_lsn_to_time(@low);"""
+                .formatted(SqlBatch.text(instance)));
+    return queries.read(
+        "cdc.lsn_time_mapping",
+        batch,
+        results -> {
+          ResultSet row = results.row();
+          return new LogTimes(
+              row.getObject(1, OffsetDateTime.class).toInstant(), time(row, 2), time(row, 4));
+        });
+  }
+
+  private Optional<Instant> time(ResultSet row, int lsnColumn) throws SQLException {
+    Optional<Lsn> lsn = Lsn.ifKnown(row.getBytes(lsnColumn));
+    return Optional.ofNullable(row.getObject(lsnColumn + 1, LocalDateTime.class))
+        .flatMap(time -> lsn.map(known -> queries.commitTimes().toUtc(known, time)));
+  }
+
+  private Optional<Position> firstCommit(SqlBatch batch) {
+    return queries
+        .read(
+            "cdc.lsn_time_mapping",
+            batch,
+            results ->
+                results.list(
+                    row ->
+                        queries
+                            .commitTimes()
+                            .commit(
+                                Lsn.of(row.getBytes(1)), row.getObject(2, LocalDateTime.class))))
+        .stream()
+        .findFirst();
+  }
+
+  static CaptureInstance instance(ResultSet row) throws SQLException {
+    return new CaptureInstance(
+        row.getString("capture_instance"),
+        new TableName(row.getString("source_schema"), row.getString("source_table")),
+        row.getInt("object_id"),
+        row.getInt("source_object_id"),
+        Lsn.ifKnown(row.getBytes("start_lsn")).orElse(null),
+        row.getObject("create_date", LocalDateTime.class),
+        row.getString("index_name"),
+        row.getString("role_name"));
+  }
+
+  private Optional<ZoneId> zone() {
+    return optional("SELECT CURRENT_TIMEZONE_ID();", row -> row.getString(1))
+        .flatMap(name -> ZoneNames.parse(name).stream())
+        .findFirst();
+  }
+
+  /** Empty if the login may not see it. */
+  public Optional<DatabaseIdentity> identity() {
+    return optional(
+            "SELECT database_guid, recovery_fork_guid FROM sys.database_recovery_status WHERE"
+                + " database_id = DB_ID() AND database_guid IS NOT NULL AND recovery_fork_guid IS"
+                + " NOT NULL;",
+            row -> new DatabaseIdentity(row.getString(1), row.getString(2)))
+        .findFirst();
+  }
+
+  /**
+   * The rows of a query that the login or the edition may not allow, and updates can do without.
+   */
+  <T> Stream<T> optional(String sql, Results.RowReader<T> reader) {
+    try {
+      return queries
+          .read(Queries.CATALOG, SqlBatch.of(sql), results -> results.list(reader))
+          .stream();
+    } catch (TailraceException | SchemaDrift failure) {
+      if (TailraceException.concernsAllTables(failure)) {
+        throw failure;
+      }
+      LOG.debug("Going on without the answer to {}", sql, failure);
+      return Stream.empty();
+    }
+  }
+}

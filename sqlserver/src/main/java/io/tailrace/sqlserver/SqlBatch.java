@@ -1,0 +1,120 @@
+package io.tailrace.sqlserver;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.TableName;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The statements of one round trip. Values that change from call to call go in as parameters, so
+ * that the server compiles the text once.
+ */
+final class SqlBatch {
+  /** SQL Server takes 2,100, and the driver needs some for itself. */
+  private static final int MOST_PARAMETERS = 2000;
+
+  /** The driver rewrites this escape of JDBC even inside brackets, and cannot be told not to. */
+  private static final Pattern LIMIT_ESCAPE = Pattern.compile("(?i)\\{\\s*limit\\s[^\\]']*");
+
+  private final StringBuilder declarations = new StringBuilder();
+  private final StringBuilder statements = new StringBuilder();
+  private final Map<Object, String> variables = new HashMap<>();
+  private final List<Object> parameters = new ArrayList<>();
+
+  static SqlBatch of(String statement) {
+    return new SqlBatch().add(statement);
+  }
+
+  /** An identifier. No name can end the brackets, so none can alter a statement. */
+  static String name(String identifier) {
+    return "[" + identifier.replace("]", "]]") + "]";
+  }
+
+  static String name(TableName table) {
+    return name(table.schema()) + "." + name(table.table());
+  }
+
+  static String changeTable(String captureInstance) {
+    return "cdc." + name(captureInstance + "_CT");
+  }
+
+  static String text(@Nullable String value) {
+    // T-SQL drops a backslash with the line break after it, so the break gets a second one.
+    return value == null
+        ? "NULL"
+        : "N'" + value.replace("'", "''").replaceAll("\\\\(\r?\n)", "\\\\\\\\\n$1") + "'";
+  }
+
+  SqlBatch add(String statement) {
+    statements.append(statement).append('\n');
+    return this;
+  }
+
+  String value(Lsn lsn) {
+    return variable(lsn, "binary(10)", lsn.toBytes());
+  }
+
+  String value(long number) {
+    return variable(number, "bigint", number);
+  }
+
+  <T> T run(Connection connection, Queries.Reading<T> reading) throws SQLException {
+    String sql = "SET NOCOUNT ON;\n" + declarations + statements;
+    requireNoEscape(sql);
+    // A statement that fails is not closed: that would first read all that is left of its result.
+    // The pool discards its connection instead.
+    Statement statement;
+    boolean hasResult;
+    if (parameters.isEmpty()) {
+      statement = connection.createStatement();
+      hasResult = statement.execute(sql);
+    } else {
+      PreparedStatement prepared = connection.prepareStatement(sql);
+      for (int i = 0; i < parameters.size(); i++) {
+        prepared.setObject(i + 1, parameters.get(i));
+      }
+      statement = prepared;
+      hasResult = prepared.execute();
+    }
+    Results results = new Results(statement, hasResult);
+    T value = reading.from(results);
+    results.finish();
+    return value;
+  }
+
+  private static void requireNoEscape(String sql) {
+    Matcher escape = LIMIT_ESCAPE.matcher(sql);
+    if (escape.find()) {
+      throw new TailraceException(
+          ErrorCode.TABLE_UNSUPPORTED,
+          "A name holds \"%s\", which the JDBC driver would take for a command."
+              .formatted(escape.group()),
+          "Rename the table, column or capture instance, or leave it out.");
+    }
+  }
+
+  private String variable(Object value, String type, Object parameter) {
+    if (!variables.containsKey(value) && parameters.size() == MOST_PARAMETERS) {
+      return value.toString();
+    }
+    return variables.computeIfAbsent(
+        value,
+        unused -> {
+          String name = "@value" + parameters.size();
+          declarations.append("DECLARE ").append(name).append(' ').append(type).append(" = ?;\n");
+          parameters.add(parameter);
+          return name;
+        });
+  }
+}
