@@ -16,7 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.apply.MergedTable.Keyed;
 import io.tailrace.core.error.ErrorCode;
-import io.tailrace.core.log.Commit;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ScdType;
 import java.util.Arrays;
 import java.util.List;
@@ -162,7 +162,7 @@ class HistoryRuleTest {
   void afterARestoreVersionsWithLaterLsnsDoNotPreventARewind() {
     table.loaded(row(1, "a")).merge(update(90, 1, "a", "lost"));
     table
-        .scanned(new Overlap(new Commit(lsn(20), time(100), null), time(110), null))
+        .scanned(new Overlap(new Position(lsn(20), time(100), null), time(110), null))
         .merge(snapshot(row(1, "b")));
 
     table.merge(commitAt(21, 105, before(1, "a"), after(1, "b")));

@@ -1,7 +1,7 @@
 package io.tailrace.core.apply;
 
-import io.tailrace.core.log.Commit;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -76,7 +76,7 @@ record Rows(RowKind kind, List<List<Object>> values) {
     return Instant.ofEpochSecond(second);
   }
 
-  static Commit position(int number) {
-    return new Commit(lsn(number), time(number), null);
+  static Position position(int number) {
+    return new Position(lsn(number), time(number), null);
   }
 }

@@ -12,11 +12,11 @@ import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
-class PiecesTest {
+class FileRangesTest {
   @Test
   void noInputOrLessThanTheTargetIsOneRange() {
-    assertThat(Pieces.plan(List.of(), List.of(), 100)).containsExactly(KeyRange.ALL);
-    assertThat(Pieces.plan(spans(9, 10), List.of(), 100)).containsExactly(KeyRange.ALL);
+    assertThat(FileRanges.plan(List.of(), List.of(), 100)).containsExactly(KeyRange.ALL);
+    assertThat(FileRanges.plan(spans(9, 10), List.of(), 100)).containsExactly(KeyRange.ALL);
   }
 
   @Test
@@ -31,7 +31,7 @@ class PiecesTest {
 
   @Test
   void rangesAreEqualInBytesAndNotInKeys() {
-    List<Pieces.Span> spans = List.of(span(4, 30), span(1, 100), span(3, 40), span(2, 30));
+    List<FileRanges.Span> spans = List.of(span(4, 30), span(1, 100), span(3, 40), span(2, 30));
 
     assertThat(ends(spans, List.of())).containsExactly(key(1), Key.HIGHEST);
   }
@@ -44,7 +44,7 @@ class PiecesTest {
 
   @Test
   void onlyTheFileThatGrewIsSplit() {
-    List<Pieces.Span> spans = List.of(span(1, 100), span(2, 100), span(3, 10), span(4, 10));
+    List<FileRanges.Span> spans = List.of(span(1, 100), span(2, 100), span(3, 10), span(4, 10));
 
     assertThat(ends(spans, List.of(key(2), key(4)))).containsExactly(key(1), key(2), Key.HIGHEST);
   }
@@ -55,9 +55,9 @@ class PiecesTest {
       @ForAll @Size(max = 5) List<@IntRange(max = 40) Integer> fileEnds,
       @ForAll @IntRange(min = 1, max = 500) int targetBytes) {
     List<KeyRange> ranges =
-        Pieces.plan(
+        FileRanges.plan(
             keys.stream().map(key -> span(key, 50)).toList(),
-            fileEnds.stream().map(PiecesTest::key).toList(),
+            fileEnds.stream().map(FileRangesTest::key).toList(),
             targetBytes);
 
     for (int number = 0; number <= 41; number++) {
@@ -68,16 +68,16 @@ class PiecesTest {
   }
 
   /** The last key of each range, for a target of 100 bytes. */
-  private static List<Key> ends(List<Pieces.Span> spans, List<Key> fileEnds) {
-    return Pieces.plan(spans, fileEnds, 100).stream().map(KeyRange::last).toList();
+  private static List<Key> ends(List<FileRanges.Span> spans, List<Key> fileEnds) {
+    return FileRanges.plan(spans, fileEnds, 100).stream().map(KeyRange::last).toList();
   }
 
-  private static List<Pieces.Span> spans(int count, long bytesEach) {
+  private static List<FileRanges.Span> spans(int count, long bytesEach) {
     return IntStream.rangeClosed(1, count).mapToObj(key -> span(key, bytesEach)).toList();
   }
 
-  private static Pieces.Span span(int key, long bytes) {
-    return new Pieces.Span(new KeyRange(key(key), key(key)), bytes);
+  private static FileRanges.Span span(int key, long bytes) {
+    return new FileRanges.Span(new KeyRange(key(key), key(key)), bytes);
   }
 
   private static Key key(int number) {
