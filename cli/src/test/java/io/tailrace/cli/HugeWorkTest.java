@@ -300,7 +300,7 @@ class HugeWorkTest {
     Map<Long, Integer> counts = new HashMap<>();
     for (DataFile file : delta.files()) {
       try (DataFileReader reader =
-          DataFileReader.open(storage, table, delta.format(), file, List.of(0, 1, 2))) {
+          DataFileReader.open(storage, table, delta.schema(), file, List.of(0, 1, 2))) {
         for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
           for (int row = 0; row < batch.rowCount(); row++) {
             if (!batch.column(1).isNull(row)) {

@@ -5,6 +5,7 @@ import io.tailrace.core.rows.Vector;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.RowSet;
 import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableStore;
 import io.tailrace.delta.parquet.Leaf;
 import io.tailrace.delta.parquet.ParquetReader;
 import java.io.IOException;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Reads the live rows of one data file, whichever program wrote it. */
-public final class DataFileReader implements AutoCloseable {
+public final class DataFileReader implements TableStore.FileReader {
   private final String location;
   private final SeekableByteChannel channel;
   private final ParquetReader parquet;
@@ -119,10 +120,7 @@ public final class DataFileReader implements AutoCloseable {
     }
   }
 
-  /**
-   * A batch of bounded rows and bytes: the wanted columns, then the physical row indexes. Null at
-   * the end.
-   */
+  @Override
   public @Nullable ColumnBatch next() {
     try {
       return parquet.next();

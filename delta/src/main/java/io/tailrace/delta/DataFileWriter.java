@@ -6,6 +6,7 @@ import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
+import io.tailrace.core.spi.TableStore;
 import io.tailrace.delta.parquet.Codec;
 import io.tailrace.delta.parquet.ParquetWriter;
 import java.io.BufferedOutputStream;
@@ -19,7 +20,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one data file. Closing it before {@link #finish} removes what was written. */
-public final class DataFileWriter implements AutoCloseable {
+public final class DataFileWriter implements TableStore.FileWriter {
   private static final String NAME_PREFIX = "tailrace-";
   private static final int BUFFER_BYTES = 64 << 10;
 
@@ -65,7 +66,7 @@ public final class DataFileWriter implements AutoCloseable {
         && fileName.endsWith(".parquet");
   }
 
-  /** The batch's first columns are the format's fields. Further ones are ignored. */
+  @Override
   public void write(ColumnBatch batch) {
     requireOpen();
     for (int i = 0; i < fields.size(); i++) {
@@ -84,7 +85,7 @@ public final class DataFileWriter implements AutoCloseable {
     statistics.count(batch);
   }
 
-  /** Writes rows that continue the file's key order. The batch's last column has their keys. */
+  @Override
   public void writeSorted(ColumnBatch batch) {
     KeyRange added = KeyRange.of(batch.lastColumn());
     marks.add(batch.lastColumn());
@@ -92,7 +93,7 @@ public final class DataFileWriter implements AutoCloseable {
     write(batch);
   }
 
-  /** Ends a file whose rows all came through {@link #writeSorted}, with what finds its keys. */
+  @Override
   public DataFile finishSorted(String keyLayout) {
     parquet.note(SparseKeyIndex.entry(keyLayout), marks.toText());
     return finish().withKeys(keyLayout, Objects.requireNonNull(keys, "no sorted rows"));
@@ -103,6 +104,7 @@ public final class DataFileWriter implements AutoCloseable {
     return parquet.sizeBytes();
   }
 
+  @Override
   public DataFile finish() {
     requireOpen();
     try {

@@ -112,6 +112,10 @@ public final class DeltaSchema implements TableSchema {
     return new DeltaSchema(struct(columns), merged);
   }
 
+  static DeltaSchema empty() {
+    return new DeltaSchema(struct(List.of()), Map.of());
+  }
+
   @Override
   public List<Field> fields() {
     return Collections.unmodifiableList(fields);
@@ -158,7 +162,7 @@ public final class DeltaSchema implements TableSchema {
     return struct;
   }
 
-  String schema() {
+  String json() {
     return schema;
   }
 

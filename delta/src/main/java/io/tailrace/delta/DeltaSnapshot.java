@@ -7,6 +7,7 @@ import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.spi.TableChange;
+import io.tailrace.core.spi.TableSnapshot;
 import io.tailrace.delta.log.CommitText;
 import io.tailrace.delta.log.DeltaLog;
 import io.tailrace.delta.log.Json;
@@ -21,19 +22,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One version of a Delta table. It never changes, and threads may share it. */
-public final class DeltaSnapshot {
+public final class DeltaSnapshot implements TableSnapshot {
   private static final Logger LOG = LoggerFactory.getLogger(DeltaSnapshot.class);
 
   private final DeltaLog log;
   private final LogVersion head;
-  private @Nullable DeltaSchema format;
-  private @Nullable List<DataFile> files;
+  // No lock guards the schema, so that asking for it never waits for a thread that reads the files.
+  private volatile @Nullable DeltaSchema schema;
+  private volatile @Nullable List<DataFile> files;
 
   private DeltaSnapshot(
-      DeltaLog log, LogVersion head, @Nullable DeltaSchema format, @Nullable List<DataFile> files) {
+      DeltaLog log, LogVersion head, @Nullable DeltaSchema schema, @Nullable List<DataFile> files) {
     this.log = log;
     this.head = head;
-    this.format = format;
+    this.schema = schema;
     this.files = files;
   }
 
@@ -48,6 +50,19 @@ public final class DeltaSnapshot {
     return new DeltaSnapshot(log, log.at(version), null, null);
   }
 
+  /** Empty if the log does not hold that version. */
+  static Optional<DeltaSnapshot> openIfKept(Storage storage, String folder, long version) {
+    try {
+      return Optional.of(open(storage, folder, version));
+    } catch (TailraceException | UncheckedIOException failure) {
+      // Asked only now, since it lists the whole log, and an expiry may have come in between.
+      if (new DeltaLog(storage, folder).holds(version)) {
+        throw failure;
+      }
+      return Optional.empty();
+    }
+  }
+
   /**
    * Makes one exclusive, durable commit on exactly {@code base}, or as version 0. Schema,
    * properties, protocol, files and state change together.
@@ -57,15 +72,15 @@ public final class DeltaSnapshot {
   public static Optional<DeltaSnapshot> commit(
       Storage storage, String folder, Optional<DeltaSnapshot> base, TableChange change) {
     DeltaLog log = new DeltaLog(storage, folder);
-    DeltaSchema format = (DeltaSchema) change.schema();
+    DeltaSchema schema = (DeltaSchema) change.schema();
     Optional<LogVersion> previous = base.map(table -> table.head);
     ProtocolAndMetadata definition =
         base.isPresent()
-                && base.get().format().equals(format)
+                && base.get().schema().equals(schema)
                 && base.get().head.definition().holdsState()
             ? base.get().head.definition()
             : ProtocolAndMetadata.of(
-                previous.map(LogVersion::definition), format.schema(), format.properties());
+                previous.map(LogVersion::definition), schema.json(), schema.properties());
     previous.ifPresent(version -> version.definition().requireWritable(log.location()));
     definition.requireWritable(log.location());
 
@@ -84,16 +99,16 @@ public final class DeltaSnapshot {
     if (committed.isEmpty()) {
       return Optional.empty();
     }
-    List<DataFile> before = base.isEmpty() ? List.of() : base.get().filesIfLoaded();
+    List<DataFile> before = base.isEmpty() ? List.of() : base.get().files;
     DeltaSnapshot table =
         new DeltaSnapshot(
-            log, committed.get(), format, before == null ? null : changes.applyTo(before));
+            log, committed.get(), schema, before == null ? null : changes.applyTo(before));
     table.checkpointIfDue();
     return Optional.of(table);
   }
 
-  /** The latest version, which is this object if nothing is newer. */
-  public DeltaSnapshot refresh() {
+  @Override
+  public DeltaSnapshot latest() {
     if (log.isLatest(head)) {
       return this;
     }
@@ -108,24 +123,29 @@ public final class DeltaSnapshot {
     return new DeltaSnapshot(log, latest, null, null);
   }
 
+  @Override
   public long version() {
     return head.number();
   }
 
-  /** Tailrace's domain metadata, as JSON text; empty on someone else's table. */
+  @Override
   public Optional<String> state() {
     return head.state();
   }
 
-  public synchronized DeltaSchema format() {
-    if (format == null) {
+  @Override
+  public DeltaSchema schema() {
+    DeltaSchema known = schema;
+    if (known == null) {
       ProtocolAndMetadata definition = head.definition();
       definition.requireUnpartitioned(log.location());
-      format = new DeltaSchema(Json.parse(definition.schema()), definition.properties());
+      known = new DeltaSchema(Json.parse(definition.schema()), definition.properties());
+      schema = known;
     }
-    return format;
+    return known;
   }
 
+  @Override
   public synchronized List<DataFile> files() {
     if (files == null) {
       files = log.files(head);
@@ -133,21 +153,18 @@ public final class DeltaSnapshot {
     return files;
   }
 
-  /**
-   * A range that holds all the file's keys: its tag if that has this layout, else what its
-   * statistics tell of the leading key columns.
-   */
+  @Override
   public Optional<KeyRange> keyRange(DataFile file, String keyLayout, List<String> keyColumns) {
     Optional<KeyRange> tagged = file.keys(keyLayout);
     if (tagged.isPresent() || file.statistics() == null) {
       return tagged;
     }
-    List<String> names = format().fields().stream().map(Field::name).toList();
+    List<String> names = schema().fields().stream().map(Field::name).toList();
     return KeyBounds.of(
         file.statistics(),
         keyColumns.stream()
             .takeWhile(names::contains)
-            .map(name -> format().leaves().get(names.indexOf(name)))
+            .map(name -> schema().leaves().get(names.indexOf(name)))
             .toList());
   }
 
@@ -159,13 +176,9 @@ public final class DeltaSnapshot {
     return head;
   }
 
-  private synchronized @Nullable List<DataFile> filesIfLoaded() {
-    return files;
-  }
-
   private void checkpointIfDue() {
     try {
-      if (TableProperties.checkpointDue(format().properties(), version())) {
+      if (TableProperties.checkpointDue(schema().properties(), version())) {
         log.checkpoint(head);
       }
     } catch (RuntimeException e) {

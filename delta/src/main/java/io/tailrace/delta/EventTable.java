@@ -78,7 +78,7 @@ public final class EventTable {
   public void read(Consumer<Event> each) {
     Optional<DeltaSnapshot> table = latest();
     if (table.isPresent()) {
-      List<Field> fields = table.get().format().fields();
+      List<Field> fields = table.get().schema().fields();
       scan(table.get(), oldestFirst(table.get()), batch -> EventRows.read(batch, fields, each));
     }
   }
@@ -110,7 +110,7 @@ public final class EventTable {
   }
 
   private static DeltaSchema formatOf(Optional<DeltaSnapshot> table) {
-    return table.map(DeltaSnapshot::format).orElseGet(EventRows::format);
+    return table.map(DeltaSnapshot::schema).orElseGet(EventRows::format);
   }
 
   /**
@@ -143,11 +143,11 @@ public final class EventTable {
   }
 
   private void fold(DeltaSnapshot table, List<DataFile> files) {
-    try (DataFileWriter writer = DataFileWriter.create(storage, folder, table.format())) {
+    try (DataFileWriter writer = DataFileWriter.create(storage, folder, table.schema())) {
       scan(table, files, writer::write);
       TableChange change =
           new TableChange(
-              table.format(), List.of(writer.finish()), files, Map.of(), STATE, false, "OPTIMIZE");
+              table.schema(), List.of(writer.finish()), files, Map.of(), STATE, false, "OPTIMIZE");
       known = DeltaSnapshot.commit(storage, folder, Optional.of(table), change);
     }
   }
@@ -164,10 +164,10 @@ public final class EventTable {
   }
 
   private void scan(DeltaSnapshot table, List<DataFile> files, Consumer<ColumnBatch> each) {
-    List<Integer> all = IntStream.range(0, table.format().fields().size()).boxed().toList();
+    List<Integer> all = IntStream.range(0, table.schema().fields().size()).boxed().toList();
     for (DataFile file : files) {
       try (DataFileReader reader =
-          DataFileReader.open(storage, folder, table.format(), file, all)) {
+          DataFileReader.open(storage, folder, table.schema(), file, all)) {
         for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
           each.accept(batch);
         }

@@ -29,7 +29,7 @@ record FileChanges(List<DataFile> removed, List<DataFile> added) {
     List<DataFile> added = new ArrayList<>(change.added());
     Map<String, DataFile> live = new HashMap<>();
     boolean retyped =
-        base.isPresent() && retypes(base.get().format(), (DeltaSchema) change.schema());
+        base.isPresent() && retypes(base.get().schema(), (DeltaSchema) change.schema());
     if (retyped || !change.removed().isEmpty() || !change.deletedRows().isEmpty()) {
       base.ifPresent(table -> table.files().forEach(file -> live.put(file.uri(), file)));
     }

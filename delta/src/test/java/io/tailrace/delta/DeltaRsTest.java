@@ -75,7 +75,7 @@ class DeltaRsTest {
                 """))
         .isEqualTo("22200 [[22200]]");
 
-    table = table.refresh();
+    table = table.latest();
     assertThat(table.state()).isEmpty();
     assertThat(table.files()).hasSize(1);
     assertThat(spelled(byId(read(storage, table)))).isEqualTo(spelled(rows));
@@ -197,7 +197,7 @@ class DeltaRsTest {
         .isEqualTo("[['shop', 'update', 'dbo.orders'], ['shop', None, None]]");
     DeltaSnapshot remade = open(storage);
     List<Event> found = new ArrayList<>();
-    List<Field> fields = remade.format().fields();
+    List<Field> fields = remade.schema().fields();
     EventRows.read(Tables.batch(fields, read(storage, remade)), fields, found::add);
     assertThat(found).containsExactlyInAnyOrder(EventTableTest.event(1), EventTableTest.event(2));
   }

@@ -75,12 +75,12 @@ class DeltaTableTest {
     DeltaSnapshot opened = open(storage);
     assertThat(opened.version()).isEqualTo(1);
     assertThat(opened.state()).contains("{\"at\":\"é\"}");
-    assertThat(opened.format()).isEqualTo(PLAIN);
+    assertThat(opened.schema()).isEqualTo(PLAIN);
     assertThat(opened.files()).isEqualTo(second.files()).containsExactly(file);
     assertThat(read(storage, opened)).isEqualTo(numbered(0, 3));
     assertThat(DeltaSnapshot.open(storage, FOLDER, 0).files()).isEmpty();
-    assertThat(second.refresh()).isSameAs(second);
-    assertThat(first.refresh().state()).isEqualTo(second.state());
+    assertThat(second.latest()).isSameAs(second);
+    assertThat(first.latest().state()).isEqualTo(second.state());
     assertThat(opened.head().definition().protocol().getWriterFeatures())
         .containsExactly("domainMetadata");
     assertThat(opened.head().definition().protocol().getMinReaderVersion()).isEqualTo(1);
@@ -105,7 +105,7 @@ class DeltaTableTest {
 
     assertThat(DeltaSnapshot.commit(storage, FOLDER, Optional.of(old), adding(PLAIN, "{}")))
         .isEmpty();
-    assertThat(read(storage, old.refresh())).isEqualTo(numbered(5, 6));
+    assertThat(read(storage, old.latest())).isEqualTo(numbered(5, 6));
   }
 
   @Test
@@ -128,7 +128,7 @@ class DeltaTableTest {
     DeltaSnapshot table = append(watched, null, PLAIN, numbered(0, 1));
     calls.clear();
 
-    replace(watched, table.refresh(), PLAIN, numbered(1, 2)).files();
+    replace(watched, table.latest(), PLAIN, numbered(1, 2)).files();
 
     assertThat(calls.stream().map(call -> call.split(" ", -1)[0]))
         .containsSubsequence("create", "sync", "createExclusively")
@@ -232,14 +232,14 @@ class DeltaTableTest {
     DeltaSnapshot table = append(storage, null, PLAIN, numbered(0, 1));
     List<Field> fields =
         List.of(new Field("Net Weight (kg)", DataType.TIMESTAMP_NTZ), FIELDS.get(1), FIELDS.get(0));
-    DeltaSchema wider = DeltaSchema.of(Optional.of(table.format()), fields, Map.of());
+    DeltaSchema wider = DeltaSchema.of(Optional.of(table.schema()), fields, Map.of());
     LocalDateTime time = LocalDateTime.of(1, 1, 1, 0, 0);
     append(storage, table, wider, List.of(row(time, "b", 1L)));
 
     DeltaSnapshot opened = open(storage);
     assertThat(read(storage, opened))
         .containsExactlyInAnyOrder(row(null, "name 0", 0L), row(time, "b", 1L));
-    assertThat(DeltaSchema.of(Optional.of(opened.format()), fields, Map.of())).isEqualTo(wider);
+    assertThat(DeltaSchema.of(Optional.of(opened.schema()), fields, Map.of())).isEqualTo(wider);
     assertThat(opened.head().definition().protocol().getWriterFeatures())
         .containsExactlyInAnyOrder("domainMetadata", "columnMapping", "timestampNtz");
     assertThat(opened.head().definition().metadata().getId())
@@ -376,8 +376,8 @@ class DeltaTableTest {
             .formatted(table.files().get(0).uri());
     storage.createExclusively(commitPath(1), removal.getBytes(StandardCharsets.UTF_8));
 
-    assertThat(table.refresh().state()).contains("{}");
-    assertThat(table.refresh().files()).isEmpty();
+    assertThat(table.latest().state()).contains("{}");
+    assertThat(table.latest().files()).isEmpty();
   }
 
   @Test

@@ -85,7 +85,7 @@ final class Tables {
     return commit(
         storage,
         base,
-        new TableChange(base.format(), List.of(), List.of(), rows, "{}", true, "MERGE"));
+        new TableChange(base.schema(), List.of(), List.of(), rows, "{}", true, "MERGE"));
   }
 
   static DeltaSnapshot open(Storage storage) {
@@ -98,7 +98,7 @@ final class Tables {
 
   static List<List<Object>> read(Storage storage, DeltaSnapshot table) {
     return table.files().stream()
-        .flatMap(file -> read(storage, table.format(), file).stream())
+        .flatMap(file -> read(storage, table.schema(), file).stream())
         .toList();
   }
 

@@ -38,10 +38,10 @@ final class TableLoader {
 
   /** Returns a query that gives the table's rows. */
   String load(String folder, DeltaSnapshot table) throws SQLException {
-    List<Field> fields = table.format().fields();
+    List<Field> fields = table.schema().fields();
     boolean mapped =
         !table
-            .format()
+            .schema()
             .properties()
             .getOrDefault("delta.columnMapping.mode", "none")
             .equals("none");
@@ -93,10 +93,10 @@ final class TableLoader {
 
   private void copy(String folder, DeltaSnapshot table, DataFile file, DuckDBAppender rows)
       throws SQLException {
-    int width = table.format().fields().size();
+    int width = table.schema().fields().size();
     List<Integer> columns = IntStream.range(0, width).boxed().toList();
     try (DataFileReader reader =
-        DataFileReader.open(storage, folder, table.format(), file, columns)) {
+        DataFileReader.open(storage, folder, table.schema(), file, columns)) {
       for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
         cancellation.check();
         for (int row = 0; row < batch.rowCount(); row++) {

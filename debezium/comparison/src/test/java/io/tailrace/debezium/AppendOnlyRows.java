@@ -74,12 +74,12 @@ final class AppendOnlyRows {
 
   private static List<Map<String, Object>> rows(Storage storage, String folder) {
     DeltaSnapshot table = DeltaSnapshot.open(storage, folder).orElseThrow();
-    List<Field> fields = table.format().fields();
+    List<Field> fields = table.schema().fields();
     List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
     List<Map<String, Object>> rows = new ArrayList<>();
     for (DataFile file : table.files()) {
       try (DataFileReader reader =
-          DataFileReader.open(storage, folder, table.format(), file, all)) {
+          DataFileReader.open(storage, folder, table.schema(), file, all)) {
         for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
           for (int number = 0; number < batch.rowCount(); number++) {
             Map<String, Object> row = new HashMap<>();

@@ -74,6 +74,20 @@ final class CommitFiles {
     return found;
   }
 
+  boolean reaches(long version) throws IOException {
+    boolean started = false;
+    boolean listed = false;
+    for (Storage.Entry entry : storage.list(logFolder)) {
+      Matcher name = VERSIONED.matcher(entry.path());
+      if (name.matches()) {
+        long number = Long.parseLong(name.group(1));
+        started |= number <= version && (number == 0 || name.group(2).startsWith("checkpoint"));
+        listed |= number == version;
+      }
+    }
+    return started && listed;
+  }
+
   boolean exists(long version) throws IOException {
     return storage.find(path(version)).isPresent();
   }

@@ -95,6 +95,11 @@ public final class DeltaLog {
     return guarded(() -> describe(snapshot(version)));
   }
 
+  /** Whether the log has that version, and a start from which to replay it. */
+  public boolean holds(long version) {
+    return guarded(() -> commits.reaches(version));
+  }
+
   public boolean isLatest(LogVersion version) {
     return guarded(() -> !commits.exists(version.number() + 1) && commits.stands(version));
   }

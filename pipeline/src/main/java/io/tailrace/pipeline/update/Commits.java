@@ -96,7 +96,7 @@ final class Commits {
   private void reload(Flow flow) {
     flow.adopt(
         flow.delta
-            .map(DeltaSnapshot::refresh)
+            .map(DeltaSnapshot::latest)
             .or(() -> DeltaSnapshot.open(context.storage(), flow.destination().folder())),
         context.pipeline().name());
   }
@@ -148,7 +148,7 @@ final class Commits {
 
   private void adviseVectors(Flow flow, Work work, DeltaSnapshot table) {
     long copied = work.rowsCopied();
-    if (!table.format().deletionVectors()
+    if (!table.schema().deletionVectors()
         && copied >= COSTLY_COPY_FLOORS * context.tuning().floorRows()
         && copied >= COSTLY_COPY_FACTOR * work.extraction().rows()) {
       context

@@ -173,7 +173,7 @@ final class Flow {
       if (!state.get().pipeline().equals(pipeline)) {
         throw FlowErrors.foreign(this, "a table of the pipeline " + state.get().pipeline());
       }
-      if (!version.orElseThrow().format().fields().equals(state.get().layout().fields())) {
+      if (!version.orElseThrow().schema().fields().equals(state.get().layout().fields())) {
         throw FlowErrors.altered(this);
       }
     }

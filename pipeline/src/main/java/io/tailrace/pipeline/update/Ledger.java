@@ -6,11 +6,13 @@ import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.Words;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.delta.DeltaSnapshot;
-import io.tailrace.delta.Maintenance;
+import io.tailrace.delta.DeltaTableStore;
 import io.tailrace.pipeline.state.Json;
 import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.pipeline.state.TableState;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -151,13 +153,16 @@ final class Ledger {
   }
 
   private void tidy(String folder, long keptVersion) {
-    BooleanSupplier stop = context.budget().cancellation()::isCancelled;
+    Instant now = Instant.now();
     try {
-      Maintenance.vacuum(context.storage(), folder, keptVersion, stop);
-      Maintenance.cleanLog(context.storage(), folder, keptVersion, stop);
-      Maintenance.removeLeftovers(context.storage(), folder + "/_delta_log");
-      Maintenance.removeLeftovers(context.storage(), context.pipeline().stateFolder());
-    } catch (UncheckedIOException | TailraceException failure) {
+      new DeltaTableStore(context.storage())
+          .expire(folder, keptVersion, now, context.budget().cancellation());
+      context
+          .storage()
+          .removeLeftovers(context.pipeline().stateFolder(), now.minus(Duration.ofDays(1)));
+    } catch (Cancellation.Cancelled stopped) {
+      // The next update finishes it.
+    } catch (IOException | UncheckedIOException | TailraceException failure) {
       context
           .events()
           .warn(

@@ -283,7 +283,7 @@ final class Review {
 
   private boolean needsCommit(Flow flow, TableLayout layout, Optional<Position> head) {
     TableState stored = flow.stored.orElseThrow();
-    DeltaSchema format = flow.delta.orElseThrow().format();
+    DeltaSchema format = flow.delta.orElseThrow().schema();
     return !layout.equals(stored.layout())
         || !Snapshots.format(flow, layout).equals(format)
         // Only at the head, since a table sits out the batch that is planned while it commits.

@@ -45,7 +45,7 @@ record Snapshots(Context context) {
   static DeltaSchema format(Flow flow, TableLayout layout) {
     DeltaSchema format =
         DeltaSchema.of(
-            flow.delta.map(DeltaSnapshot::format),
+            flow.delta.map(DeltaSnapshot::schema),
             layout.fields(),
             flow.configuration().tableProperties());
     if (layout.scdType() != ScdType.APPEND_ONLY) {

@@ -96,7 +96,7 @@ record VerifyTarget(
   void read(Workbench bench, DataFile file, List<Integer> columns, Consumer<ColumnBatch> sink) {
     try (DataFileReader reader =
         DataFileReader.open(
-            bench.lake, flow.destination().folder(), delta.format(), file, columns)) {
+            bench.lake, flow.destination().folder(), delta.schema(), file, columns)) {
       for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
         bench.scratch.cancellation().check();
         sink.accept(batch);

@@ -173,7 +173,7 @@ final class Rewrite {
         new LiftTask(
             inputs.plan(),
             inputs.tableFolder(),
-            table.format(),
+            table.schema(),
             inputs.reshape(),
             group.files(),
             group.keys(),

@@ -328,6 +328,6 @@ public final class Work {
 
   private DeltaSchema format(Table table) {
     return DeltaSchema.of(
-        table.delta().map(DeltaSnapshot::format), target.layout().fields(), table.properties());
+        table.delta().map(DeltaSnapshot::schema), target.layout().fields(), table.properties());
   }
 }

@@ -38,7 +38,7 @@ public record Lake(Storage storage) {
 
   /** The columns as "name type". */
   public List<String> schema(String folder) {
-    return table(folder).format().fields().stream().map(f -> f.name() + " " + f.type()).toList();
+    return table(folder).schema().fields().stream().map(f -> f.name() + " " + f.type()).toList();
   }
 
   /** The latest rows as text, joined by commas: of these columns, or of all. */
@@ -54,14 +54,14 @@ public record Lake(Storage storage) {
 
   public List<List<Object>> values(String folder, long version, String... columns) {
     DeltaSnapshot table = DeltaSnapshot.open(storage, folder, version);
-    List<String> names = table.format().fields().stream().map(Field::name).toList();
+    List<String> names = table.schema().fields().stream().map(Field::name).toList();
     List<String> wanted = columns.length == 0 ? names : List.of(columns);
     assertThat(names).containsAll(wanted);
     List<Integer> indexes = wanted.stream().map(names::indexOf).toList();
     List<List<Object>> rows = new ArrayList<>();
     for (DataFile file : table.files()) {
       try (DataFileReader reader =
-          DataFileReader.open(storage, folder, table.format(), file, indexes)) {
+          DataFileReader.open(storage, folder, table.schema(), file, indexes)) {
         for (ColumnBatch batch = reader.next(); batch != null; batch = reader.next()) {
           for (int row = 0; row < batch.rowCount(); row++) {
             List<Object> values = new ArrayList<>();

@@ -142,8 +142,8 @@ class DestinationTest extends ModesTest {
     rig.run();
 
     assertThat(lake.table("dbo/t").version()).isOne();
-    assertThat(lake.table("dbo/t").format().deletionVectors()).isTrue();
-    assertThat(lake.table("dbo/t").format().properties()).containsEntry("owner", "finance");
+    assertThat(lake.table("dbo/t").schema().deletionVectors()).isTrue();
+    assertThat(lake.table("dbo/t").schema().properties()).containsEntry("owner", "finance");
   }
 
   @ParameterizedTest
@@ -313,17 +313,17 @@ class DestinationTest extends ModesTest {
   /** Replaces all files by one, with no key bounds of ours, and leaves the position alone. */
   private void compactAsAnotherProgram() {
     DeltaSnapshot table = lake.table("dbo/t");
-    List<Integer> columns = IntStream.range(0, table.format().fields().size()).boxed().toList();
-    try (DataFileWriter writer = DataFileWriter.create(lake.storage(), "dbo/t", table.format())) {
+    List<Integer> columns = IntStream.range(0, table.schema().fields().size()).boxed().toList();
+    try (DataFileWriter writer = DataFileWriter.create(lake.storage(), "dbo/t", table.schema())) {
       for (DataFile file : table.files()) {
         try (DataFileReader reader =
-            DataFileReader.open(lake.storage(), "dbo/t", table.format(), file, columns)) {
+            DataFileReader.open(lake.storage(), "dbo/t", table.schema(), file, columns)) {
           writer.write(reader.next());
         }
       }
       TableChange change =
           new TableChange(
-              table.format(),
+              table.schema(),
               List.of(writer.finish()),
               table.files(),
               Map.of(),

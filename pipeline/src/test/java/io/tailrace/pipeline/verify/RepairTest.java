@@ -240,18 +240,18 @@ class RepairTest extends VerifyRig {
 
   private void doubleRows(String path) {
     DeltaSnapshot table = lake.table(path);
-    List<Integer> columns = IntStream.range(0, table.format().fields().size()).boxed().toList();
+    List<Integer> columns = IntStream.range(0, table.schema().fields().size()).boxed().toList();
     try (DataFileReader reader =
             DataFileReader.open(
-                lake.storage(), path, table.format(), table.files().get(0), columns);
-        DataFileWriter writer = DataFileWriter.create(lake.storage(), path, table.format())) {
+                lake.storage(), path, table.schema(), table.files().get(0), columns);
+        DataFileWriter writer = DataFileWriter.create(lake.storage(), path, table.schema())) {
       writer.write(reader.next().withoutLastColumn());
       DeltaSnapshot.commit(
           lake.storage(),
           path,
           Optional.of(table),
           new TableChange(
-              table.format(),
+              table.schema(),
               List.of(writer.finish()),
               List.of(),
               Map.of(),

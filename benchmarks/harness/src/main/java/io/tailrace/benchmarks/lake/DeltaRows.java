@@ -50,10 +50,10 @@ public final class DeltaRows {
   public static void read(Path folder, Consumer<ColumnBatch> reader) {
     Storage storage = storage(folder);
     DeltaSnapshot table = open(folder);
-    List<Integer> columns = IntStream.range(0, table.format().fields().size()).boxed().toList();
+    List<Integer> columns = IntStream.range(0, table.schema().fields().size()).boxed().toList();
     for (DataFile file : table.files()) {
       try (DataFileReader rows =
-          DataFileReader.open(storage, name(folder), table.format(), file, columns)) {
+          DataFileReader.open(storage, name(folder), table.schema(), file, columns)) {
         for (ColumnBatch batch = rows.next(); batch != null; batch = rows.next()) {
           reader.accept(batch);
         }

@@ -14,19 +14,22 @@ import static io.tailrace.delta.Tables.replace;
 import static io.tailrace.delta.Tables.rowSet;
 import static io.tailrace.delta.Tables.write;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.storage.LocalStorage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class UpkeepTest {
+class ExpiryTest {
   @TempDir Path root;
   private Storage storage;
 
@@ -43,8 +46,12 @@ class UpkeepTest {
     age(FOLDER);
     write(storage, PLAIN, numbered(3, 4));
 
-    assertThat(Maintenance.vacuum(storage, FOLDER, 1, () -> true)).isZero();
-    assertThat(Maintenance.vacuum(storage, FOLDER, 1, () -> false)).isEqualTo(1);
+    Cancellation cancelled = new Cancellation();
+    cancelled.cancel();
+    assertThatThrownBy(
+            () -> new DeltaTableStore(storage).expire(FOLDER, 1, Instant.now(), cancelled))
+        .isInstanceOf(Cancellation.Cancelled.class);
+    assertThat(expire(1)).isEqualTo(1);
     assertThat(storage.find(FOLDER + "/" + oldOrphan.path())).isEmpty();
     assertThat(read(storage, DeltaSnapshot.open(storage, FOLDER, 0))).isEqualTo(numbered(0, 1));
   }
@@ -65,7 +72,7 @@ class UpkeepTest {
     }
     age(FOLDER);
 
-    assertThat(Maintenance.vacuum(storage, FOLDER, 3, () -> false)).isEqualTo(2);
+    assertThat(expire(3)).isEqualTo(2);
     assertThat(read(storage, DeltaSnapshot.open(storage, FOLDER, 3))).isEqualTo(numbered(2, 5));
     assertThat(read(storage, open(storage))).isEqualTo(numbered(3, 5));
   }
@@ -78,14 +85,16 @@ class UpkeepTest {
     for (int id = 1; id < 6; id++) {
       table = append(storage, table, format, numbered(id, id + 1));
     }
-    assertThat(Maintenance.cleanLog(storage, FOLDER, 5, () -> false)).isZero();
+    assertThat(expire(5)).isZero();
     age(FOLDER + "/_delta_log");
 
-    assertThat(Maintenance.cleanLog(storage, FOLDER, 3, () -> false)).isEqualTo(2);
+    assertThat(expire(3)).isEqualTo(2);
     assertThat(read(storage, DeltaSnapshot.open(storage, FOLDER, 3))).hasSize(4);
     assertThat(DeltaSnapshot.commit(storage, FOLDER, Optional.of(first), adding(format, "{}")))
         .isEmpty();
-    assertThat(first.refresh().version()).isEqualTo(5);
+    assertThat(first.latest().version()).isEqualTo(5);
+    assertThat(new DeltaTableStore(storage).load(FOLDER, 1)).isEmpty();
+    assertThat(new DeltaTableStore(storage).load(FOLDER, 2)).isPresent();
   }
 
   @Test
@@ -98,8 +107,19 @@ class UpkeepTest {
       table = replace(storage, table, format, numbered(id, id + 1));
     }
 
-    assertThat(Maintenance.vacuum(storage, FOLDER, 7, () -> false)).isZero();
+    assertThat(expire(7)).isZero();
     assertThat(read(storage, DeltaSnapshot.open(storage, FOLDER, 0))).isEqualTo(numbered(0, 1));
+  }
+
+  /** The number of files that it deleted. */
+  private int expire(long keptVersion) throws IOException {
+    int before = countFiles();
+    new DeltaTableStore(storage).expire(FOLDER, keptVersion, Instant.now(), new Cancellation());
+    return before - countFiles();
+  }
+
+  private int countFiles() throws IOException {
+    return storage.list(FOLDER).size() + storage.list(FOLDER + "/_delta_log").size();
   }
 
   private void age(String folder) throws IOException {

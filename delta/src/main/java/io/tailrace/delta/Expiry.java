@@ -1,0 +1,106 @@
+package io.tailrace.delta;
+
+import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.delta.log.Features;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Deletes what a table's retention settings no longer keep at {@code now}. Every version from
+ * {@code keptVersion} on stays readable. It may stop at any point, and run beside a commit.
+ */
+record Expiry(
+    Storage storage, String folder, long keptVersion, Instant now, Cancellation cancellation) {
+  /** A file may be written this long before the commit that names it. */
+  private static final Duration UNCOMMITTED_GRACE = Duration.ofDays(1);
+
+  private static final Pattern DATA_FILE =
+      Pattern.compile(".*/([^/_.][^/]*\\.parquet|deletion_vector_[^/]*\\.bin)");
+  private static final Pattern LOG_FILE = Pattern.compile(".*/(\\d{20})\\.([^/]+)");
+
+  void run() throws IOException {
+    cancellation.check();
+    // Listed before the log is read, so that every file committed meanwhile counts as needed.
+    List<Storage.Entry> entries = storage.list(folder);
+    Optional<DeltaSnapshot> table = DeltaSnapshot.open(storage, folder);
+    // An unknown feature may keep files in ways that are not seen here.
+    table.ifPresent(found -> found.head().definition().requireWritable(storage.location(folder)));
+    if (table.isPresent() && table.get().state().isPresent()) {
+      vacuum(table.get(), entries);
+      cleanLog(table.get().head().definition().properties());
+    }
+    cancellation.check();
+    storage.removeLeftovers(logFolder(), now.minus(UNCOMMITTED_GRACE));
+  }
+
+  /** Deletes expired and orphaned data files and vectors, directly in the table's folder. */
+  private void vacuum(DeltaSnapshot table, List<Storage.Entry> entries) throws IOException {
+    Instant retainedFrom =
+        now.minus(Features.fileRetention(table.head().definition().properties()));
+    Instant before = retainedFrom.minus(UNCOMMITTED_GRACE);
+    List<String> old =
+        entries.stream()
+            .filter(entry -> !entry.folder() && entry.modified().isBefore(before))
+            .map(Storage.Entry::path)
+            .filter(DATA_FILE.asMatchPredicate())
+            .toList();
+    if (old.isEmpty()) {
+      return;
+    }
+    cancellation.check();
+    Set<String> needed = table.log().neededPaths(table.head(), retainedFrom, keptVersion);
+    delete(old.stream().filter(path -> !needed.contains(path)).toList());
+  }
+
+  /** Deletes the log up to the newest checkpoint that has expired. */
+  private void cleanLog(Map<String, String> properties) throws IOException {
+    Optional<Duration> retention = Features.logRetention(properties);
+    if (retention.isEmpty()) {
+      return;
+    }
+    // A vacuum learns from the log which removed files to keep.
+    Instant before =
+        now.minus(Collections.max(List.of(retention.get(), Features.fileRetention(properties))));
+    Map<String, Long> versions = new TreeMap<>();
+    long firstKept = 0;
+    for (Storage.Entry entry : storage.list(logFolder())) {
+      Matcher name = LOG_FILE.matcher(entry.path());
+      if (name.matches()) {
+        long version = Long.parseLong(name.group(1));
+        versions.put(entry.path(), version);
+        if (name.group(2).equals("checkpoint.parquet")
+            && entry.sizeBytes() > 0
+            && version <= keptVersion
+            && entry.modified().isBefore(before)) {
+          firstKept = version;
+        }
+      }
+    }
+    long kept = firstKept;
+    versions.values().removeIf(version -> version >= kept);
+    // Oldest first: a writer takes a commit that still stands as proof that the next would too.
+    delete(versions.keySet());
+  }
+
+  private void delete(Collection<String> paths) throws IOException {
+    for (String path : paths) {
+      cancellation.check();
+      storage.delete(path);
+    }
+  }
+
+  private String logFolder() {
+    return folder + "/_delta_log";
+  }
+}
