@@ -102,7 +102,7 @@ public final class CaptureAdmin {
   }
 
   /** Both wait for the table's open transactions, and writers queue behind them while they do. */
-  private void run(TableName table, String statement) {
+  public void run(TableName table, String statement) {
     queries.read(
         SqlBatch.name(table),
         SqlBatch.of("SET LOCK_TIMEOUT 5000;").add(statement).add("SET LOCK_TIMEOUT -1;"),

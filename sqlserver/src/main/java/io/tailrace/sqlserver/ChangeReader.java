@@ -1,10 +1,12 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.error.SchemaDrift;
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.ChangeCursor;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Tile;
+import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.PerKey;
 import io.tailrace.core.spi.RowSink;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.slf4j.LoggerFactory;
 
 /** Reads change tables directly, since the query functions do not return the command id. */
 public final class ChangeReader {
@@ -55,7 +58,8 @@ public final class ChangeReader {
         part -> {
           int from = part.get(0);
           int to = from + part.size();
-          List<ChangeRead.Result> results = read(reads.subList(from, to), sinks.subList(from, to));
+          List<ChangeRead.Result> results =
+              readOrVoid(reads.subList(from, to), sinks.subList(from, to));
           return part.stream().collect(Collectors.toMap(i -> i, i -> results.get(i - from)));
         });
   }
@@ -96,6 +100,32 @@ public final class ChangeReader {
           }
           return done;
         });
+  }
+
+  /** Gives every failure a code, by which halving knows it as the failure of some of the reads. */
+  private List<ChangeRead.Result> readOrVoid(
+      List<ChangeRead> reads, List<? extends RowSink> sinks) {
+    try {
+      return read(reads, sinks);
+    } catch (RuntimeException | OutOfMemoryError failure) {
+      // Rows left in a sink would take memory from the reads that are tried again.
+      sinks.forEach(ChangeReader::voidRows);
+      queries.cancellation().check();
+      if (failure instanceof SchemaDrift || failure instanceof Cancellation.Cancelled) {
+        throw (RuntimeException) failure;
+      }
+      throw failure instanceof OutOfMemoryError full
+          ? SourceErrors.outOfMemory(reads.get(0).table(), full)
+          : TailraceException.of(failure);
+    }
+  }
+
+  private static void voidRows(RowSink sink) {
+    try {
+      sink.restart();
+    } catch (RuntimeException failure) {
+      LoggerFactory.getLogger(ChangeReader.class).debug("Dropping rows failed", failure);
+    }
   }
 
   /** Another connection can reach another replica, which may not have come as far. */

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -31,8 +32,12 @@ final class Connections implements AutoCloseable {
           // Retries are ours, so that there is one policy and it can be cancelled.
           "connectRetryCount", "0");
 
-  interface PairWork<T> {
-    T on(Connection first, Connection second) throws SQLException;
+  interface OnTwo<S> {
+    S on(Connection brief, Connection kept) throws SQLException;
+  }
+
+  interface OnOne<S, T> {
+    T on(Connection kept, S started) throws SQLException;
   }
 
   private final ConnectionSpec spec;
@@ -76,13 +81,25 @@ final class Connections implements AutoCloseable {
     }
   }
 
-  /** Takes both permits at once: two callers that each held one would wait for ever. */
-  <T> T useTwo(Cancellation cancellation, PairWork<T> work) throws SQLException {
+  /**
+   * Starts work on two connections and ends it on one, so that a long scan does not keep the other.
+   * It takes both permits at once: two callers that each held one would wait for ever.
+   */
+  <S, T> T useTwoThenOne(Cancellation cancellation, OnTwo<S> start, OnOne<S, T> rest)
+      throws SQLException {
     acquire(2);
+    AtomicInteger held = new AtomicInteger(2);
     try {
-      return lend(cancellation, first -> lend(cancellation, second -> work.on(first, second)));
+      return lend(
+          cancellation,
+          kept -> {
+            S started = lend(cancellation, brief -> start.on(brief, kept));
+            held.decrementAndGet();
+            permits.release();
+            return rest.on(kept, started);
+          });
     } finally {
-      permits.release(2);
+      permits.release(held.get());
     }
   }
 

@@ -23,6 +23,16 @@ public record ServerInfo(
     Optional<ZoneId> zone,
     Optional<DatabaseIdentity> identity) {
 
+  public ServerInfo asReplica() {
+    return new ServerInfo(
+        database, user, collation, cdcEnabled, snapshotIsolation, true, now, zone, identity);
+  }
+
+  /** Whether the zone has the offset that the server's clock has now. */
+  public boolean agreesWith(ZoneId someZone) {
+    return someZone.getRules().getOffset(now.toInstant()).equals(now.getOffset());
+  }
+
   /** Whether the login owns the database, so that no grant could show it more. */
   public boolean seesEverything() {
     return user.equals(Grants.OWNER);

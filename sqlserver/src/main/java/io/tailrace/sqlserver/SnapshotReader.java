@@ -151,9 +151,10 @@ public final class SnapshotReader {
           () ->
               queries
                   .connections()
-                  .useTwo(
+                  .useTwoThenOne(
                       queries.cancellation(),
-                      (fence, scan) -> readFenced(source, fence, scan, sink)));
+                      (fence, scan) -> beginFenced(source, fence, scan),
+                      (scan, fenced) -> readFenced(source, scan, fenced, sink)));
     }
     SqlBatch batch = SqlBatch.of(SPARE_WRITERS);
     if (allowTableLock) {
@@ -188,9 +189,8 @@ public final class SnapshotReader {
   }
 
   /** Nothing can commit to the table while the lock is held, so the snapshot starts in a gap. */
-  private SnapshotRead readFenced(
-      SnapshotSource source, Connection fence, Connection scan, RowSink sink) throws SQLException {
-    sink.restart();
+  private Instant beginFenced(SnapshotSource source, Connection fence, Connection scan)
+      throws SQLException {
     Instant fenced =
         SqlBatch.of(SPARE_WRITERS)
             .add(lockTable(source))
@@ -200,6 +200,12 @@ public final class SnapshotReader {
     begin(source).add(touch(source, "")).add(NOW).run(scan, Results::next);
     // A commit that fails here would mean that the lock was lost, and with it the fence.
     SqlBatch.of(LET_CLOCK_STEP).add("COMMIT;").add(RESET).add(NOW).run(fence, Results::next);
+    return fenced;
+  }
+
+  private SnapshotRead readFenced(
+      SnapshotSource source, Connection scan, Instant fenced, RowSink sink) throws SQLException {
+    sink.restart();
     return SqlBatch.of(select(source, ""))
         .add("COMMIT;")
         .add(RESET)

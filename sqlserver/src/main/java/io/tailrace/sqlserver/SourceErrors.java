@@ -88,6 +88,15 @@ public final class SourceErrors {
         "Run with --full-refresh=%s.".formatted(table));
   }
 
+  static TailraceException outOfMemory(TableName table, OutOfMemoryError failure) {
+    TailraceException general = TailraceException.of(failure);
+    return new TailraceException(
+        general.code(),
+        "Reading the changes of %s ran out of memory: %s.".formatted(table, failure),
+        general.nextStep(),
+        failure);
+  }
+
   RuntimeException explain(SQLException error, String object) {
     String said = describe(error);
     Throwable cause = holdsSecret(error) ? null : error;

@@ -84,6 +84,14 @@ public final class SourceMetadata {
         identity());
   }
 
+  /** A failover can change it while an update runs. */
+  public boolean isReadOnly() {
+    return queries.read(
+        Queries.CATALOG,
+        SqlBatch.of("SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Updateability') AS nvarchar(20));"),
+        results -> "READ_ONLY".equals(results.row().getString(1)));
+  }
+
   public Listing list() {
     SqlBatch batch =
         SqlBatch.of(

@@ -1,0 +1,44 @@
+package io.tailrace.sqlserver.cdc;
+
+import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.core.schema.DatabaseIdentity;
+import io.tailrace.core.spi.Bookmark;
+import io.tailrace.core.spi.Origin;
+import io.tailrace.sqlserver.Poll;
+import java.util.Optional;
+
+/**
+ * The capture instance that a table reads.
+ *
+ * @param successor a newer instance, which takes over at its start LSN
+ */
+record ActiveInstance(CaptureInstance instance, Optional<CaptureInstance> successor)
+    implements Binding {
+  static ActiveInstance of(CaptureInstance instance) {
+    return new ActiveInstance(instance, Optional.empty());
+  }
+
+  /** Whether that is the instance which the origin names, and not a later one of its name. */
+  static boolean is(CaptureInstance instance, Origin origin) {
+    return of(instance).origin(Optional.empty()).hasSameFeed(origin);
+  }
+
+  Origin origin(Optional<DatabaseIdentity> database) {
+    return new Origin(
+        instance.name(),
+        instance.objectId(),
+        instance.created(),
+        instance.sourceObjectId(),
+        database.orElse(null));
+  }
+
+  /** What a poll must ask to count the changes after a bookmark. */
+  Poll.Target after(Bookmark bookmark) {
+    return new Poll.Target(instance.name(), bookmark.position());
+  }
+
+  boolean readsTheSameAs(Binding other) {
+    return other instanceof ActiveInstance active
+        && active.instance.identity().equals(instance.identity());
+  }
+}

@@ -1,0 +1,89 @@
+package io.tailrace.sqlserver.cdc;
+
+import io.tailrace.core.event.Warning;
+import io.tailrace.core.log.Position;
+import io.tailrace.core.log.Retention;
+import io.tailrace.core.model.Destination;
+import io.tailrace.core.schema.ColumnChoice;
+import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.schema.TableDescription;
+import io.tailrace.core.select.Selected;
+import io.tailrace.core.time.Durations;
+import io.tailrace.sqlserver.ServerInfo;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** Warns of what will cost rows later, and of what the source does not capture. */
+final class Advice {
+  private Advice() {}
+
+  static List<Warning> onDescribed(Selected flow, TableDescription table, ServerInfo server) {
+    ColumnChoice choice = new ColumnChoice(table, flow.configuration(), server.caseSensitive());
+    List<Warning> warnings = new ArrayList<>();
+    BiConsumer<String, String> warn =
+        (code, message) -> warnings.add(new Warning(flow.destination(), code, message));
+    if (!table.name().sameAs(flow.source(), server.caseSensitive())) {
+      warn.accept(
+          "TABLE_RENAMED",
+          "%s is now named %s. Its changes still go to %s."
+              .formatted(flow.source(), table.name(), flow.destination()));
+    }
+    if (table.partitioned()) {
+      warn.accept(
+          "TABLE_PARTITIONED",
+          "%s is partitioned. CDC does not see a partition switch: after one, run with --full-refresh=%s."
+              .formatted(table.name(), flow.source()));
+    }
+    for (SourceColumn column : table.columns()) {
+      if (!choice.selects(column.name())) {
+        continue;
+      }
+      if (column.computed()) {
+        warn.accept(
+            "COLUMN_COMPUTED",
+            "Column %s of %s is computed, and CDC does not record its values, so it is left out."
+                .formatted(column.name(), table.name()));
+      } else if (column.type().isCodePageText() && !server.collation().equals(column.collation())) {
+        warn.accept(
+            "COLUMN_COLLATION",
+            ("Column %s of %s has the collation %s, not the database's, so CDC itself can damage its"
+                    + " non-ASCII text. An nvarchar column is safe.")
+                .formatted(column.name(), table.name(), column.collation()));
+      }
+    }
+    return warnings;
+  }
+
+  static Warning retentionNear(
+      Selected flow, Position position, Position head, Retention retention) {
+    return new Warning(
+        flow.destination(),
+        "RETENTION_NEAR",
+        ("%s is %s behind, and the CDC retention is taken to be %s. If cleanup passes it, it needs"
+                + " a full refresh: update more often, or raise the retention.")
+            .formatted(
+                flow.source(),
+                Durations.format(
+                    Duration.between(position.time(), head.time()).truncatedTo(ChronoUnit.SECONDS)),
+                Durations.format(retention.kept())));
+  }
+
+  static Warning zoneWrong(ZoneId configured, ServerInfo server) {
+    return new Warning(
+        null,
+        "TIME_ZONE_WRONG",
+        "connection.time_zone is %s, but the server's clock has the offset %s now, so it is ignored."
+            .formatted(configured, server.now().getOffset().getId().replace("Z", "+00:00")));
+  }
+
+  static Warning notManaged(Destination table, String statement, RuntimeException failure) {
+    return new Warning(
+        table,
+        "CAPTURE_INSTANCE_NOT_MANAGED",
+        "%s A DBA can run it instead: %s".formatted(failure.getMessage(), statement));
+  }
+}

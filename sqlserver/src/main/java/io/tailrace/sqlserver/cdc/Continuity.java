@@ -1,0 +1,106 @@
+package io.tailrace.sqlserver.cdc;
+
+import io.tailrace.core.apply.Overlap;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.LsnRange;
+import io.tailrace.core.log.Position;
+import io.tailrace.core.model.TableName;
+import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.core.schema.Ddl;
+import io.tailrace.core.spi.Bookmark;
+import io.tailrace.core.spi.Origin;
+import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.SourceErrors;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+
+/** Proves, from a poll, that the source's log still continues from where a table stands. */
+final class Continuity {
+  private Continuity() {}
+
+  /** Whether the position is a commit that the log has not come to. */
+  static boolean endsBefore(Position position, Optional<Position> head) {
+    return position.serverTime() != null && head.map(position::isAfter).orElse(true);
+  }
+
+  /**
+   * Throws if changes are lost or the log is another one.
+   *
+   * @return what the table must wait for before that can be told, if anything
+   */
+  static Optional<String> verify(
+      TableName table,
+      Bookmark bookmark,
+      CaptureInstance instance,
+      Optional<Position> head,
+      Poll.Table polled,
+      ServerInfo server) {
+    Position position = bookmark.position();
+    if (endsBefore(position, head)) {
+      if (server.readOnly()) {
+        return Optional.of("this replica to reach LSN " + position.lsn());
+      }
+      throw SourceErrors.restored(table, "its log ends before LSN " + position.lsn());
+    }
+    // Just after an enable, only the help procedure knows where an instance starts.
+    Optional<Lsn> lowWatermark =
+        polled.lowWatermark().or(() -> Optional.ofNullable(instance.startLsn()));
+    boolean isCommit = position.serverTime() != null;
+    boolean stillListed = lowWatermark.filter(low -> !position.lsn().isBefore(low)).isPresent();
+    boolean sameCommit =
+        isCommit && polled.positionTime().equals(Optional.ofNullable(position.serverTime()));
+    if (isCommit && !sameCommit && (stillListed || polled.positionTime().isPresent())) {
+      throw SourceErrors.restored(
+          table, "LSN %s is no longer the same commit".formatted(position.lsn()));
+    }
+    // A log that holds the position is the same up to there, but a settling table is ahead of it.
+    if (isOfAnotherFork(bookmark.origin(), server) && (!sameCommit || bookmark.isSettling())) {
+      throw SourceErrors.restored(table, "it has another recovery fork");
+    }
+    if (lowWatermark.isPresent() && !LsnRange.retained(position.lsn(), lowWatermark.get())) {
+      throw SourceErrors.purged(table, position.lsn(), lowWatermark.get());
+    }
+    boolean unproven =
+        polled.backlog().rowCount() > 0
+            ? polled.lowWatermark().isEmpty()
+            : lowWatermark.isEmpty() && head.filter(last -> last.isAfter(position)).isPresent();
+    return unproven
+        ? Optional.of("the low watermark of capture instance " + instance.name())
+        : Optional.empty();
+  }
+
+  /** False also where the login may not, or might not, see the database's identity. */
+  static boolean isOfAnotherFork(Origin origin, ServerInfo server) {
+    return origin.database() != null
+        && server.identity().filter(now -> !now.equals(origin.database())).isPresent();
+  }
+
+  /**
+   * A table with no key places its changes by commit time, which a guessed offset must not shift.
+   */
+  static void requireSameOffset(TableName table, Bookmark bookmark, ZoneId guessed) {
+    Overlap overlap = bookmark.overlap();
+    if (bookmark.layout().hasKey() || overlap == null || !bookmark.isSettling()) {
+      return;
+    }
+    LocalDateTime serverTime = overlap.start().serverTime();
+    if (serverTime != null
+        && !serverTime.atZone(guessed).toInstant().equals(overlap.start().time())) {
+      throw CdcErrors.offsetChanged(table);
+    }
+  }
+
+  /** Throws if a column has had a type, since the bookmark, that the catalog no longer shows. */
+  static void requireNoHiddenType(TableName table, Bookmark bookmark, List<Ddl> history) {
+    Ddl.requireNoHiddenType(
+        history.stream()
+            .filter(ddl -> ddl.lsn().isAfter(bookmark.position().lsn()))
+            .filter(ddl -> ddl.lsn().isAfter(bookmark.loadedAfter()))
+            .toList(),
+        table,
+        bookmark.layout());
+  }
+}

@@ -1,0 +1,174 @@
+package io.tailrace.sqlserver.cdc;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.log.Backlog;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
+import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.core.schema.ColumnChoice;
+import io.tailrace.core.schema.Layouts;
+import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.schema.TableDescription;
+import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.spi.Bookmark;
+import io.tailrace.core.spi.Origin;
+import io.tailrace.core.spi.PollTarget;
+import io.tailrace.core.spi.SourceTable;
+import io.tailrace.core.spi.TableSignal;
+import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.SnapshotReader;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+
+/** Compares one table with its source's description, and says what it must do next. */
+final class TableReview {
+  private final PollTarget target;
+  private final ActiveInstance active;
+  private final TableDescription table;
+  private final ServerInfo server;
+  private final Optional<Position> head;
+  private final ZoneId zone;
+  private final ColumnChoice choice;
+  private final Layouts layouts;
+
+  /** The head is the poll's, and the zone that of the server's clock. */
+  TableReview(
+      PollTarget target,
+      ActiveInstance active,
+      TableDescription table,
+      ServerInfo server,
+      Optional<Position> head,
+      ZoneId zone) {
+    this.target = target;
+    this.active = active;
+    this.table = table;
+    this.server = server;
+    this.head = head;
+    this.zone = zone;
+    this.choice = new ColumnChoice(table, target.table().configuration(), server.caseSensitive());
+    this.layouts = new Layouts(choice);
+  }
+
+  ColumnChoice choice() {
+    return choice;
+  }
+
+  /** Whether the table has come to the start of a newer instance than its own. */
+  boolean switches() {
+    return !ActiveInstance.is(active.instance(), stored().origin());
+  }
+
+  /** Whether a job that was planned earlier is no longer what the source and the settings ask. */
+  boolean isOutdated() {
+    if (target.goal() instanceof PollTarget.ResumeSnapshot snapshot) {
+      return !snapshotLayout().equals(snapshot.job().layout())
+          || (!snapshot.read()
+              && (table.typeChangePending() || !snapshot.splitKey().equals(choice.chunkKey())));
+    }
+    if (target.goal() instanceof PollTarget.ResumeChanges changes) {
+      TableLayout planned = changes.job().layout();
+      return !layouts.follow(planned, column -> true).layout().equals(planned);
+    }
+    return false;
+  }
+
+  TableSignal load(Optional<ErrorCode> cause) {
+    // A type change spoils the stored values, but the changes since the position can still be read.
+    boolean keepsItsChanges =
+        cause.equals(Optional.of(ErrorCode.SCHEMA_CHANGE_INCOMPATIBLE))
+            && target.stored().isPresent()
+            && !switches();
+    return snapshot(
+        snapshotLayout(), keepsItsChanges ? TableSignal.Reason.REFRESH : TableSignal.Reason.LOAD);
+  }
+
+  TableSignal refresh() {
+    return mustAwaitSwitch()
+        ? awaitCapture()
+        : snapshot(snapshotLayout(), TableSignal.Reason.REFRESH);
+  }
+
+  /** Its {@code Changes} have no boundary yet, since that takes a query. */
+  TableSignal follow(Poll.Table polled) {
+    if (mustAwaitSwitch()) {
+      return awaitCapture();
+    }
+    boolean switches = switches();
+    Lsn position = stored().position().lsn();
+    Layouts.Followed followed =
+        layouts.follow(
+            stored().layout(),
+            column ->
+                !switches
+                    && polled.ddl().stream()
+                        .noneMatch(ddl -> !ddl.lsn().isAfter(position) && ddl.mayDrop(column)));
+    if (followed.needsBackfill()) {
+      return snapshot(followed.layout(), TableSignal.Reason.BACKFILL);
+    }
+    return switches || !followed.layout().equals(stored().layout())
+        ? new TableSignal.SchemaChange(origin(), followed.layout(), polled.backlog())
+        : changes(polled.backlog(), Optional.empty());
+  }
+
+  TableSignal changes(Backlog backlog, Optional<Position> boundary) {
+    return new TableSignal.Changes(origin(), sourceTable(), backlog, boundary);
+  }
+
+  /** The source table and its change table must agree before one layout can read both. */
+  boolean mustAwaitSwitch() {
+    return switches() && table.typeChangePending();
+  }
+
+  private TableSignal awaitCapture() {
+    return new TableSignal.NotReady("capture to reach the last DDL on " + target.table().source());
+  }
+
+  private TableSignal snapshot(TableLayout layout, TableSignal.Reason reason) {
+    if (!layout.hasKey() && server.readOnly()) {
+      throw CdcErrors.keylessOnReplica(target.table().source());
+    }
+    CaptureInstance instance = active.instance();
+    Lsn start = instance.startLsn();
+    if (start == null || table.typeChangePending()) {
+      return awaitCapture();
+    }
+    // On a quiet database the head can lie below a new instance's start for minutes.
+    Position beforeStart =
+        new Position(start.previous(), instance.created().atZone(zone).toInstant(), null);
+    Position latest = head.filter(last -> !beforeStart.isAfter(last)).orElse(beforeStart);
+    return new TableSignal.Snapshot(origin(), sourceTable(), layout, latest, reason);
+  }
+
+  private TableLayout snapshotLayout() {
+    return target
+        .stored()
+        .map(stored -> layouts.refreshed(stored.layout(), keepsColumnIds(stored.origin())))
+        .orElseGet(layouts::first);
+  }
+
+  /** A new table numbers its columns anew, and a restored one gives the lost ids to others. */
+  private boolean keepsColumnIds(Origin stored) {
+    return stored.tableId() == active.instance().sourceObjectId()
+        && !Continuity.isOfAnotherFork(stored, server);
+  }
+
+  private SourceTable sourceTable() {
+    List<SourceColumn> key = choice.chunkKey();
+    return new SourceTable(
+        table.name(),
+        key,
+        SnapshotReader.canSplitBy(key),
+        server.snapshotIsolation(),
+        table.estimatedRows());
+  }
+
+  private Origin origin() {
+    return active.origin(server.identity());
+  }
+
+  private Bookmark stored() {
+    return target.stored().orElseThrow();
+  }
+}
