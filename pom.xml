@@ -19,6 +19,8 @@
   <modules>
     <module>core</module>
     <module>sqlserver</module>
+    <module>storage</module>
+    <module>parquet</module>
     <module>delta</module>
     <module>pipeline</module>
     <module>simulator</module>

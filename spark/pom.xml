@@ -271,6 +271,8 @@
           <classpathDependencyExcludes>
             <exclude>io.tailrace:tailrace-core</exclude>
             <exclude>io.tailrace:tailrace-sqlserver</exclude>
+            <exclude>io.tailrace:tailrace-storage</exclude>
+            <exclude>io.tailrace:tailrace-parquet</exclude>
             <exclude>io.tailrace:tailrace-delta</exclude>
             <exclude>io.tailrace:tailrace-commands</exclude>
             <exclude>io.tailrace:tailrace-pipeline:jar:</exclude>

@@ -7,7 +7,7 @@ import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileReader;
 import io.tailrace.delta.DeltaSnapshot;
-import io.tailrace.delta.storage.LocalStorage;
+import io.tailrace.storage.LocalStorage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;

@@ -4,7 +4,7 @@ import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.RowSet;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.log.DeltaLog;
-import io.tailrace.delta.parquet.ChannelInput;
+import io.tailrace.parquet.ChannelInput;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

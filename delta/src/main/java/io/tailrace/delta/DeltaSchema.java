@@ -10,7 +10,7 @@ import io.tailrace.core.rows.Field;
 import io.tailrace.core.spi.TableSchema;
 import io.tailrace.delta.log.Features;
 import io.tailrace.delta.log.Json;
-import io.tailrace.delta.parquet.Leaf;
+import io.tailrace.parquet.Leaf;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.delta.log.Json;
-import io.tailrace.delta.parquet.Leaf;
+import io.tailrace.parquet.Leaf;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

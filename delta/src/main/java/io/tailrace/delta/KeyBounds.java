@@ -8,7 +8,7 @@ import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.delta.log.Json;
-import io.tailrace.delta.parquet.Leaf;
+import io.tailrace.parquet.Leaf;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;

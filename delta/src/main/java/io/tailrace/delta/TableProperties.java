@@ -2,7 +2,7 @@ package io.tailrace.delta;
 
 import io.tailrace.core.rows.Field;
 import io.tailrace.delta.log.Features;
-import io.tailrace.delta.parquet.Codec;
+import io.tailrace.parquet.Codec;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

@@ -20,7 +20,7 @@ import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.delta.storage.LocalStorage;
+import io.tailrace.storage.LocalStorage;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;

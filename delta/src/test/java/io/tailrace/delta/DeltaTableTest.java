@@ -28,7 +28,7 @@ import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.RowSet;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.spi.TableChange;
-import io.tailrace.delta.storage.LocalStorage;
+import io.tailrace.storage.LocalStorage;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

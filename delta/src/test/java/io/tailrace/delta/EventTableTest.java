@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.delta.storage.LocalStorage;
+import io.tailrace.storage.LocalStorage;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -19,7 +19,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.delta.storage.LocalStorage;
+import io.tailrace.storage.LocalStorage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

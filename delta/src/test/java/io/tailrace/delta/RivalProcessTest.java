@@ -11,7 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.spi.TableChange;
-import io.tailrace.delta.storage.LocalStorage;
+import io.tailrace.storage.LocalStorage;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;

@@ -1,6 +1,6 @@
 package io.tailrace.proof;
 
-import io.tailrace.delta.storage.LocalStorage;
+import io.tailrace.storage.LocalStorage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 

@@ -3,7 +3,7 @@ package io.tailrace.cli.demo;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.delta.storage.Storages;
+import io.tailrace.storage.Storages;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

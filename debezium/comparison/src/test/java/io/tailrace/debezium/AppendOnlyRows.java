@@ -7,7 +7,7 @@ import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileReader;
 import io.tailrace.delta.DeltaSnapshot;
-import io.tailrace.delta.storage.LocalStorage;
+import io.tailrace.storage.LocalStorage;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.LocalDate;

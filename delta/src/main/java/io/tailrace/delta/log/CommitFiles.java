@@ -1,7 +1,7 @@
 package io.tailrace.delta.log;
 
 import io.tailrace.core.spi.Storage;
-import io.tailrace.delta.parquet.ChannelInput;
+import io.tailrace.parquet.ChannelInput;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;

@@ -23,7 +23,7 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.delta.parquet.ParquetReader;
+import io.tailrace.parquet.ParquetReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

@@ -9,7 +9,7 @@ import io.delta.kernel.internal.util.Utils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.delta.kernel.utils.FileStatus;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.delta.parquet.ChannelInput;
+import io.tailrace.parquet.ChannelInput;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.FileNotFoundException;

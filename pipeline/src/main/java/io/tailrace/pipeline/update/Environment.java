@@ -3,10 +3,10 @@ package io.tailrace.pipeline.update;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.delta.storage.Storages;
 import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.task.SystemClock;
 import io.tailrace.pipeline.task.TaskRunner;
+import io.tailrace.storage.Storages;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 

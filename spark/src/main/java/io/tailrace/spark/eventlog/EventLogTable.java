@@ -5,7 +5,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.EventTable;
-import io.tailrace.delta.storage.Storages;
+import io.tailrace.storage.Storages;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;

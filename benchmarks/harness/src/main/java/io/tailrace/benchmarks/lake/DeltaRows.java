@@ -8,7 +8,7 @@ import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileReader;
 import io.tailrace.delta.DeltaSnapshot;
-import io.tailrace.delta.storage.Storages;
+import io.tailrace.storage.Storages;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,2 +1,0 @@
-/** S3 and Azure Data Lake Storage, through Hadoop's file systems. */
-package io.tailrace.delta.storage.object;

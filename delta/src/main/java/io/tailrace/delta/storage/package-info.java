@@ -1,2 +1,0 @@
-/** The places where a pipeline's files can live. */
-package io.tailrace.delta.storage;

@@ -1,0 +1,86 @@
+package io.tailrace.parquet;
+
+import com.github.luben.zstd.Zstd;
+import io.airlift.compress.Compressor;
+import io.airlift.compress.lz4.Lz4Compressor;
+import io.airlift.compress.lz4.Lz4Decompressor;
+import io.airlift.compress.snappy.SnappyCompressor;
+import io.airlift.compress.snappy.SnappyDecompressor;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.parquet.format.CompressionCodec;
+
+/** The compression of pages. Snappy, the default, is plain Java and loads no native library. */
+public enum Codec {
+  UNCOMPRESSED,
+  SNAPPY,
+  GZIP,
+  ZSTD,
+  LZ4_RAW;
+
+  public static Optional<Codec> named(String name) {
+    return name.equalsIgnoreCase("none")
+        ? Optional.of(UNCOMPRESSED)
+        : Arrays.stream(values()).filter(codec -> codec.name().equalsIgnoreCase(name)).findAny();
+  }
+
+  CompressionCodec inFooter() {
+    return CompressionCodec.valueOf(name());
+  }
+
+  byte[] compress(byte[] plain) throws IOException {
+    return switch (this) {
+      case UNCOMPRESSED -> plain;
+      case SNAPPY -> compress(new SnappyCompressor(), plain);
+      case LZ4_RAW -> compress(new Lz4Compressor(), plain);
+      case ZSTD -> Zstd.compress(plain, 1);
+      case GZIP -> {
+        ByteArrayOutputStream packed = new ByteArrayOutputStream();
+        try (OutputStream out = new GZIPOutputStream(packed)) {
+          out.write(plain);
+        }
+        yield packed.toByteArray();
+      }
+    };
+  }
+
+  /** Expands the bytes from an offset to the end. */
+  ByteBuffer expand(byte[] packed, int from, int plainLength) throws IOException {
+    int length = packed.length - from;
+    byte[] plain = new byte[plainLength];
+    long expanded =
+        plainLength == 0
+            ? 0
+            : switch (this) {
+              case UNCOMPRESSED -> ByteBuffer.wrap(plain).put(packed, from, length).position();
+              case SNAPPY ->
+                  new SnappyDecompressor().decompress(packed, from, length, plain, 0, plainLength);
+              case LZ4_RAW ->
+                  new Lz4Decompressor().decompress(packed, from, length, plain, 0, plainLength);
+              case ZSTD -> Zstd.decompressByteArray(plain, 0, plainLength, packed, from, length);
+              case GZIP -> {
+                try (var in = new GZIPInputStream(new ByteArrayInputStream(packed, from, length))) {
+                  yield in.readNBytes(plain, 0, plainLength);
+                }
+              }
+            };
+    if (expanded != plainLength) {
+      throw new IOException("A page has " + expanded + " bytes in place of " + plainLength);
+    }
+    return ByteBuffer.wrap(plain).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private static byte[] compress(Compressor compressor, byte[] plain) {
+    byte[] packed = new byte[compressor.maxCompressedLength(plain.length)];
+    return Arrays.copyOf(
+        packed, compressor.compress(plain, 0, plain.length, packed, 0, packed.length));
+  }
+}
