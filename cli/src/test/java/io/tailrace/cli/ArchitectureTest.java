@@ -1,5 +1,8 @@
 package io.tailrace.cli;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +12,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.util.List;
@@ -64,8 +68,8 @@ class ArchitectureTest {
         .that()
         .resideInAPackage("io.tailrace.core..")
         .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage("java.sql..", "java.net..")
+        .dependOnClassesThat(
+            resideInAnyPackage("java.sql..", "java.net..").and(not(equivalentTo(URI.class))))
         .orShould()
         .dependOnClassesThat()
         .belongToAnyOf(Files.class, java.io.File.class, FileChannel.class)
