@@ -9,6 +9,7 @@ import io.tailrace.core.schema.Ddl;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.spi.ChangeRead;
+import io.tailrace.sqlserver.cdc.TableInstances;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.ArrayList;

@@ -8,6 +8,7 @@ import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.spi.PerKey;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SourceMetadata;
+import io.tailrace.sqlserver.cdc.TableInstances;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -53,7 +54,7 @@ record LoadedTable(
                   + " offset from UTC. That is wrong across a change of daylight saving time: set sourceTimeZone.");
     }
     TableInstances instances =
-        TableInstances.find(
+        InstanceOption.find(
             options.captureInstance(), catalog.list().instances(), Optional.empty());
     List<TableDescription> descriptions = describe(catalog, instances);
     return new LoadedTable(
@@ -80,7 +81,7 @@ record LoadedTable(
   }
 
   TableInstances among(List<CaptureInstance> readable) {
-    return TableInstances.find(
+    return InstanceOption.find(
         options.captureInstance(), readable, Optional.of(instances.newest().sourceObjectId()));
   }
 }

@@ -6,6 +6,7 @@ import io.tailrace.core.log.Position;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.Ddl;
 import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.cdc.TableInstances;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,6 +48,6 @@ record LogView(
 
   /** The instance that holds what comes right after the position. */
   CaptureInstance current() {
-    return instances.pieces(new LsnRange(position, position.next())).get(0).instance();
+    return instances.holding(position);
   }
 }

@@ -8,6 +8,7 @@ import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.cdc.TableInstances;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;

@@ -5,9 +5,12 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.model.TableName;
-import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.cdc.Continuity;
+import io.tailrace.sqlserver.cdc.TableInstances;
 import java.io.Serializable;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -57,20 +60,21 @@ record Losses(TableName table, boolean fail) implements Serializable {
    * Whether the offset's commit is not in the server's log, as after a restore, which reuses LSNs.
    */
   static boolean isForeign(LsnOffset start, LogView view) {
-    Poll.Table polled = view.of(view.current());
-    if (start.time().isEmpty()
-        || polled.lowWatermark().filter(low -> !low.isAfter(start.lsn())).isEmpty()) {
-      return false;
-    }
-    return polled
-        .positionTime()
-        .map(
-            time -> {
-              long apart =
-                  Duration.between(start.time().get(), time.toInstant(ZoneOffset.UTC)).toMillis();
-              return Math.floorMod(apart + ROUNDING_MILLIS, ZONE_STEP_MILLIS) > 2 * ROUNDING_MILLIS;
-            })
-        .orElse(true);
+    return start
+        .time()
+        .filter(
+            time ->
+                Continuity.isAnotherCommit(
+                    start.lsn(),
+                    serverTime -> isInSomeZone(time, serverTime),
+                    view.current(),
+                    view.of(view.current())))
+        .isPresent();
+  }
+
+  private static boolean isInSomeZone(Instant time, LocalDateTime serverTime) {
+    long apart = Duration.between(time, serverTime.toInstant(ZoneOffset.UTC)).toMillis();
+    return Math.floorMod(apart + ROUNDING_MILLIS, ZONE_STEP_MILLIS) <= 2 * ROUNDING_MILLIS;
   }
 
   String foreign(LsnOffset start) {

@@ -16,9 +16,10 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Proves, from a poll, that the source's log still continues from where a table stands. */
-final class Continuity {
+public final class Continuity {
   private Continuity() {}
 
   /** Whether the position is a commit that the log has not come to. */
@@ -45,14 +46,10 @@ final class Continuity {
       }
       throw SourceErrors.restored(table, "its log ends before LSN " + position.lsn());
     }
-    // Just after an enable, only the help procedure knows where an instance starts.
-    Optional<Lsn> lowWatermark =
-        polled.lowWatermark().or(() -> Optional.ofNullable(instance.startLsn()));
-    boolean isCommit = position.serverTime() != null;
-    boolean stillListed = lowWatermark.filter(low -> !position.lsn().isBefore(low)).isPresent();
-    boolean sameCommit =
-        isCommit && polled.positionTime().equals(Optional.ofNullable(position.serverTime()));
-    if (isCommit && !sameCommit && (stillListed || polled.positionTime().isPresent())) {
+    Optional<Lsn> lowWatermark = lowWatermark(instance, polled);
+    LocalDateTime time = position.serverTime();
+    boolean sameCommit = time != null && polled.positionTime().equals(Optional.of(time));
+    if (time != null && isAnotherCommit(position.lsn(), time::equals, instance, polled)) {
       throw SourceErrors.restored(
           table, "LSN %s is no longer the same commit".formatted(position.lsn()));
     }
@@ -70,6 +67,26 @@ final class Continuity {
     return unproven
         ? Optional.of("the low watermark of capture instance " + instance.name())
         : Optional.empty();
+  }
+
+  /**
+   * Whether the log has another commit at a commit's LSN, or none where cleanup has not been. A
+   * restored database uses LSNs again.
+   *
+   * @param isItsTime tells the commit's own time, on the server's clock
+   */
+  public static boolean isAnotherCommit(
+      Lsn commit, Predicate<LocalDateTime> isItsTime, CaptureInstance instance, Poll.Table polled) {
+    return polled
+        .positionTime()
+        .map(time -> !isItsTime.test(time))
+        .orElseGet(
+            () -> lowWatermark(instance, polled).filter(low -> !commit.isBefore(low)).isPresent());
+  }
+
+  /** Just after an enable, only the help procedure knows where an instance starts. */
+  private static Optional<Lsn> lowWatermark(CaptureInstance instance, Poll.Table polled) {
+    return polled.lowWatermark().or(() -> Optional.ofNullable(instance.startLsn()));
   }
 
   /** False also where the login may not, or might not, see the database's identity. */

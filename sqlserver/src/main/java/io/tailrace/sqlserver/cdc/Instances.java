@@ -1,6 +1,7 @@
 package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.select.VisibleTable;
@@ -87,11 +88,13 @@ final class Instances {
     if (named(name).filter(one -> one.sourceObjectId() != stored.tableId()).isPresent()) {
       throw CdcErrors.recreated(name);
     }
-    CaptureInstance newest =
-        newest(stored.tableId())
-            .filter(one -> !isNameTaken(name, one.sourceObjectId()))
-            .orElseThrow(() -> missing(name, Optional.of(stored)));
-    if (ActiveInstance.is(newest, stored) || newest.continues(bookmark.position().lsn())) {
+    if (ofTable(stored.tableId()).isEmpty() || isNameTaken(name, stored.tableId())) {
+      throw missing(name, Optional.of(stored));
+    }
+    TableInstances own = new TableInstances(ofTable(stored.tableId()));
+    CaptureInstance newest = own.newest();
+    Lsn position = bookmark.position().lsn();
+    if (ActiveInstance.is(newest, stored) || own.hasReachedNewest(position)) {
       return ActiveInstance.of(newest);
     }
     return find(stored)
