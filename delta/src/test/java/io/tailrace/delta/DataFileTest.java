@@ -17,6 +17,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.management.ThreadMXBean;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Field;
@@ -32,6 +33,7 @@ import io.tailrace.parquet.Codec;
 import io.tailrace.storage.LocalStorage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.time.LocalDateTime;
@@ -43,6 +45,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -234,6 +237,21 @@ class DataFileTest {
         .hasMessageContainingAll(file.path(), "checksum");
     assertThat(drain(DataFileReader.open(storage, FOLDER, PLAIN, file, List.of(0), rowSet(19_999))))
         .containsExactly(row(19_999L, 19_999L));
+  }
+
+  @Example
+  void aTinyFileOfManyColumnsTakesLessThanAMegabyte() {
+    List<Field> fields =
+        IntStream.range(0, 100).mapToObj(i -> new Field("c" + i, DataType.STRING)).toList();
+    DeltaSchema wide = DeltaSchema.of(Optional.empty(), fields, Map.of());
+    List<List<Object>> rows = List.of(Collections.nCopies(fields.size(), "value"));
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    // The first file also loads classes.
+    Tables.write(storage, wide, rows);
+    long before = threads.getCurrentThreadAllocatedBytes();
+    Tables.write(storage, wide, rows);
+
+    assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(1_000_000);
   }
 
   @Example

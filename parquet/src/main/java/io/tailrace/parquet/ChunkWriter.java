@@ -38,6 +38,7 @@ final class ChunkWriter {
 
   private final Leaf leaf;
   private final Codec codec;
+  private final Codec.Packer packer;
   private final Consumer<Vector> stored;
   private final List<byte[]> pages = new ArrayList<>();
   private final Set<Encoding> encodings = EnumSet.of(Encoding.RLE, Encoding.PLAIN);
@@ -49,10 +50,11 @@ final class ChunkWriter {
   private long plainBytes;
   private long storedBytes;
 
-  ChunkWriter(Leaf leaf, Codec codec, Consumer<Vector> stored) {
+  ChunkWriter(Leaf leaf, Codec codec, Codec.Packer packer, Consumer<Vector> stored) {
     this.stored = stored;
     this.leaf = leaf;
     this.codec = codec;
+    this.packer = packer;
     this.pending = new Vector(leaf.type());
     this.dictionaryGivenUp = leaf.type().equals(DataType.BOOLEAN);
   }
@@ -193,7 +195,7 @@ final class ChunkWriter {
   }
 
   private void addPage(int at, PageHeader header, byte[] plain) throws IOException {
-    byte[] packed = codec.compress(plain);
+    byte[] packed = packer.pack(plain);
     CRC32 checksum = new CRC32();
     checksum.update(packed);
     header

@@ -36,19 +36,18 @@ public enum Codec {
     return CompressionCodec.valueOf(name());
   }
 
-  byte[] compress(byte[] plain) throws IOException {
+  interface Packer {
+    byte[] pack(byte[] plain) throws IOException;
+  }
+
+  /** For one thread. A file's pages share it, since its table is larger than a small page. */
+  Packer newPacker() {
     return switch (this) {
-      case UNCOMPRESSED -> plain;
-      case SNAPPY -> compress(new SnappyCompressor(), plain);
-      case LZ4_RAW -> compress(new Lz4Compressor(), plain);
-      case ZSTD -> Zstd.compress(plain, 1);
-      case GZIP -> {
-        ByteArrayOutputStream packed = new ByteArrayOutputStream();
-        try (OutputStream out = new GZIPOutputStream(packed)) {
-          out.write(plain);
-        }
-        yield packed.toByteArray();
-      }
+      case UNCOMPRESSED -> plain -> plain;
+      case SNAPPY -> packer(new SnappyCompressor());
+      case LZ4_RAW -> packer(new Lz4Compressor());
+      case ZSTD -> plain -> Zstd.compress(plain, 1);
+      case GZIP -> Codec::gzip;
     };
   }
 
@@ -78,9 +77,19 @@ public enum Codec {
     return ByteBuffer.wrap(plain).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  private static byte[] compress(Compressor compressor, byte[] plain) {
-    byte[] packed = new byte[compressor.maxCompressedLength(plain.length)];
-    return Arrays.copyOf(
-        packed, compressor.compress(plain, 0, plain.length, packed, 0, packed.length));
+  private static Packer packer(Compressor compressor) {
+    return plain -> {
+      byte[] packed = new byte[compressor.maxCompressedLength(plain.length)];
+      return Arrays.copyOf(
+          packed, compressor.compress(plain, 0, plain.length, packed, 0, packed.length));
+    };
+  }
+
+  private static byte[] gzip(byte[] plain) throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(packed)) {
+      out.write(plain);
+    }
+    return packed.toByteArray();
   }
 }

@@ -26,6 +26,7 @@ public final class ParquetWriter {
   private final OutputStream out;
   private final List<Leaf> leaves;
   private final Codec codec;
+  private final Codec.Packer packer;
   private final ObjIntConsumer<Vector> stored;
   private final List<RowGroup> groups = new ArrayList<>();
   private final List<KeyValue> notes = new ArrayList<>();
@@ -45,6 +46,7 @@ public final class ParquetWriter {
     this.out = out;
     this.leaves = leaves;
     this.codec = codec;
+    this.packer = codec.newPacker();
     this.chunks = newChunks();
   }
 
@@ -110,7 +112,8 @@ public final class ParquetWriter {
 
   private List<ChunkWriter> newChunks() {
     return IntStream.range(0, leaves.size())
-        .mapToObj(i -> new ChunkWriter(leaves.get(i), codec, values -> stored.accept(values, i)))
+        .mapToObj(
+            i -> new ChunkWriter(leaves.get(i), codec, packer, values -> stored.accept(values, i)))
         .toList();
   }
 
