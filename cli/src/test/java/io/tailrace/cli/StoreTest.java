@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.management.ThreadMXBean;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Storage;
@@ -23,6 +24,7 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;
@@ -142,6 +144,78 @@ abstract class StoreTest {
       }
       assertThat(file.position(content.length).read(ByteBuffer.allocate(1))).isNegative();
     }
+  }
+
+  @Test
+  void aFileIsWholeOnEitherSideOfTheSizeThatIsSentAtOnce() throws IOException {
+    for (int size : List.of(0, 256 << 10, (256 << 10) + 1)) {
+      byte[] content = new byte[size];
+      new Random(size).nextBytes(content);
+      try (OutputStream out = storage.create("staged" + size)) {
+        out.write(content, 0, size / 2);
+        out.write(content, size / 2, size - size / 2);
+      }
+      storage.copy("staged" + size, "copied" + size);
+
+      assertThat(storage.read("copied" + size)).contains(content);
+    }
+  }
+
+  @Test
+  void smallFilesTakeNoLargeBuffers() throws IOException {
+    ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    useSmallFiles("loads-classes");
+    long before = threads.getCurrentThreadAllocatedBytes();
+    useSmallFiles("measured");
+
+    assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(4_000_000);
+  }
+
+  @Test
+  void manyThreadsUseTheStorageAtOnce() throws Exception {
+    AtomicInteger folders = new AtomicInteger();
+    atOnce(
+        64,
+        () -> {
+          useSmallFiles("shared/t" + folders.getAndIncrement());
+          return true;
+        });
+
+    assertThat(storage.list("shared")).hasSize(64);
+  }
+
+  private void useSmallFiles(String name) throws IOException {
+    try (OutputStream out = storage.create(name + "/data")) {
+      out.write(TWO);
+    }
+    storage.copy(name + "/data", name + "/copy");
+    storage.createExclusively(name + "/commit", ONE);
+    storage.replace(name + "/state", ONE);
+    assertThat(storage.read(name + "/copy")).contains(TWO);
+  }
+
+  @Test
+  void aCopyNeverShowsAPartOfTheFile() throws Exception {
+    byte[] content = new byte[20_000_000];
+    try (OutputStream out = storage.create("staged")) {
+      out.write(content);
+    }
+    AtomicInteger roles = new AtomicInteger();
+    List<Long> firstSeen =
+        atOnce(
+            2,
+            () -> {
+              if (roles.getAndIncrement() == 0) {
+                storage.copy("staged", "t/copy");
+              }
+              Optional<Storage.Entry> seen = Optional.empty();
+              while (seen.isEmpty()) {
+                seen = storage.find("t/copy");
+              }
+              return seen.get().sizeBytes();
+            });
+
+    assertThat(firstSeen).containsOnly((long) content.length);
   }
 
   @Test

@@ -48,7 +48,7 @@ public interface Storage extends Serializable {
 
   /**
    * Gives a file that never changes a second path, modified now. It may be repeated, and is durable
-   * after {@link #sync}.
+   * after {@link #sync}. The second path never shows a part of the file, even if the process dies.
    */
   void copy(String from, String to) throws IOException;
 

@@ -51,7 +51,7 @@ final class HadoopStorage implements Storage {
 
   @Override
   public OutputStream create(String path) throws IOException {
-    OutputStream out = call(path, Store::create);
+    OutputStream out = call(path, Upload::new);
     return new OutputStream() {
       @Override
       public void write(int value) throws IOException {
@@ -223,8 +223,14 @@ final class HadoopStorage implements Storage {
   }
 
   private static FSDataInputStream stream(Store store, FileStatus status) throws IOException {
+    // The callers buffer for themselves. Azure's stream would take 4 MB, however small the file.
     return FutureIO.awaitFuture(
-        store.files().openFile(status.getPath()).withFileStatus(status).build());
+        store
+            .files()
+            .openFile(status.getPath())
+            .withFileStatus(status)
+            .opt("fs.azure.buffered.pread.disable", true)
+            .build());
   }
 
   private static Entry entry(String path, FileStatus status) {

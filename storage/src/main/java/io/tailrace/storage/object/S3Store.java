@@ -3,15 +3,21 @@ package io.tailrace.storage.object;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
+import java.util.EnumSet;
 import java.util.List;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.s3a.AWSServiceIOException;
 import org.apache.hadoop.fs.s3a.RemoteFileChangedException;
+import org.apache.hadoop.fs.s3a.S3ADataBlocks.BlockUploadData;
 import org.apache.hadoop.fs.s3a.S3AFileSystem;
 import org.apache.hadoop.fs.s3a.S3AInternals;
 import org.apache.hadoop.fs.s3a.S3AUtils;
+import org.apache.hadoop.fs.s3a.WriteOperationHelper;
+import org.apache.hadoop.fs.s3a.impl.PutObjectOptions;
+import org.apache.hadoop.fs.s3a.impl.write.WriteObjectFlags;
+import org.apache.hadoop.fs.store.audit.AuditSpan;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.CopyObjectRequest;
 
@@ -39,11 +45,15 @@ final class S3Store implements Store {
   }
 
   @Override
+  public void write(Path path, byte[] content) throws IOException {
+    put(path, content, EnumSet.noneOf(WriteObjectFlags.class));
+  }
+
+  @Override
   public boolean createIfAbsent(Path path, byte[] content) throws IOException {
     for (int attempt = 1; ; attempt++) {
-      try (OutputStream out =
-          builder(path).must("fs.option.create.conditional.overwrite", true).build()) {
-        out.write(content);
+      try {
+        put(path, content, EnumSet.of(WriteObjectFlags.ConditionalOverwrite));
       } catch (RemoteFileChangedException taken) {
         return false;
       } catch (AWSServiceIOException failure) {
@@ -62,9 +72,7 @@ final class S3Store implements Store {
 
   @Override
   public void replace(Path path, byte[] content) throws IOException {
-    try (OutputStream out = create(path)) {
-      out.write(content);
-    }
+    write(path, content);
   }
 
   @Override
@@ -92,6 +100,18 @@ final class S3Store implements Store {
   @Override
   public boolean isReplaced(IOException failure) {
     return failure instanceof RemoteFileChangedException;
+  }
+
+  /** The request with which S3A ends a stream of one part, with the same retries. */
+  private void put(Path path, byte[] content, EnumSet<WriteObjectFlags> flags) throws IOException {
+    String key = files.pathToKey(path);
+    PutObjectOptions options = new PutObjectOptions(null, null, flags, null);
+    try (AuditSpan span = files.createSpan("op_create", key, null);
+        BlockUploadData data = new BlockUploadData(content, () -> true)) {
+      WriteOperationHelper writes = files.createWriteOperationHelper(span);
+      writes.putObject(
+          writes.createPutObjectRequest(key, content.length, options), options, data, null);
+    }
   }
 
   /** S3A returns a raw type. */

@@ -17,6 +17,9 @@ interface Store {
   /** The hidden files that hold nothing of worth once their writer is gone. */
   String TEMPORARY = HIDDEN + "new-";
 
+  /** A file up to this size is written without the large buffer of {@link #create}. */
+  int SMALL_BYTES = 256 << 10;
+
   /** Not through Hadoop's cache, whose shutdown hook would close it under a stopping update. */
   static void start(FileSystem files, URI root, Map<String, String> settings) throws IOException {
     Configuration configuration = new Configuration();
@@ -26,7 +29,11 @@ interface Store {
 
   FileSystem files();
 
+  /** For a large file: the stream takes a buffer of 8 MB at once. */
   OutputStream create(Path path) throws IOException;
+
+  /** Writes a new file whose content is known. */
+  void write(Path path, byte[] content) throws IOException;
 
   /**
    * Creates a file whole.
