@@ -355,6 +355,54 @@ class DeltaTableTest {
   }
 
   @Test
+  void aDamagedDeletionVectorIsDamage() throws IOException {
+    DeltaSnapshot table = append(storage, null, VECTORS, numbered(0, 3));
+    DeltaSnapshot hidden = hide(storage, table, Map.of(table.files().get(0), rowSet(1)));
+    String path = hidden.log().pathOf(hidden.files().get(0).deletionVector()).orElseThrow();
+    byte[] vector = storage.read(path).orElseThrow();
+    vector[vector.length - 1] ^= 1;
+    storage.replace(path, vector);
+
+    assertThatThrownBy(() -> read(storage, hidden))
+        .hasFieldOrPropertyWithValue("code", ErrorCode.STATE_DAMAGED);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"list", "open"})
+  void anUnknownFailureDoesNotAdviseDeletingTheTable(String failingCall) {
+    append(storage, null, PLAIN, numbered(0, 1));
+    Storage buggy =
+        FaultyStorage.failing(
+            storage,
+            call -> {
+              if (call.startsWith(failingCall)) {
+                throw new IllegalStateException("a bug");
+              }
+              return false;
+            },
+            call -> false);
+
+    assertThatThrownBy(() -> open(buggy).files())
+        .hasFieldOrPropertyWithValue("code", ErrorCode.INTERNAL)
+        .hasMessageContainingAll(storage.location(FOLDER), "a bug", "Keep the table")
+        .hasMessageNotContaining("delete");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"WRITE,false,true", "WRITE,true,false", "MERGE,false,false", "MERGE,true,false"})
+  void onlyAWriteThatRemovesNothingIsABlindAppend(String operation, boolean removes, boolean blind)
+      throws IOException {
+    DeltaSnapshot table = append(storage, null, PLAIN, numbered(0, 1));
+    List<DataFile> added = List.of(write(storage, PLAIN, numbered(1, 2)));
+    List<DataFile> removed = removes ? table.files() : List.of();
+    commit(storage, table, new TableChange(PLAIN, added, removed, Map.of(), "{}", true, operation));
+
+    assertThat(storage.read(commitPath(1)).orElseThrow())
+        .asString(StandardCharsets.UTF_8)
+        .contains("\"isBlindAppend\":" + blind);
+  }
+
+  @Test
   void ourLatestCommitAloneTellsWhatAReplayOfTheLogWould() {
     DeltaSnapshot table = append(storage, null, PLAIN, numbered(0, 1));
     table = commit(storage, table, adding(VECTORS, "{\"at\":1}"));

@@ -9,7 +9,8 @@ import java.util.Map;
  * @param deletedRows further rows to hide by deletion vector; a file with none left is removed
  * @param state Tailrace's domain metadata, as JSON text
  * @param dataChange false if rows only move between files
- * @param operation for the table's history: WRITE, MERGE, OPTIMIZE and so on
+ * @param operation for the table's history: WRITE, MERGE, OPTIMIZE and so on. A WRITE that takes no
+ *     rows away tells other writers that it has not read the table's rows
  */
 public record TableChange(
     TableSchema schema,

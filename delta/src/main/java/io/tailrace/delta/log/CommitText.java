@@ -37,7 +37,9 @@ public final class CommitText {
     // The id comes first, so that the start of a commit tells it from every other.
     ObjectNode info = Json.object().put("txnId", UUID.randomUUID().toString());
     info.put("timestamp", now).put("operation", change.operation()).put("engineInfo", "Tailrace");
-    info.put("isolationLevel", "Serializable").put("isBlindAppend", onlyAdds);
+    // A merge that removes nothing has still read the table, to learn that its keys are new.
+    boolean blind = onlyAdds && change.operation().equals("WRITE");
+    info.put("isolationLevel", "Serializable").put("isBlindAppend", blind);
     info.putObject("operationParameters");
     base.ifPresent(version -> info.put("readVersion", version.number()));
     if (metadata.length() <= MAX_SUMMARY_CHARACTERS) {

@@ -1,6 +1,5 @@
 package io.tailrace.delta.log;
 
-import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.delta.kernel.Snapshot;
 import io.delta.kernel.TableManager;
@@ -8,8 +7,6 @@ import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.engine.Engine;
-import io.delta.kernel.exceptions.UnsupportedProtocolVersionException;
-import io.delta.kernel.exceptions.UnsupportedTableFeatureException;
 import io.delta.kernel.internal.InternalScanFileUtils;
 import io.delta.kernel.internal.ScanImpl;
 import io.delta.kernel.internal.SnapshotImpl;
@@ -19,8 +16,6 @@ import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
 import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.utils.CloseableIterator;
-import io.tailrace.core.error.ErrorCode;
-import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.parquet.ParquetReader;
@@ -176,10 +171,10 @@ public final class DeltaLog {
     return guarded(
         () -> {
           Set<String> paths = new HashSet<>();
-          addPaths(snapshot(latest), paths);
+          addPaths(snapshot(latest), retainedFrom, paths);
           // Kernel's checkpoints leave out the removals in the one before, so those tell too
           // little.
-          addPaths((SnapshotImpl) snapshot(commits.versionAt(retainedFrom)), paths);
+          addPaths((SnapshotImpl) snapshot(commits.versionAt(retainedFrom)), retainedFrom, paths);
           for (long number = latest.number(); number > keptVersion; number--) {
             Optional<byte[]> commit = commits.read(number);
             if (commit.isEmpty()) {
@@ -195,15 +190,19 @@ public final class DeltaLog {
         });
   }
 
-  /** The live files, and the removals that have not expired. */
-  private void addPaths(SnapshotImpl snapshot, Set<String> paths) throws IOException {
+  /** The live files, and the removals since that time. Kernel goes by the system clock. */
+  private void addPaths(SnapshotImpl snapshot, Instant since, Set<String> paths)
+      throws IOException {
     forEachRow(
         snapshot.getCreateCheckpointIterator(engine()),
         row -> {
           for (String kind : List.of("add", "remove")) {
             int place = row.getSchema().indexOf(kind);
             if (!row.isNullAt(place)) {
-              addPaths(Json.parse(JsonUtils.rowToJson(row.getStruct(place))), paths);
+              JsonNode action = Json.parse(JsonUtils.rowToJson(row.getStruct(place)));
+              if (action.path("deletionTimestamp").asLong(Long.MAX_VALUE) >= since.toEpochMilli()) {
+                addPaths(action, paths);
+              }
             }
           }
         });
@@ -330,36 +329,13 @@ public final class DeltaLog {
     T run() throws IOException;
   }
 
-  /** Sorts Kernel's many failures into those of the storage and those of the table. */
   private <T> T guarded(Work<T> work) {
     try {
       return work.run();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (RuntimeException e) {
-      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
-        if (cause instanceof TailraceException known) {
-          throw known;
-        }
-        if (cause instanceof IOException failure && !(cause instanceof JacksonException)) {
-          throw new UncheckedIOException(failure);
-        }
-      }
-      boolean unsupported =
-          e instanceof UnsupportedTableFeatureException
-              || e instanceof UnsupportedProtocolVersionException;
-      // Kernel quotes a line that it cannot parse, and statistics hold values of rows.
-      String reason =
-          String.valueOf(e.getMessage())
-              .replace(StorageFileIO.ROOT, location())
-              .replaceFirst("(?s)(Could not parse JSON).*|\\.\\s*$", "$1");
-      throw new TailraceException(
-          unsupported ? ErrorCode.TABLE_UNSUPPORTED : ErrorCode.STATE_DAMAGED,
-          "The Delta table at %s cannot be read: %s.".formatted(location(), reason),
-          unsupported
-              ? "Take that feature off the table, or give it another destination_table."
-              : "Restore the folder from a backup, or delete it to load the table anew.",
-          e);
+      throw LogFailures.explain(e, location());
     }
   }
 }
