@@ -6,7 +6,6 @@ import io.tailrace.delta.log.Features;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +39,11 @@ record Expiry(
       vacuum(table.get(), entries);
       cleanLog(table.get().head().definition().properties());
     }
-    cancellation.check();
-    storage.removeLeftovers(logFolder(), now.minus(UNCOMMITTED_GRACE));
+    // A killed commit leaves its temporary file in the log, and a killed copy beside the data.
+    for (String place : List.of(logFolder(), folder)) {
+      cancellation.check();
+      storage.removeLeftovers(place, now.minus(UNCOMMITTED_GRACE));
+    }
   }
 
   /** Deletes expired and orphaned data files and vectors, directly in the table's folder. */
@@ -60,7 +62,14 @@ record Expiry(
     }
     cancellation.check();
     Set<String> needed = table.log().neededPaths(table.head(), retainedFrom, keptVersion);
-    delete(old.stream().filter(path -> !needed.contains(path)).toList());
+    for (String path : old) {
+      cancellation.check();
+      // A copy gives a file a new time before a commit names it, which may be since the listing.
+      if (!needed.contains(path)
+          && storage.find(path).filter(file -> file.modified().isBefore(before)).isPresent()) {
+        storage.delete(path);
+      }
+    }
   }
 
   /** Deletes the log up to the newest checkpoint that has expired. */
@@ -90,11 +99,7 @@ record Expiry(
     long kept = firstKept;
     versions.values().removeIf(version -> version >= kept);
     // Oldest first: a writer takes a commit that still stands as proof that the next would too.
-    delete(versions.keySet());
-  }
-
-  private void delete(Collection<String> paths) throws IOException {
-    for (String path : paths) {
+    for (String path : versions.keySet()) {
       cancellation.check();
       storage.delete(path);
     }

@@ -14,6 +14,7 @@ import static io.tailrace.delta.Tables.replace;
 import static io.tailrace.delta.Tables.rowSet;
 import static io.tailrace.delta.Tables.write;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.core.spi.Cancellation;
@@ -21,10 +22,14 @@ import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.storage.LocalStorage;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -109,6 +114,45 @@ class ExpiryTest {
 
     assertThat(expire(7)).isZero();
     assertThat(read(storage, DeltaSnapshot.open(storage, FOLDER, 0))).isEqualTo(numbered(0, 1));
+  }
+
+  @Test
+  void anOldOrphanThatIsCopiedAgainAndCommittedDuringAVacuumStays() throws IOException {
+    DeltaSnapshot table = append(storage, null, PLAIN, numbered(0, 1));
+    DataFile late = write(storage, PLAIN, numbered(1, 2));
+    String path = FOLDER + "/" + late.path();
+    storage.copy(path, "staged");
+    age(FOLDER);
+    AtomicBoolean committed = new AtomicBoolean();
+    Storage overtaken =
+        FaultyStorage.failing(
+            storage,
+            call -> false,
+            call -> {
+              if (call.startsWith("read " + FOLDER + "/_delta_log/0")
+                  && !committed.getAndSet(true)) {
+                assertThatCode(() -> storage.copy("staged", path)).doesNotThrowAnyException();
+                Tables.commit(storage, table, adding(PLAIN, "{}", late));
+              }
+              return false;
+            });
+
+    new DeltaTableStore(overtaken).expire(FOLDER, 0, Instant.now(), new Cancellation());
+
+    assertThat(read(storage, open(storage))).containsExactlyInAnyOrderElementsOf(numbered(0, 2));
+  }
+
+  @Test
+  void whatKilledWritesLeftGoesAfterADay() throws IOException {
+    append(storage, null, PLAIN, numbered(0, 1));
+    Path inLog = Files.createFile(root.resolve(FOLDER + "/_delta_log/.tailrace-1"));
+    Path besideData = Files.createFile(root.resolve(FOLDER + "/.tailrace-2"));
+    DeltaTableStore store = new DeltaTableStore(storage);
+
+    store.expire(FOLDER, 0, Instant.now(), new Cancellation());
+    assertThat(List.of(inLog, besideData)).allMatch(Files::exists);
+    store.expire(FOLDER, 0, Instant.now().plus(Duration.ofDays(2)), new Cancellation());
+    assertThat(List.of(inLog, besideData)).noneMatch(Files::exists);
   }
 
   /** The number of files that it deleted. */

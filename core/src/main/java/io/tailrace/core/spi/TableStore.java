@@ -33,7 +33,9 @@ public interface TableStore extends Serializable {
 
   /**
    * Deletes the files and the log that the table's retention no longer keeps at that time. Every
-   * version from {@code keepFromVersion} on stays readable. It may be cancelled at any point.
+   * version from {@code keepFromVersion} on stays readable. It may be cancelled at any point, and
+   * then throws {@link Cancellation.Cancelled}. A file that no version names is kept for at least a
+   * day after it was written or copied.
    */
   void expire(String folder, long keepFromVersion, Instant now, Cancellation cancellation);
 
