@@ -57,6 +57,9 @@ record Describer(Queries queries) {
       batch.add(
           "EXEC sys.sp_cdc_get_captured_columns @capture_instance = %s;"
               .formatted(SqlBatch.text(instance.name())));
+      batch.add(
+          "SELECT ISNULL(%s, 0);"
+              .formatted(SqlBatch.objectId(SqlBatch.changeTable(instance.name()))));
     }
     return queries.read(Queries.CATALOG, batch, results -> read(instances, results));
   }
@@ -82,6 +85,8 @@ record Describer(Queries queries) {
                       row.getInt("column_id"),
                       row.getInt("column_ordinal"),
                       row.getString("column_name")));
+      List<SourceColumn> changeTable = columns.getOrDefault(instance.objectId(), List.of());
+      requireSameInstance(instance, results.row().getInt(1), !changeTable.isEmpty());
       int source = instance.sourceObjectId();
       Size size = sizes.getOrDefault(source, List.of(new Size(0, 1))).get(0);
       described.put(
@@ -89,7 +94,7 @@ record Describer(Queries queries) {
           new TableDescription(
               instance,
               columns.getOrDefault(source, List.of()),
-              withTypes(instance, captured, columns.getOrDefault(instance.objectId(), List.of())),
+              withTypes(instance, captured, changeTable),
               uniqueIndexes(indexes.getOrDefault(source, List.of())),
               size.rows(),
               size.partitions() > 1));
@@ -97,19 +102,35 @@ record Describer(Queries queries) {
     return described;
   }
 
-  /** The change table's own types, which follow an ALTER COLUMN only once capture reaches it. */
-  private List<CapturedColumn> withTypes(
-      CaptureInstance instance, List<Captured> captured, List<SourceColumn> changeTable) {
-    if (changeTable.isEmpty()) {
+  /**
+   * The views are asked by id and the procedure by name, which a later instance can have taken. An
+   * instance that is still there after them all shows that they spoke of one table.
+   *
+   * @param idNow of the change table with its name; 0 if the login sees none
+   */
+  private void requireSameInstance(CaptureInstance instance, int idNow, boolean wasSeen) {
+    if (idNow != instance.objectId() && (idNow != 0 || wasSeen)) {
+      throw replaced(instance);
+    }
+    if (!wasSeen) {
       throw queries.connections().errors().hidden(SqlBatch.changeTable(instance.name()));
     }
+  }
+
+  private static SchemaDrift replaced(CaptureInstance instance) {
+    return new SchemaDrift("the change table of " + instance.name() + " was replaced");
+  }
+
+  /** The change table's own types, which follow an ALTER COLUMN only once capture reaches it. */
+  private static List<CapturedColumn> withTypes(
+      CaptureInstance instance, List<Captured> captured, List<SourceColumn> changeTable) {
     Map<String, SourceType> types = new HashMap<>();
     changeTable.forEach(column -> types.put(column.name(), column.type()));
     List<CapturedColumn> columns = new ArrayList<>();
     for (Captured column : captured) {
       SourceType type = types.get(column.name());
       if (type == null) {
-        throw new SchemaDrift("the change table of " + instance.name() + " was replaced");
+        throw replaced(instance);
       }
       columns.add(new CapturedColumn(column.id(), column.ordinal(), column.name(), type));
     }

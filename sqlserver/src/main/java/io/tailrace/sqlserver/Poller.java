@@ -42,7 +42,10 @@ public final class Poller {
   public Poll poll(List<Poll.Target> targets, long maxRows, Optional<Position> quietAt) {
     try {
       Seen seen = query(targets, maxRows, quietAt, Optional.empty());
-      return poll(seen, new PerKey<>(seen.tables(), Map.of()));
+      Poll.Details details =
+          new Poll.Details(new PerKey<>(seen.tables(), Map.of()), seen.instances());
+      return new Poll(
+          seen.now(), seen.head(), seen.detailed() ? Optional.of(details) : Optional.empty());
     } catch (TailraceException | SchemaDrift failure) {
       if (targets.isEmpty() || TailraceException.concernsAllTables(failure)) {
         throw failure;
@@ -50,20 +53,13 @@ public final class Poller {
       // All parts count up to the same head, or one would miss changes that the cut includes.
       Seen first = query(List.of(), maxRows, Optional.empty(), Optional.empty());
       Optional<Lsn> head = Optional.of(first.head().map(Position::lsn).orElse(Lsn.ZERO));
-      return poll(
-          first,
-          Queries.isolating(
-              targets, part -> query(part, maxRows, Optional.empty(), head).tables()));
+      PerKey<Poll.Target, Poll.Table> tables =
+          Queries.isolating(targets, part -> query(part, maxRows, Optional.empty(), head).tables());
+      // Only a list from after the counts shows that no instance passed its name on before them.
+      Seen last = query(List.of(), maxRows, Optional.empty(), head);
+      return new Poll(
+          first.now(), first.head(), Optional.of(new Poll.Details(tables, last.instances())));
     }
-  }
-
-  private static Poll poll(Seen seen, PerKey<Poll.Target, Poll.Table> tables) {
-    return new Poll(
-        seen.now(),
-        seen.head(),
-        seen.detailed()
-            ? Optional.of(new Poll.Details(tables, seen.instances()))
-            : Optional.empty());
   }
 
   private Seen query(

@@ -1,6 +1,8 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
@@ -20,6 +22,7 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -70,7 +73,8 @@ public final class SnapshotReader {
 
   /**
    * Cuts equal chunks off the start of a larger one, as the server finds them. If there are fewer
-   * bounds than asked for, what follows the last is no larger than the others.
+   * bounds than asked for, what follows the last is no larger than the others. Any bounds cover a
+   * table, so it is left to the reads to ask whose the name is.
    */
   public List<List<String>> bounds(
       SnapshotSource source, SnapshotSplit region, long rowsEach, int count) {
@@ -145,6 +149,10 @@ public final class SnapshotReader {
 
   /** Reads a table with no key in one scan, and finds out by commit time which changes it holds. */
   public SnapshotRead readWhole(SnapshotSource source, boolean allowTableLock, RowSink sink) {
+    return blamingAnotherTable(source, () -> scan(source, allowTableLock, sink));
+  }
+
+  private SnapshotRead scan(SnapshotSource source, boolean allowTableLock, RowSink sink) {
     if (source.snapshotIsolation() && queries.connections().size() > 1) {
       return queries.withRetries(
           SqlBatch.name(source.table()),
@@ -178,14 +186,27 @@ public final class SnapshotReader {
 
   /** Whether two rows have the same values in these columns, by the server's collation. */
   public boolean hasDuplicates(SnapshotSource source, List<String> columns) {
+    String table = SqlBatch.name(source.table());
     String names = columns.stream().map(SqlBatch::name).collect(Collectors.joining(", "));
     SqlBatch batch =
         begin(source)
             .add(
-                "SELECT TOP (1) 1 FROM %s GROUP BY %s HAVING COUNT_BIG(*) > 1;"
-                    .formatted(SqlBatch.name(source.table()), names))
+                """
+                SELECT %s, COUNT(*) FROM (
+                  SELECT TOP (1) 1 AS one FROM %s GROUP BY %s HAVING COUNT_BIG(*) > 1
+                ) AS repeated;"""
+                    .formatted(SqlBatch.objectId(table), table, names))
             .add(RESET);
-    return queries.read(SqlBatch.name(source.table()), batch, results -> results.next().next());
+    return query(
+        source,
+        batch,
+        results -> {
+          ResultSet row = results.row();
+          if (row.getInt(1) != source.objectId()) {
+            throw namePassed(source);
+          }
+          return row.getInt(2) > 0;
+        });
   }
 
   /** Nothing can commit to the table while the lock is held, so the snapshot starts in a gap. */
@@ -250,8 +271,7 @@ public final class SnapshotReader {
 
   private <T> T query(SnapshotSource source, SqlBatch batch, Queries.Reading<T> reading) {
     String table = SqlBatch.name(source.table());
-    return queries.run(
-        table,
+    Queries.Work<T> work =
         connection -> {
           try {
             return batch.run(connection, reading);
@@ -261,7 +281,25 @@ public final class SnapshotReader {
             }
             throw failure;
           }
-        });
+        };
+    return blamingAnotherTable(source, () -> queries.run(table, work));
+  }
+
+  /** Another table can refuse a statement, as for its types, before the batch asks whose it is. */
+  private <T> T blamingAnotherTable(SnapshotSource source, Supplier<T> read) {
+    try {
+      return read.get();
+    } catch (TailraceException failure) {
+      if (failure.code() == ErrorCode.SOURCE_FAILED
+          && failure.getCause() instanceof SQLException cause
+          && !SourceErrors.isPassing(cause, true)
+          && new SourceMetadata(queries)
+              .optional(identity(source), row -> row.getInt(1))
+              .anyMatch(id -> id != 0 && id != source.objectId())) {
+        throw namePassed(source);
+      }
+      throw failure;
+    }
   }
 
   private static String select(SnapshotSource source, String rest) {
@@ -286,13 +324,17 @@ public final class SnapshotReader {
   }
 
   private static String identity(SnapshotSource source) {
-    return "SELECT OBJECT_ID(%s);".formatted(SqlBatch.text(SqlBatch.name(source.table())));
+    return "SELECT %s;".formatted(SqlBatch.objectId(SqlBatch.name(source.table())));
   }
 
   private static void requireSameTable(SnapshotSource source, Results results) throws SQLException {
     if (results.row().getInt(1) != source.objectId()) {
-      throw new SchemaDrift("the name %s passed to another table".formatted(source.table()));
+      throw namePassed(source);
     }
+  }
+
+  private static SchemaDrift namePassed(SnapshotSource source) {
+    return new SchemaDrift("the name %s passed to another table".formatted(source.table()));
   }
 
   private static Instant now(Results results) throws SQLException {

@@ -49,6 +49,11 @@ final class SqlBatch {
     return "cdc." + name(captureInstance + "_CT");
   }
 
+  /** The id that a quoted name has now; null if the login sees nothing of that name. */
+  static String objectId(String name) {
+    return "OBJECT_ID(%s)".formatted(text(name));
+  }
+
   static String text(@Nullable String value) {
     // T-SQL drops a backslash with the line break after it, so the break gets a second one.
     return value == null

@@ -3,6 +3,7 @@ package io.tailrace.pipeline.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Notice;
 import io.tailrace.core.event.SchemaChangeReached;
@@ -37,8 +38,13 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.assertj.core.api.Assertions;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Asks the source directly, as the engine does. */
 class CdcSourceTest extends RigTest {
@@ -130,6 +136,93 @@ class CdcSourceTest extends RigTest {
     SnapshotSource now = subject((TableSignal.Snapshot) poll(stored, load));
     assertThat(cdc.readSnapshot(now, SnapshotSplit.WHOLE, RowSink.NONE, cancellation).rows())
         .isEqualTo(2);
+  }
+
+  /** The instance has its default name, so the new table's takes the old one's name too. */
+  @ParameterizedTest
+  @CsvSource({"false, false", "true, false", "true, true"})
+  void aTableThatIsCreatedAgainAtAnyPointOfAPollIsNeverMistaken(
+      boolean described, boolean anotherFails) {
+    source.table("other", "id int PRIMARY KEY");
+    source.table("t", "id int PRIMARY KEY, v int");
+    discover();
+    PollTarget unreadable =
+        new PollTarget(selected("other"), Optional.of(bookmark(load("other"))), FOLLOW, 0);
+    boolean reached = true;
+    for (int statement = 0; reached; statement++) {
+      source.capture();
+      cdc.discover(cancellation);
+      Bookmark stored = bookmark(load("t"));
+      source.sql("INSERT t VALUES (1, 1)");
+      source.capture();
+      PollTarget target = new PollTarget(selected("t"), Optional.of(stored), FOLLOW, 0);
+      if (described) {
+        poll(target);
+      }
+      // Once one change table cannot be read, the poll asks about each table by itself.
+      AtomicBoolean fired = before(statement, "cdc.[dbo_other_CT]", this::recreateUncaptured);
+
+      TableSignal signal = anotherFails ? poll(target, unreadable) : poll(target);
+
+      reached = fired.getAndSet(true);
+      String when = "created again before statement " + statement;
+      if (signal instanceof TableSignal.Changes changes) {
+        assertThat(changes.backlog().rowCount()).as(when).isOne();
+      } else if (!(cause(signal) instanceof SchemaDrift)) {
+        assertThat(code(signal)).as(when).isEqualTo(ErrorCode.TABLE_RECREATED);
+      }
+      if (reached) {
+        assertThat(code(poll(target))).as(when).isEqualTo(ErrorCode.TABLE_RECREATED);
+      }
+    }
+  }
+
+  @Test
+  void everyReadOfATableWhoseNamePassedToAnotherIsADrift() {
+    source.table("t", "id int PRIMARY KEY, v int", "INSERT t VALUES (1, 1), (2, 2)");
+    discover();
+    SnapshotSource old = subject(load("t"));
+    SnapshotSplit rest =
+        new SnapshotSplit(
+            cdc.splitSnapshot(old, SnapshotSplit.WHOLE, 1, 1, cancellation).get(0), List.of());
+
+    for (String columns :
+        List.of(
+            "id int, v int",
+            "id varchar(9), v int",
+            "id uniqueidentifier, v int",
+            "other int, v int")) {
+      source.sql("DROP TABLE t", "CREATE TABLE t (%s)".formatted(columns));
+      source.sql("INSERT t (v) VALUES (1), (1)");
+      if (columns.contains("varchar")) {
+        source.sql("UPDATE t SET id = 'text'");
+      }
+      assertThat(
+              List.<ThrowingCallable>of(
+                  () -> cdc.readSnapshot(old, rest, RowSink.NONE, cancellation),
+                  () -> cdc.readKeyless(old, true, RowSink.NONE, cancellation),
+                  () -> cdc.hasDuplicates(old, List.of("v"), cancellation)))
+          .extracting(Assertions::catchThrowable)
+          .as(columns)
+          .hasOnlyElementsOfType(SchemaDrift.class);
+      assertThat(Assertions.catchThrowable(() -> cdc.splitSnapshot(old, rest, 1, 1, cancellation)))
+          .as(columns)
+          .matches(failure -> failure == null || failure instanceof SchemaDrift);
+    }
+  }
+
+  @Test
+  void changesAreNeverReadFromALaterInstanceOfTheSameName() {
+    loaded();
+    TableSignal.Snapshot start = load("t");
+    source.sql("INSERT t VALUES (1, 1)");
+    source.capture();
+    List<ChangeRead> reads = List.of(read(start, cdc.head(cancellation).orElseThrow()));
+
+    recreateUncaptured();
+    assertThat(cdc.readChanges(reads, List.of(RowSink.NONE), cancellation).values()).isEmpty();
+    source.capture();
+    assertThat(cdc.readChanges(reads, List.of(RowSink.NONE), cancellation).values()).isEmpty();
   }
 
   @Test
@@ -243,9 +336,43 @@ class CdcSourceTest extends RigTest {
   }
 
   private void recreate() {
+    recreateUncaptured();
+    source.capture();
+  }
+
+  private void recreateUncaptured() {
     source.sql("DROP TABLE t");
     source.table("t", "id int PRIMARY KEY, v int");
-    source.capture();
+  }
+
+  /**
+   * Runs the action before the product's statement of that number, unless the answer is set first.
+   * Requests that name the refused object fail.
+   */
+  private AtomicBoolean before(int statement, String refused, Runnable action) {
+    AtomicBoolean fired = new AtomicBoolean();
+    AtomicInteger seen = new AtomicInteger();
+    Fault counting =
+        Fault.beforeStatement(
+            text -> {
+              if (!text.matches("(?s)(SET|DECLARE) .*")
+                  && seen.getAndIncrement() == statement
+                  && !fired.getAndSet(true)) {
+                action.run();
+              }
+            });
+    source
+        .simulator()
+        .onRequest(
+            request -> {
+              if (!request.program().equals("tailrace")) {
+                return Fault.none();
+              }
+              return request.sql().contains(refused)
+                  ? Fault.error(229, "The SELECT permission was denied.")
+                  : counting;
+            });
+    return fired;
   }
 
   private TableSignal.Snapshot load(String table) {
@@ -263,13 +390,14 @@ class CdcSourceTest extends RigTest {
     return poll(new PollTarget(selected("t"), Optional.of(stored), goal, 0));
   }
 
-  private TableSignal poll(PollTarget target) {
+  /** The answer to the first. */
+  private TableSignal poll(PollTarget... targets) {
     PollResult result =
         cdc.poll(
-            new PollRequest(List.of(target), 1000, Optional.empty(), Optional.of(List.of())),
+            new PollRequest(List.of(targets), 1000, Optional.empty(), Optional.of(List.of())),
             cancellation);
     notices.addAll(result.notices());
-    return result.tables().orElseThrow().get(target.table().destination());
+    return result.tables().orElseThrow().get(targets[0].table().destination());
   }
 
   private Selected selected(String table) {
@@ -314,7 +442,12 @@ class CdcSourceTest extends RigTest {
   }
 
   private static ErrorCode code(TableSignal signal) {
-    return TailraceException.of(((TableSignal.Failed) signal).cause()).code();
+    return TailraceException.of(cause(signal)).code();
+  }
+
+  private static RuntimeException cause(TableSignal signal) {
+    assertThat(signal).isInstanceOf(TableSignal.Failed.class);
+    return ((TableSignal.Failed) signal).cause();
   }
 
   private static RowSink onRows(Runnable action) {
