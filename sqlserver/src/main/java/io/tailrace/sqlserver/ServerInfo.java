@@ -33,6 +33,11 @@ public record ServerInfo(
     return someZone.getRules().getOffset(now.toInstant()).equals(now.getOffset());
   }
 
+  /** The zone that the server names, unless its clock contradicts Java's rules for that zone. */
+  public Optional<ZoneId> trustedZone() {
+    return zone.filter(this::agreesWith);
+  }
+
   /** Whether the login owns the database, so that no grant could show it more. */
   public boolean seesEverything() {
     return user.equals(Grants.OWNER);

@@ -9,6 +9,8 @@ import io.tailrace.core.schema.Ddl;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.spi.ChangeRead;
+import io.tailrace.sqlserver.cdc.LogView;
+import io.tailrace.sqlserver.cdc.SchemaVersion;
 import io.tailrace.sqlserver.cdc.TableInstances;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -29,8 +31,7 @@ import org.slf4j.LoggerFactory;
 final class BatchPlanner {
   private static final Logger LOG = LoggerFactory.getLogger(BatchPlanner.class);
 
-  /** {@code ALTER COLUMN} leaves an instance's identity as it is, and shows only in its DDL. */
-  private record Described(TableDescription description, List<Ddl> history) {}
+  private record Described(TableDescription description, SchemaVersion version) {}
 
   private final LoadedTable table;
   private final LogWatch log;
@@ -61,7 +62,7 @@ final class BatchPlanner {
       if (kept.isPresent()) {
         CaptureInstance instance = piece.instance();
         List<StoredColumn> columns =
-            table.schema().inChangeTable(describe(instance, view.of(instance).ddl()));
+            table.schema().inChangeTable(describe(instance, view.version(instance)));
         instances.put(instance.name(), instance);
         for (LsnRange range : split(instance, kept.get(), view.of(instance).backlog())) {
           reads.add(
@@ -116,10 +117,9 @@ final class BatchPlanner {
     }
   }
 
-  /** DDL past the batch counts too, since the server retypes the whole change table. */
-  private TableDescription describe(CaptureInstance instance, List<Ddl> history) {
+  private TableDescription describe(CaptureInstance instance, SchemaVersion version) {
     Described known = described.get(instance.identity());
-    if (known != null && known.history().equals(history)) {
+    if (known != null && known.version().equals(version)) {
       return known.description();
     }
     TableDescription description =
@@ -139,7 +139,7 @@ final class BatchPlanner {
             .noneMatch(loaded -> loaded.identity().equals(instance.identity()))) {
       LOG.warn("{} The option columns leaves them out.", news);
     }
-    described.put(instance.identity(), new Described(description, history));
+    described.put(instance.identity(), new Described(description, version));
     return description;
   }
 

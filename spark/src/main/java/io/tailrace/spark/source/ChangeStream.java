@@ -5,6 +5,8 @@ import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.log.RangePlanner;
+import io.tailrace.sqlserver.cdc.Continuity;
+import io.tailrace.sqlserver.cdc.LogView;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -187,8 +189,7 @@ final class ChangeStream
                 last.view().position().equals(start.lsn())
                     && !last.end().lsn().isBefore(end.lsn()));
     LogView view = polled.map(Chosen::view).orElseGet(() -> log.look(start.lsn(), ROWS_TO_SPLIT));
-    if (view.head().filter(head -> !head.lsn().isBefore(start.lsn())).isPresent()
-        && Losses.isForeign(start, view)) {
+    if (Losses.isForeign(start, view)) {
       // An offset that another program wrote may have any time, so only our own are held to theirs.
       if (planned.isPresent() || storedStart.exists()) {
         losses.report(ErrorCode.DATABASE_RESTORED, losses.foreign(start), true);
@@ -209,7 +210,7 @@ final class ChangeStream
   private void warnIfAhead(LsnOffset start) {
     if (!warnedOfHead
         && start.time().isPresent()
-        && log.head().filter(head -> head.lsn().isBefore(start.lsn())).isPresent()) {
+        && Continuity.endsBefore(start.lsn(), log.head())) {
       warnedOfHead = true;
       LOG.warn(
           "The checkpoint of {} is at {}, past all that the server has captured. It may be a replica that lags, or a restored database.",

@@ -46,7 +46,7 @@ record LoadedTable(
           "CDC is not enabled in the database %s.".formatted(server.database()),
           "Check Database in connectionString, or ask a DBA to run sys.sp_cdc_enable_db.");
     }
-    Optional<ZoneId> zone = options.zone().or(server::zone);
+    Optional<ZoneId> zone = options.zone().or(server::trustedZone);
     if (zone.isEmpty()) {
       LoggerFactory.getLogger(LoadedTable.class)
           .warn(

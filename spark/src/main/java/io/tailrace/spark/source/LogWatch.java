@@ -4,23 +4,17 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
-import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Position;
-import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.cdc.LogView;
 import io.tailrace.sqlserver.cdc.TableInstances;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Polls for one stream, and follows its table from instance to instance. */
 final class LogWatch {
-  /** A table whose instances change this often within one poll will not settle by asking again. */
-  private static final int MOST_LOOKS = 5;
-
   private final LoadedTable table;
   private Endpoint endpoint;
   private TableInstances instances;
@@ -80,24 +74,16 @@ final class LogWatch {
   }
 
   private Optional<LogView> look(Lsn position, long maxRows, Optional<Position> quietAt) {
-    for (int looks = 0; looks < MOST_LOOKS; looks++) {
-      Map<CaptureInstance, Poll.Target> targets = targets(position);
-      Poll poll = poll(List.copyOf(targets.values()), maxRows, quietAt);
+    for (int looks = 0; looks < TableInstances.MOST_LOOKS; looks++) {
+      TableInstances asked = instances;
+      Poll poll = poll(LogView.targets(position, asked), maxRows, quietAt);
       boolean asExpected = take(poll);
       if (poll.details().isEmpty()) {
         return Optional.empty();
       }
-      Map<CaptureInstance, Poll.Target> due = targets(position);
-      if (asExpected && List.copyOf(due.values()).equals(List.copyOf(targets.values()))) {
-        Map<CaptureInstance, Poll.Table> tables = new LinkedHashMap<>();
-        try {
-          due.forEach(
-              (instance, target) ->
-                  tables.put(instance, poll.details().get().tables().get(target)));
-        } catch (TailraceException | SchemaDrift failure) {
-          throw Failures.reworded(failure);
-        }
-        return Optional.of(new LogView(position, head, instances, tables));
+      Optional<LogView> view = asExpected ? view(position, asked, poll) : Optional.empty();
+      if (view.isPresent()) {
+        return view;
       }
     }
     throw new TailraceException(
@@ -106,16 +92,12 @@ final class LogWatch {
         "Restart the query once they rest; nothing was lost.");
   }
 
-  private Map<CaptureInstance, Poll.Target> targets(Lsn position) {
-    Map<CaptureInstance, Poll.Target> targets = new LinkedHashMap<>();
-    for (TableInstances.Piece piece :
-        instances.pieces(new LsnRange(position, Lsn.ZERO.previous()))) {
-      targets.put(
-          piece.instance(),
-          new Poll.Target(
-              piece.instance().name(), new Position(piece.range().after(), Instant.EPOCH, null)));
+  private Optional<LogView> view(Lsn position, TableInstances asked, Poll poll) {
+    try {
+      return LogView.from(position, asked, instances, poll);
+    } catch (TailraceException | SchemaDrift failure) {
+      throw Failures.reworded(failure);
     }
-    return targets;
   }
 
   private Poll poll(List<Poll.Target> targets, long maxRows, Optional<Position> quietAt) {

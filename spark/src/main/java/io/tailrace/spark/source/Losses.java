@@ -5,7 +5,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.model.TableName;
-import io.tailrace.sqlserver.cdc.Continuity;
+import io.tailrace.sqlserver.cdc.LogView;
 import io.tailrace.sqlserver.cdc.TableInstances;
 import java.io.Serializable;
 import java.time.Duration;
@@ -62,13 +62,7 @@ record Losses(TableName table, boolean fail) implements Serializable {
   static boolean isForeign(LsnOffset start, LogView view) {
     return start
         .time()
-        .filter(
-            time ->
-                Continuity.isAnotherCommit(
-                    start.lsn(),
-                    serverTime -> isInSomeZone(time, serverTime),
-                    view.current(),
-                    view.of(view.current())))
+        .filter(time -> view.isAnotherLog(serverTime -> isInSomeZone(time, serverTime)))
         .isPresent();
   }
 

@@ -46,9 +46,6 @@ import java.util.stream.Stream;
  * the rules of this package.
  */
 public final class CdcSource extends CdcReader implements Source {
-  /** Instances that change this often within one poll will not settle by asking again at once. */
-  private static final int MOST_LOOKS = 5;
-
   private final PipelineSpec pipeline;
   private final SqlServer database;
   private final Map<Destination, TableCache> caches = new HashMap<>();
@@ -77,7 +74,7 @@ public final class CdcSource extends CdcReader implements Source {
       throw CdcErrors.databaseNotTracked(info);
     }
     Optional<ZoneId> configured = Optional.ofNullable(pipeline.connection().timeZone());
-    knownZone = configured.filter(info::agreesWith).or(() -> info.zone().filter(info::agreesWith));
+    knownZone = configured.filter(info::agreesWith).or(info::trustedZone);
     database.useZone(knownZone.orElse(info.now().getOffset()));
     instances = Optional.of(new Instances(database.catalog(cancellation).list(), info));
     return new Discovery(
@@ -151,9 +148,7 @@ public final class CdcSource extends CdcReader implements Source {
       Optional<String> awaited) {
     TableCache.Version version() {
       return new TableCache.Version(
-          active.instance().identity(),
-          active.instance().source(),
-          polled.map(Poll.Table::ddl).orElse(List.of()),
+          SchemaVersion.of(active.instance(), polled.map(Poll.Table::ddl).orElse(List.of())),
           target.drifts());
     }
   }
@@ -185,7 +180,7 @@ public final class CdcSource extends CdcReader implements Source {
         // First, because a replaced instance explains a failed poll better than the error does.
         Map<Destination, Binding> bound = bind();
         List<PollTarget> unsettled = unsettled(asked, bound);
-        if (unsettled.isEmpty() || look == MOST_LOOKS) {
+        if (unsettled.isEmpty() || look == TableInstances.MOST_LOOKS) {
           for (PollTarget target : unsettled) {
             String awaited =
                 "the capture instances of %s to stop changing".formatted(target.table().source());

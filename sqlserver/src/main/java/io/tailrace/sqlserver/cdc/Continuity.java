@@ -24,7 +24,12 @@ public final class Continuity {
 
   /** Whether the position is a commit that the log has not come to. */
   static boolean endsBefore(Position position, Optional<Position> head) {
-    return position.serverTime() != null && head.map(position::isAfter).orElse(true);
+    return position.serverTime() != null && endsBefore(position.lsn(), head);
+  }
+
+  /** Whether the log has not come to a commit: it was restored, or is a replica's that lags. */
+  public static boolean endsBefore(Lsn commit, Optional<Position> head) {
+    return head.map(last -> commit.isAfter(last.lsn())).orElse(true);
   }
 
   /**
@@ -75,7 +80,7 @@ public final class Continuity {
    *
    * @param isItsTime tells the commit's own time, on the server's clock
    */
-  public static boolean isAnotherCommit(
+  static boolean isAnotherCommit(
       Lsn commit, Predicate<LocalDateTime> isItsTime, CaptureInstance instance, Poll.Table polled) {
     return polled
         .positionTime()

@@ -1,18 +1,12 @@
 package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.log.Position;
-import io.tailrace.core.model.TableName;
-import io.tailrace.core.schema.CaptureInstance;
-import io.tailrace.core.schema.Ddl;
 import io.tailrace.core.schema.TableDescription;
-import java.util.List;
 import java.util.Optional;
 
 /** What polls remember of one table, to save round trips and to say each thing once. */
 final class TableCache {
-  /** {@code ALTER COLUMN} leaves an instance's identity as it is, and shows only in its history. */
-  record Version(
-      CaptureInstance.Identity instance, TableName name, List<Ddl> history, int drifts) {}
+  record Version(SchemaVersion schema, int drifts) {}
 
   record Described(Version version, TableDescription description) {}
 

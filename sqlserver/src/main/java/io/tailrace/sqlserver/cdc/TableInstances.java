@@ -15,6 +15,9 @@ import java.util.stream.Stream;
  * The one or two capture instances of a table, oldest first, and where one gives way to the other.
  */
 public record TableInstances(List<CaptureInstance> all) {
+  /** Instances that change this often within one poll will not settle by asking again at once. */
+  public static final int MOST_LOOKS = 5;
+
   /** The part of a batch that one instance holds. */
   public record Piece(CaptureInstance instance, LsnRange range) {}
 
@@ -36,7 +39,7 @@ public record TableInstances(List<CaptureInstance> all) {
   }
 
   /** The instance from which to read what comes right after the position. */
-  public CaptureInstance holding(Lsn position) {
+  CaptureInstance holding(Lsn position) {
     return hasReachedNewest(position) ? newest() : oldest();
   }
 

@@ -130,14 +130,13 @@ final class TableReview {
       throw CdcErrors.keylessOnReplica(target.table().source());
     }
     CaptureInstance instance = active.instance();
-    Lsn start = instance.startLsn();
-    if (start == null || table.typeChangePending()) {
+    if (instance.startLsn() == null || table.typeChangePending()) {
       return awaitCapture();
     }
-    // On a quiet database the head can lie below a new instance's start for minutes.
-    Position beforeStart =
-        new Position(start.previous(), instance.created().atZone(zone).toInstant(), null);
-    Position latest = head.filter(last -> !beforeStart.isAfter(last)).orElse(beforeStart);
+    Lsn last = new TableInstances(List.of(instance)).latest(head);
+    Position latest =
+        head.filter(commit -> commit.lsn().equals(last))
+            .orElseGet(() -> new Position(last, instance.created().atZone(zone).toInstant(), null));
     return new TableSignal.Snapshot(origin(), sourceTable(), layout, latest, reason);
   }
 
