@@ -35,9 +35,11 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
 
-    <!-- The tests that need outside programs carry this tag; the profile "interop" runs them. -->
+    <!-- The profile "interop" adds the tests with the first two tags, and "full" adds the rest. -->
     <tests.included/>
-    <tests.excluded>interop</tests.excluded>
+    <tests.excluded>slow,interop,full</tests.excluded>
+    <!-- Each test has its own ports and folders, and most keep only one core busy. -->
+    <forkCount>2</forkCount>
 
     <delta.version>4.4.1</delta.version>
     <hadoop.version>3.5.0</hadoop.version>
@@ -149,10 +151,10 @@
             </environmentVariables>
             <systemPropertyVariables>
               <tailrace.root>${maven.multiModuleProjectDirectory}</tailrace.root>
+              <jqwik.database>target/jqwik-database-${surefire.forkNumber}</jqwik.database>
             </systemPropertyVariables>
             <properties>
               <configurationParameters>
-                jqwik.database = target/jqwik-database
                 jqwik.reporting.onlyfailures = true
                 junit.jupiter.execution.timeout.default = 5m
               </configurationParameters>
@@ -275,6 +277,13 @@
         <module>benchmarks/harness</module>
         <module>benchmarks/spark</module>
       </modules>
+      <properties>
+        <tests.excluded>full</tests.excluded>
+      </properties>
+    </profile>
+    <profile>
+      <!-- Every test. Give "interop" too, since that one adds modules. The later profile wins. -->
+      <id>full</id>
       <properties>
         <tests.excluded/>
       </properties>

@@ -1,7 +1,6 @@
 package io.tailrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -23,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The Chinook sample through {@code sim} and {@code run}, as delta-rs reads it by default. */
-@Tag("interop")
+@Tag("full")
 class ChinookInteropTest {
   private static final Path SAMPLE =
       Path.of(System.getProperty("tailrace.root"), "../shared/data/chinook.sql");
@@ -60,7 +59,7 @@ class ChinookInteropTest {
 
   @Test
   void everyValueEqualsTheSourceAfterTheSnapshotAndAfterChanges() throws Exception {
-    assumeTrue(Files.exists(SAMPLE), "The Chinook sample is not beside this checkout.");
+    assertThat(SAMPLE).as("the Chinook sample").exists();
     try (Program sim =
         new Program(folder, "sim", "--port", 0, "--init", SAMPLE, "--scan-interval", "200ms")) {
       String url =

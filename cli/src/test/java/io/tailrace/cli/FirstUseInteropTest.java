@@ -1,9 +1,7 @@
 package io.tailrace.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -13,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A new user's path over the Chinook sample: each command a process, and no file edited. */
-@Tag("interop")
+@Tag("full")
 class FirstUseInteropTest {
   private static final Path SAMPLE =
       Path.of(System.getProperty("tailrace.root"), "../shared/data/chinook.sql");
@@ -35,7 +33,7 @@ class FirstUseInteropTest {
 
   @Test
   void fromAConnectionStringToARepairedRow() throws Exception {
-    assumeTrue(Files.exists(SAMPLE), "The Chinook sample is not beside this checkout.");
+    assertThat(SAMPLE).as("the Chinook sample").exists();
     try (Program sim = new Program(folder, "sim", "--port", 0, "--init", SAMPLE)) {
       String url =
           "jdbc:sqlserver://%s;databaseName=chinook;trustServerCertificate=true"

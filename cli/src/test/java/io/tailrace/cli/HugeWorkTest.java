@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Work that is larger than the heap, with the program and the simulator in processes of their own.
  * {@code -Dtailrace.huge} gives it its full size.
  */
-@Tag("interop")
+@Tag("full")
 @Timeout(value = 60, unit = TimeUnit.MINUTES)
 class HugeWorkTest {
   private record Size(

@@ -12,10 +12,12 @@ import java.sql.ResultSet;
 import java.sql.Statement;
 import java.util.concurrent.CountDownLatch;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What only a real process shows: signals, the lock between processes, and the real streams. */
+@Tag("slow")
 class ProcessTest {
   private static final String COUNT = "SELECT count(*) AS n FROM dbo.orders";
   private static final String MESSAGES = "SELECT message FROM event_log('shop')";

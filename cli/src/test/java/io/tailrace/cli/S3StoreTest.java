@@ -61,8 +61,17 @@ class S3StoreTest extends StoreTest {
     return server.options();
   }
 
+  /** SeaweedFS holds each loser of a race back for a second or more. */
+  @Override
+  @Test
+  @Tag("full")
+  void oneOfSeveralWritersWinsEachFile() throws Exception {
+    super.oneOfSeveralWritersWinsEachFile();
+  }
+
   /** The process is frozen with changes half read, as by a suspended machine. */
   @Test
+  @Tag("full")
   void aFrozenUpdateLosesItsLeaseAndThenChangesNothing() throws Exception {
     Path pipeline = onStore(shop.pipeline(TestShop.QUICK));
     Result.of("run", pipeline).exits(0);

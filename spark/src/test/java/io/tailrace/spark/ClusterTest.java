@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Spark as users run it: the packaged jar, on nothing but stock Spark, in JVMs of its own. */
-@Tag("interop")
+@Tag("full")
 class ClusterTest {
   @TempDir Path folder;
 

@@ -13,7 +13,7 @@ import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("interop")
+@Tag("full")
 class DeltaSparkTest extends SparkFixture {
   @Test
   void aRestartedStreamPutsEachChangeIntoADeltaSinkOnce() throws Exception {

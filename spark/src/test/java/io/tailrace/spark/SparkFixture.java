@@ -25,9 +25,11 @@ import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A database, a Spark session, and the options that join them. */
+@Tag("slow")
 abstract class SparkFixture {
   /** What one batch gave its sink: each row ends with the number of its partition. */
   final List<List<Row>> batches = new CopyOnWriteArrayList<>();

@@ -3,7 +3,6 @@ package io.tailrace.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.spi.Storage;
@@ -97,7 +96,6 @@ class LocalStorageTest {
   @ParameterizedTest
   @ValueSource(strings = {"my lake 100%", "dépôt"})
   void opensPathsAndFileUrls(String name) throws IOException {
-    assumeTrue(!name.contains("é") || "UTF-8".equals(System.getProperty("sun.jnu.encoding")));
     Path folder = root.resolve(name);
     Storages.open(folder.toString(), Map.of()).replace(name, ONE);
     assertThat(Storages.open(folder.toUri().toString(), Map.of()).read(name)).contains(ONE);

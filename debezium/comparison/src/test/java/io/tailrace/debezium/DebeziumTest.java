@@ -29,7 +29,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Debezium and Tailrace read one simulator, and must tell the same story. */
-@Tag("interop")
+@Tag("full")
 class DebeziumTest {
   private static final List<String> TABLES =
       List.of(

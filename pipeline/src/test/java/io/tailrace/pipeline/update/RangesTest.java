@@ -85,7 +85,7 @@ class RangesTest extends RigTest {
   }
 
   @Test
-  @Tag("interop")
+  @Tag("slow")
   void fiveHundredTablesCostNoMoreRoundTrips() {
     rig.set("smart_closure", "{min_runtime: 0s}");
     assertIdleTablesCostNothing(500);

@@ -58,7 +58,7 @@ class RoundTripTest extends RigTest {
   }
 
   @Test
-  @Tag("interop")
+  @Tag("slow")
   void aThousandTablesStartInTenRoundTripsAndTheIdleOnesGetNoCommit() {
     load(1000);
     assertThat(source.productRequests())

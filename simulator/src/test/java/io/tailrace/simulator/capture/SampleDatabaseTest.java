@@ -1,18 +1,18 @@
 package io.tailrace.simulator.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tailrace.simulator.engine.ServerFixture;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("full")
 class SampleDatabaseTest extends ServerFixture {
   @Test
   void loadsChinookAndCapturesItsChanges() throws Exception {
     Path script = Path.of(System.getProperty("tailrace.root"), "../shared/data/chinook.sql");
-    assumeTrue(Files.exists(script));
     simulator.runScript(Files.readString(script));
     sa.run("USE chinook");
 
