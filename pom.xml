@@ -22,6 +22,7 @@
     <module>storage</module>
     <module>parquet</module>
     <module>delta</module>
+    <module>engine</module>
     <module>pipeline</module>
     <module>simulator</module>
     <module>commands</module>

@@ -14,6 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>io.tailrace</groupId>
+      <artifactId>tailrace-engine</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tailrace</groupId>
       <artifactId>tailrace-sqlserver</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -1,8 +1,8 @@
 package io.tailrace.cli;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.file.TextFile;
 import io.tailrace.simulator.ScriptException;
 import io.tailrace.simulator.Simulator;

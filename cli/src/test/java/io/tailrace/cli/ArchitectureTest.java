@@ -5,6 +5,7 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -12,10 +13,13 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.tailrace.core.spi.Storage;
 import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -39,6 +43,8 @@ class ArchitectureTest {
         .definedBy("io.tailrace.parquet..")
         .layer("delta")
         .definedBy("io.tailrace.delta..")
+        .layer("engine")
+        .definedBy("io.tailrace.engine..")
         .layer("pipeline")
         .definedBy("io.tailrace.pipeline..", "io.tailrace.api")
         .layer("simulator")
@@ -55,10 +61,38 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("core")
         .whereLayer("delta")
         .mayOnlyAccessLayers("core", "parquet")
+        .whereLayer("engine")
+        .mayOnlyAccessLayers("core")
         .whereLayer("pipeline")
-        .mayOnlyAccessLayers("core", "sqlserver", "storage", "delta")
+        .mayOnlyAccessLayers("core", "engine", "sqlserver", "storage", "delta")
         .whereLayer("simulator")
         .mayNotAccessAnyLayer()
+        .check(CLASSES);
+  }
+
+  /** The simulator's SQL engine is recursive by nature. The Spark module has a test of its own. */
+  @Test
+  void noPackagesDependOnEachOtherInACircle() {
+    slices()
+        .matching("io.tailrace.(**)")
+        .should()
+        .beFreeOfCycles()
+        .check(CLASSES.that(not(resideInAnyPackage("io.tailrace.simulator.."))));
+  }
+
+  @Test
+  void theStateMachineAndTheCoordinatorTouchNoStorageAndNoThread() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("io.tailrace.engine.table..", "io.tailrace.engine.coordinator..")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("java.io..", "java.nio..", "java.util.concurrent..")
+                .or(equivalentTo(Storage.class)))
+        .orShould()
+        .callMethod(Instant.class, "now")
+        .orShould()
+        .callMethod(UUID.class, "randomUUID")
         .check(CLASSES);
   }
 

@@ -50,17 +50,20 @@ class ManualTest {
   @Test
   void everyWarningHasARowInTheEventLogsPage() throws IOException {
     String page = Files.readString(ROOT.resolve("docs/event-log.md"));
-    Pattern call = Pattern.compile("warn\\(\\s*[\\w.()]+,\\s*\"([A-Z_]+)\"");
+    Pattern call =
+        Pattern.compile("(?:new Warning\\(\\s*[\\w.()]+,|warn\\.accept\\()\\s*\"([A-Z_]+)\"");
     Set<String> warned = new TreeSet<>();
-    try (Stream<Path> files = Files.walk(ROOT.resolve("pipeline/src/main/java"))) {
-      for (Path source : files.filter(Files::isRegularFile).toList()) {
-        call.matcher(Files.readString(source))
-            .results()
-            .forEach(found -> warned.add(found.group(1)));
+    for (String module : List.of("sqlserver", "engine", "pipeline")) {
+      try (Stream<Path> files = Files.walk(ROOT.resolve(module + "/src/main/java"))) {
+        for (Path source : files.filter(Files::isRegularFile).toList()) {
+          call.matcher(Files.readString(source))
+              .results()
+              .forEach(found -> warned.add(found.group(1)));
+        }
       }
     }
 
-    assertThat(warned).contains("CAPTURE_STALLED");
+    assertThat(warned).contains("CAPTURE_STALLED", "COLUMN_COMPUTED", "SETTING_IGNORED");
     assertThat(codes(page.substring(page.indexOf("## Warnings"))))
         .as("In docs/event-log.md, give each warning's code a row under 'Warnings'")
         .containsAll(warned);

@@ -3,8 +3,8 @@ package io.tailrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.pipeline.file.PipelineFile;
 import io.tailrace.pipeline.update.Environment;
@@ -116,7 +116,7 @@ class S3StoreTest extends StoreTest {
     PipelineSpec pipeline = PipelineFile.load(file);
     Environment real = Environment.of(pipeline);
     Environment unlocked =
-        new Environment(real.clock(), withoutLock(storage), real.runner(), real.tuning());
+        new Environment(real.clock(), withoutLock(storage), real.workers(), real.limits());
     for (int round = 0; round < 6; round++) {
       atOnce(
           2,

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.management.ThreadMXBean;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Storage;
+import io.tailrace.engine.dispatch.Limits;
 import io.tailrace.pipeline.file.PipelineFile;
-import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
@@ -413,7 +413,7 @@ abstract class StoreTest {
             Duration.ZERO,
             Duration.ofMillis(5));
     return new UpdateRunner(
-            pipeline, new Environment(real.clock(), real.storage(), real.runner(), tasks -> small))
+            pipeline, new Environment(real.clock(), real.storage(), real.workers(), tasks -> small))
         .run(UpdateRequest.of(UpdateRequest.Cause.API_CALL), new UpdateListener() {}, cancellation);
   }
 }

@@ -1,12 +1,12 @@
 package io.tailrace.cli;
 
 import io.tailrace.cli.output.InitResults;
-import io.tailrace.core.connection.ConnectionString;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.pipeline.init.Draft;
 import io.tailrace.pipeline.init.Inventory;
+import io.tailrace.sqlserver.connection.ConnectionString;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -2,9 +2,9 @@ package io.tailrace.cli;
 
 import io.tailrace.cli.output.RunResults;
 import io.tailrace.cli.output.Terminal;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.time.Durations;
 import io.tailrace.core.time.ZoneNames;
 import java.io.PrintWriter;

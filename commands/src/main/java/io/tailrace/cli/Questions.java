@@ -1,7 +1,7 @@
 package io.tailrace.cli;
 
-import io.tailrace.core.spi.Cancellation;
-import io.tailrace.pipeline.task.Background;
+import io.tailrace.core.error.Cancellation;
+import io.tailrace.engine.dispatch.ThreadWorkers;
 import java.io.Console;
 import java.util.Optional;
 import java.util.function.Function;
@@ -38,7 +38,7 @@ interface Questions {
             .filter(Questions::isTerminal)
             .flatMap(
                 console ->
-                    Background.call(stop, () -> Optional.ofNullable(reading.apply(console))));
+                    ThreadWorkers.call(stop, () -> Optional.ofNullable(reading.apply(console))));
       }
     };
   }

@@ -72,9 +72,9 @@ final class ReportCommand implements Callable<Integer> {
               .formatted(out, Files.isDirectory(out) ? "a folder" : "the pipeline file"),
           "Name a file such as report.html.");
     }
-    Environment seams = Environment.of(pipeline);
-    PipelineStatus status = StatusCommand.read(main, pipeline, seams, offline);
-    Report report = Report.of(pipeline, seams, status, since.orElse(Report.USUAL_PERIOD));
+    Environment environment = Environment.of(pipeline);
+    PipelineStatus status = StatusCommand.read(main, pipeline, environment, offline);
+    Report report = Report.of(pipeline, environment, status, since.orElse(Report.USUAL_PERIOD));
     main.stop.check();
     try {
       report.write(out);

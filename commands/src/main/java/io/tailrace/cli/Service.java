@@ -3,15 +3,15 @@ package io.tailrace.cli;
 import io.tailrace.cli.monitor.ListenAddress;
 import io.tailrace.cli.monitor.Monitor;
 import io.tailrace.cli.output.UpdateDisplay;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.ScheduleSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.time.Durations;
+import io.tailrace.engine.dispatch.SystemClock;
 import io.tailrace.pipeline.schedule.Scheduler;
 import io.tailrace.pipeline.schedule.Scheduler.Outcome;
-import io.tailrace.pipeline.task.SystemClock;
 import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
@@ -48,11 +48,11 @@ final class Service implements Scheduler.Target {
   /** Returns once the program is told to stop. */
   static void run(Main main, PipelineSpec spec, Optional<String> listen)
       throws InterruptedException {
-    Environment seams = Environment.of(spec);
+    Environment environment = Environment.of(spec);
     Optional<Monitor> monitor =
-        listen.map(at -> Monitor.start(spec, seams, ListenAddress.parse(at), main.stop));
+        listen.map(at -> Monitor.start(spec, environment, ListenAddress.parse(at), main.stop));
     try {
-      new Service(main, new UpdateRunner(spec, seams), monitor).serve(spec);
+      new Service(main, new UpdateRunner(spec, environment), monitor).serve(spec);
     } finally {
       monitor.ifPresent(Monitor::close);
     }

@@ -1,7 +1,7 @@
 package io.tailrace.cli;
 
 import io.tailrace.cli.output.Terminal;
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.error.Cancellation;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;

@@ -41,11 +41,12 @@ final class StatusCommand implements Callable<Integer> {
     return ExitStatus.DONE;
   }
 
-  static PipelineStatus read(Main main, PipelineSpec pipeline, Environment seams, boolean offline) {
+  static PipelineStatus read(
+      Main main, PipelineSpec pipeline, Environment environment, boolean offline) {
     PipelineStatus status =
         offline
-            ? Statuses.ofLake(pipeline, seams.storage())
-            : Statuses.withSource(pipeline, seams, main.stop);
+            ? Statuses.ofLake(pipeline, environment.storage())
+            : Statuses.withSource(pipeline, environment, main.stop);
     status
         .sourceError()
         .ifPresent(error -> main.terminal.warning("Only the lake is shown. " + error.getMessage()));

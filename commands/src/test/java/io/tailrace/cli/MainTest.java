@@ -3,7 +3,7 @@ package io.tailrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.cli.output.Terminal;
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.error.Cancellation;
 import java.io.StringWriter;
 import org.junit.jupiter.api.Test;
 

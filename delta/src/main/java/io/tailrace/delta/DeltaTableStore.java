@@ -1,6 +1,6 @@
 package io.tailrace.delta;
 
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.spi.TableChange;

@@ -1,6 +1,6 @@
 package io.tailrace.api;
 
-import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.update.UpdateReport;
 import java.time.Instant;
 import java.util.List;

@@ -6,7 +6,7 @@ import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
-import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.proof.oracle.Oracle;
@@ -144,7 +144,7 @@ final class Auditor implements UpdateListener {
                       Hazard.DISK_ERROR, Hazard.DISK_FULL, Hazard.UNKNOWN_COMMIT);
           // Two updates that share one staging folder remove each other's files.
           case STATE_DAMAGED ->
-              dice.hasFired(Hazard.LOST_LOCK) && error.problem().startsWith("The staged file");
+              dice.hasFired(Hazard.LOST_LOCK) && error.problem().contains("The staged file");
           case SOURCE_FAILED -> dice.hasFired(Hazard.OUTAGE) && error.problem().contains("40613");
           case SERVER_UNREACHABLE ->
               dice.hasFired(Hazard.OUTAGE) && dice.hasFired(Hazard.CONNECTION_CUT);
@@ -156,6 +156,7 @@ final class Auditor implements UpdateListener {
           case TABLE_RECREATED -> dice.hasFired(Hazard.RECREATE_TABLE);
           case CAPTURE_INSTANCE_REPLACED ->
               dice.hasFired(Hazard.EARLY_INSTANCE_DROP)
+                  || (raced && dice.hasFired(Hazard.INSTANCE_SWITCH))
                   || dice.hasFired(Hazard.EARLY_CLEANUP)
                   || dice.hasFired(Hazard.RESTORE);
           // With no index and no isolation, a scan can meet a key before and after it moves.

@@ -3,6 +3,7 @@ package io.tailrace.proof;
 import io.tailrace.proof.oracle.Model;
 import io.tailrace.proof.oracle.Row;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
@@ -48,7 +49,7 @@ record Change(String sql, Model.Effect effect, boolean movesKeys) {
             .map(
                 row ->
                     columns.stream()
-                        .map(column -> literal(row.get(column)))
+                        .map(column -> literal(column, row.get(column)))
                         .collect(Collectors.joining(", ", "(", ")")))
             .collect(Collectors.joining(", "));
     return new Change(
@@ -57,9 +58,13 @@ record Change(String sql, Model.Effect effect, boolean movesKeys) {
         false);
   }
 
-  private static String literal(Object value) {
+  private static String literal(String column, Object value) {
     if (value == null) {
       return "NULL";
+    }
+    Optional<ColumnType> type = ColumnType.of(column);
+    if (type.isPresent()) {
+      return type.get().literal(value.toString());
     }
     return value.toString().matches("\\d+") ? value.toString() : "N'" + value + "'";
   }
@@ -86,7 +91,7 @@ record Change(String sql, Model.Effect effect, boolean movesKeys) {
     Change set(SplittableRandom random, String column) {
       Object value = SourceTable.newValue(random, column);
       return update(
-          ", " + column + " = " + literal(value),
+          ", " + column + " = " + literal(column, value),
           row -> row.with(column, value),
           column.equals("region"));
     }

@@ -104,15 +104,14 @@ final class Disk {
     return files.subMap(folder + "/", folder + "0");
   }
 
-  /** A vacuum compares times with the real clock, so a file shows its virtual age by that clock. */
   Optional<Storage.Entry> find(String path) {
     File file = files.get(path);
     if (file != null) {
-      Instant modified = Instant.now().minus(time.elapsed().minus(file.modified));
+      Instant modified = time.instant().minus(time.elapsed().minus(file.modified));
       return Optional.of(new Storage.Entry(path, file.content.length, modified, false));
     }
     return folders.contains(path)
-        ? Optional.of(new Storage.Entry(path, 0, Instant.now(), true))
+        ? Optional.of(new Storage.Entry(path, 0, time.instant(), true))
         : Optional.empty();
   }
 

@@ -2,8 +2,8 @@ package io.tailrace.proof;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.event.Event;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.file.PipelineFile;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateRequest;

@@ -29,8 +29,17 @@ enum Hazard {
   LONG_PAUSE,
   RUNTIME_CAP,
   CANCEL,
-  /** A snapshot's read stays under way while the update goes on with its other work. */
-  SLOW_SCAN,
+  /** An update goes on after it has caught up, until it is cancelled. */
+  CONTINUOUS,
+  /** A task stays under way while the update goes on with its other work. */
+  SLOW_TASK,
+  /** A task has taken effect, and the coordinator learns of it late. */
+  LATE_RESULT,
+  LOST_RESULT,
+  /** A task takes effect though it was cancelled, perhaps as the update ends. */
+  IGNORED_CANCEL,
+  /** A read waits for an open transaction, and holds its connection meanwhile. */
+  LOCK_WAIT,
   /** The pipeline's state, its staged work and its event log are deleted between two updates. */
   STATE_LOSS,
   /** The process dies. What it wrote stays. */
@@ -54,7 +63,7 @@ enum Hazard {
   double share() {
     return switch (this) {
       case LIVE_WRITER, INTERLEAVED_TRANSACTION, ROLLBACK, KEY_UPDATE, CAPTURE_LAG -> 0.85;
-      case RESTORE, RECREATE_TABLE, REPEATED_HOUR, STATE_LOSS -> 0.2;
+      case RESTORE, RECREATE_TABLE, REPEATED_HOUR, STATE_LOSS, LOST_RESULT, HUNG_QUERY -> 0.2;
       default -> 0.45;
     };
   }

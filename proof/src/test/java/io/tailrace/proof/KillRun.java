@@ -169,7 +169,7 @@ final class KillRun implements AutoCloseable {
     if (!request.program().equals("tailrace")) {
       return Fault.none();
     }
-    boolean slow = requests.incrementAndGet() % 3 == 0 && Network.readsRows(request.sql());
+    boolean slow = requests.incrementAndGet() % 5 == 0;
     return slow
         ? Fault.afterRows(1, () -> LockSupport.parkNanos(SLOW_READ.toNanos()))
         : Fault.none();

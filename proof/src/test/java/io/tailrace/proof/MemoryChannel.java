@@ -5,12 +5,12 @@ import java.nio.channels.NonWritableChannelException;
 import java.nio.channels.SeekableByteChannel;
 
 /** Reads bytes as a file. */
-final class MemoryChannel implements SeekableByteChannel {
+public final class MemoryChannel implements SeekableByteChannel {
   private final byte[] content;
   private long position;
   private boolean open = true;
 
-  MemoryChannel(byte[] content) {
+  public MemoryChannel(byte[] content) {
     this.content = content;
   }
 

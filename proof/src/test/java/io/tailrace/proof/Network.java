@@ -3,6 +3,7 @@ package io.tailrace.proof;
 import io.tailrace.simulator.Fault;
 import io.tailrace.simulator.Request;
 import io.tailrace.simulator.RequestHook;
+import java.util.Locale;
 import java.util.SplittableRandom;
 
 /** Stands between the product and the server: each request may fail, or let the source move on. */
@@ -46,7 +47,7 @@ final class Network implements RequestHook {
 
   private Fault decide(VirtualProcess process, Request request) {
     String sql = request.sql();
-    String what = describe(sql);
+    String what = process.kind().name().toLowerCase(Locale.ROOT);
     if (maybeCut != null
         && maybeCut.sql().equals(sql)
         && maybeCut.connection() != request.connection()) {
@@ -56,11 +57,8 @@ final class Network implements RequestHook {
     world.dice.note("  request: " + what);
     world.time.pass(random.nextInt(30));
     if (process.suffers(Hazard.HUNG_QUERY, 0.01, what)) {
-      process.waitForCap();
-    }
-    if (process.capIsDue()) {
       // The last thing done here, because the product's thread goes on at once.
-      process.ringAlarms();
+      process.hang();
       return Fault.hang();
     }
     outageLeft +=
@@ -72,12 +70,8 @@ final class Network implements RequestHook {
     if (process.suffers(Hazard.DEADLOCK_VICTIM, 0.03, what)) {
       return Fault.error(DEADLOCK, "The transaction was chosen as the deadlock victim.");
     }
-    // A reader that would wait for open transactions finds them ended, as if it had waited.
-    boolean waits =
-        sql.contains("sp_cdc_enable_table")
-            || sql.contains("sp_cdc_disable_table")
-            || sql.contains("TABLOCK")
-            || (sql.contains("FROM [dbo].") && !world.scenario.snapshotIsolation());
+    // By now a reader that meets locks has waited for them, so it finds the transactions ended.
+    boolean waits = process.meetsLocks();
     if (waits) {
       world.database.writers.endAll();
     }
@@ -107,9 +101,7 @@ final class Network implements RequestHook {
       write("during " + what, mayStayOpen);
     }
     // The moment at which cleanup is hardest to notice: after the poll, before the rows.
-    if (what.equals("changes")
-        && statement.contains("_CT")
-        && world.dice.rolls(Hazard.EARLY_CLEANUP, 0.03)) {
+    if (what.equals("changes") && world.dice.rolls(Hazard.EARLY_CLEANUP, 0.02)) {
       world.administrator.cleanUpEarly();
     }
   }
@@ -133,19 +125,5 @@ final class Network implements RequestHook {
     } catch (RuntimeException | AssertionError failure) {
       world.fail(failure);
     }
-  }
-
-  static boolean readsRows(String sql) {
-    return describe(sql).equals("changes") || describe(sql).equals("snapshot");
-  }
-
-  private static String describe(String sql) {
-    if (sql.contains("DECLARE @head")) {
-      return "poll";
-    }
-    if (sql.contains("_CT")) {
-      return sql.contains("NTILE") ? "tiles" : "changes";
-    }
-    return sql.contains("FROM [dbo].") ? "snapshot" : "catalog";
   }
 }

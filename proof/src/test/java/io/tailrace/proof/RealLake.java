@@ -1,14 +1,15 @@
 package io.tailrace.proof;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
-import io.tailrace.core.spi.Clock;
-import io.tailrace.pipeline.update.Environment;
+import io.tailrace.core.spi.Storage;
+import io.tailrace.engine.state.PipelineState;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.proof.oracle.Violation;
+import io.tailrace.storage.LocalStorage;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -45,12 +46,26 @@ record RealLake(Path root) {
       Files.setLastModifiedTime(
           root.resolve(path), java.nio.file.attribute.FileTime.from(Instant.now().minus(pause)));
     }
-    Environment real = Environment.of(pipeline);
+    Storage storage = new LocalStorage(root);
+    PipelineState state = PipelineState.read(pipeline, storage);
+    new PipelineState(
+            state.cut(),
+            state.tables().stream()
+                .map(
+                    e ->
+                        new PipelineState.Entry(
+                            e.destination(),
+                            e.source(),
+                            e.sourceObjectId(),
+                            e.loadId(),
+                            e.idle(),
+                            e.settling(),
+                            e.refreshRequested(),
+                            e.expiredAt().minus(pause)))
+                .toList())
+        .write(pipeline, storage);
     UpdateReport report =
-        new UpdateRunner(
-                pipeline,
-                new Environment(
-                    new Ahead(real.clock(), pause), real.storage(), real.runner(), real.tuning()))
+        new UpdateRunner(pipeline)
             .run(
                 UpdateRequest.of(UpdateRequest.Cause.API_CALL),
                 UpdateListener.NONE,
@@ -65,28 +80,6 @@ record RealLake(Path root) {
       } else {
         paths.add(prefix + child.getName());
       }
-    }
-  }
-
-  private record Ahead(Clock clock, Duration by) implements Clock {
-    @Override
-    public Instant now() {
-      return clock.now().plus(by);
-    }
-
-    @Override
-    public Duration ticks() {
-      return clock.ticks();
-    }
-
-    @Override
-    public void sleep(Duration duration, Cancellation cancellation) {
-      clock.sleep(duration, cancellation);
-    }
-
-    @Override
-    public Alarm after(Duration delay, Runnable action) {
-      return clock.after(delay, action);
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.tailrace.proof;
 
-import io.tailrace.pipeline.task.Limits;
+import io.tailrace.engine.dispatch.Limits;
 import io.tailrace.proof.oracle.Target;
 import io.tailrace.simulator.endpoint.Variation;
 import java.time.Duration;
@@ -30,7 +30,7 @@ record Scenario(
     List<Variation> variations,
     int parallelism,
     int batchRows,
-    Limits tuning) {
+    Limits limits) {
 
   /** Ways of logging a key update, any of which a real server may have. */
   private static final List<Variation> VARIATIONS =
@@ -49,7 +49,8 @@ record Scenario(
           new SourceTable(
               "t" + i,
               Dice.pick(random, List.of(SourceTable.KeyKind.values())),
-              random.nextBoolean());
+              random.nextBoolean(),
+              Dice.pick(random, List.of(ColumnType.values())));
       tables.add(table);
       List<Target.Mode> modes = new ArrayList<>(List.of(Target.Mode.values()));
       modes.removeIf(mode -> mode == Target.Mode.SCD_TYPE_2 && table.key().isEmpty());
@@ -112,7 +113,7 @@ record Scenario(
         variations,
         parallelism,
         batchRows,
-        tuning);
+        limits);
   }
 
   Set<Target> targets() {

@@ -1,11 +1,14 @@
 package io.tailrace.proof;
 
-import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.engine.dispatch.Limits;
+import io.tailrace.engine.state.PipelineState;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.proof.oracle.Oracle;
 import io.tailrace.proof.oracle.Violation;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashSet;
@@ -16,12 +19,12 @@ import java.util.SplittableRandom;
 import java.util.TreeSet;
 
 /** One seed: some rounds of work and updates under faults, then calm, then the last checks. */
-final class Simulation {
+public final class Simulation {
   /** Enough to fail, refresh, switch an instance, backfill and settle, one after another. */
   private static final int MOST_CALM_UPDATES = 6;
 
   /** Past the seven days for which Delta keeps files by default. */
-  static final Duration PAUSE = Duration.ofDays(8);
+  public static final Duration PAUSE = Duration.ofDays(8);
 
   record Result(
       long seed,
@@ -69,8 +72,11 @@ final class Simulation {
 
   private void run() {
     Optional<Runnable> restore = Optional.empty();
-    // A few lives are long enough for small files to be folded.
-    for (int round = random.nextInt(50) == 0 ? 24 : random.nextInt(3, 6); round > 0; round--) {
+    // Where the limits let files be small, some lives are long enough for compaction and vacuum.
+    Limits limits = world.scenario.limits();
+    boolean livesLong =
+        limits.floorRows() > 100 && limits.fileBytes() > 10_000 && random.nextInt(3) == 0;
+    for (int round = livesLong ? 24 : random.nextInt(3, 6); round > 0; round--) {
       if (restore.isEmpty()
           && dice.rolls(Hazard.RESTORE, 0.5)
           && !dice.hasFired(Hazard.REPEATED_HOUR)) {
@@ -92,10 +98,11 @@ final class Simulation {
       if (dice.strikes(Hazard.FULL_REFRESH, 0.25, "")) {
         refresh.add("dbo." + Dice.pick(random, world.scenario.tables()).name());
       }
-      Duration shortCap = Duration.ofMillis(random.nextInt(100, 1200));
+      Duration shortCap = Duration.ofMillis(random.nextInt(100, 1500));
       update(
           List.copyOf(refresh),
-          Optional.of(shortCap).filter(unused -> dice.rolls(Hazard.RUNTIME_CAP, 0.5)));
+          Optional.of(shortCap).filter(unused -> dice.rolls(Hazard.RUNTIME_CAP, 0.5)),
+          dice.strikes(Hazard.CONTINUOUS, 0.25, ""));
     }
     world.database.writers.endAll();
     dice.calm();
@@ -125,10 +132,12 @@ final class Simulation {
     world.database.commitElsewhere();
   }
 
-  private Optional<UpdateReport> update(List<String> refresh, Optional<Duration> cap) {
+  private Optional<UpdateReport> update(
+      List<String> refresh, Optional<Duration> cap, boolean continuous) {
     return world.update(
         new VirtualProcess(world, random.split(), false, false),
-        new UpdateRequest(UpdateRequest.Cause.API_CALL, List.of(), false, refresh, cap, false));
+        new UpdateRequest(
+            UpdateRequest.Cause.API_CALL, List.of(), false, refresh, cap, continuous));
   }
 
   /**
@@ -140,15 +149,29 @@ final class Simulation {
       world.database.commitElsewhere();
       world.database.captureAll();
       UpdateReport report =
-          update(world.auditor.refreshesAskedFor(), Optional.empty()).orElseThrow();
+          update(world.auditor.refreshesAskedFor(), Optional.empty(), false).orElseThrow();
       if (report.caughtUp()
           && report.tables().stream().allMatch(table -> table.state() == TableReport.State.CURRENT)
           && world.oracles.stream().allMatch(this::readsNewestInstance)) {
+        requireWholeCut(report);
         return;
       }
     }
     throw new Violation(
         "The tables are not current after " + MOST_CALM_UPDATES + " calm updates", null);
+  }
+
+  private void requireWholeCut(UpdateReport report) {
+    byte[] state = world.disk.read(world.pipeline.stateFolder() + "/state.json").orElseThrow();
+    PipelineState.Cut cut =
+        PipelineState.parse(new String(state, StandardCharsets.UTF_8), "state.json").cut();
+    for (TableReport table : report.tables()) {
+      Violation.require(
+          cut != null
+              && Long.valueOf(table.version().orElseThrow())
+                  .equals(cut.versions().get(table.destination().folder())),
+          "All tables are current, but the cut %s lacks %s".formatted(cut, table));
+    }
   }
 
   private boolean readsNewestInstance(Oracle oracle) {

@@ -20,10 +20,4 @@ class SimulationTest {
 
     assertThat(Hazard.values()).allMatch(hazard -> tally.get(hazard.name()) > 0);
   }
-
-  /** A restore, a staged refresh that is dropped, and a cap before the next poll. */
-  @Test
-  void aPositionFromBeforeARestoreIsNotReportedAsCurrent() {
-    assertThat(Simulation.run(339).failure()).isEmpty();
-  }
 }

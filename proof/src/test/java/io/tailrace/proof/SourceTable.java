@@ -7,12 +7,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 
 /** The definition of a table in the source's schema dbo. */
-record SourceTable(String name, KeyKind kind, boolean largeNote) {
-  static final List<String> FIRST_COLUMNS = List.of("id", "region", "v", "note", "spare");
+record SourceTable(String name, KeyKind kind, boolean largeNote, ColumnType further) {
   static final int FIXED_COLUMNS = 4;
   static final int IDS = 40;
   static final List<String> REGIONS = List.of("a", "A", "b", "C", "d");
@@ -34,6 +34,10 @@ record SourceTable(String name, KeyKind kind, boolean largeNote) {
     };
   }
 
+  List<String> firstColumns() {
+    return List.of("id", "region", "v", "note", "spare", further.column());
+  }
+
   boolean isIndexed() {
     return kind == KeyKind.PRIMARY || kind == KeyKind.COMPOSITE;
   }
@@ -43,7 +47,9 @@ record SourceTable(String name, KeyKind kind, boolean largeNote) {
     String others =
         columns.stream()
             .skip(FIXED_COLUMNS)
-            .map(column -> ", " + column + " int")
+            .map(
+                column ->
+                    ", " + column + " " + ColumnType.of(column).map(type -> type.sql).orElse("int"))
             .collect(Collectors.joining());
     return "CREATE TABLE dbo.%s (id int NOT NULL, region varchar(4) NOT NULL, v int NOT NULL, note nvarchar(%s)%s%s)"
         .formatted(
@@ -85,6 +91,10 @@ record SourceTable(String name, KeyKind kind, boolean largeNote) {
   }
 
   static Object newValue(SplittableRandom random, String column) {
+    Optional<ColumnType> type = ColumnType.of(column);
+    if (type.isPresent()) {
+      return random.nextInt(4) == 0 ? null : type.get().draw(random);
+    }
     return switch (column) {
       case "id" -> random.nextInt(IDS);
       case "region" -> Dice.pick(random, REGIONS);

@@ -5,18 +5,18 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** How often each thing happened. */
-final class Tally {
+public final class Tally {
   private final Map<String, Long> counts = new TreeMap<>();
 
-  synchronized void add(String what, long times) {
+  public synchronized void add(String what, long times) {
     counts.merge(what, times, Long::sum);
   }
 
-  void addAll(Tally other) {
+  public void addAll(Tally other) {
     other.counts.forEach(this::add);
   }
 
-  synchronized long get(String what) {
+  public synchronized long get(String what) {
     return counts.getOrDefault(what, 0L);
   }
 

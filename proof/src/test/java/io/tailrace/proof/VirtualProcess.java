@@ -1,13 +1,12 @@
 package io.tailrace.proof;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.spi.Cancellation;
-import io.tailrace.core.spi.Clock;
-import io.tailrace.pipeline.task.Outcome;
-import io.tailrace.pipeline.task.Task;
-import io.tailrace.pipeline.task.TaskContext;
-import io.tailrace.pipeline.task.TaskRunner;
+import io.tailrace.engine.dispatch.Outcome;
+import io.tailrace.engine.dispatch.Task;
+import io.tailrace.engine.dispatch.TaskContext;
+import io.tailrace.engine.task.SnapshotTasks;
 import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
@@ -16,32 +15,21 @@ import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.proof.oracle.Violation;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.Random;
 import java.util.Set;
 import java.util.SplittableRandom;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * One run of the production {@link UpdateRunner}, with its own clock, storage and runner of tasks.
+ * One run of the production {@link UpdateRunner}, with its own storage and its own tasks' fates.
  */
-final class VirtualProcess implements Clock, TaskRunner {
+final class VirtualProcess implements SeededWorkers.Fates {
   /** Unwinds a process that has died. Whatever it tries on the way throws this again. */
   private static final class Death extends Error {
     private static final long serialVersionUID = 1L;
   }
-
-  private record Timer(Duration at, Runnable action) {}
 
   final SplittableRandom random;
   final boolean ignoresLock;
@@ -49,15 +37,15 @@ final class VirtualProcess implements Clock, TaskRunner {
   private final World world;
   private final boolean isRival;
   private final FaultyStorage storage;
-  private final List<Timer> timers = new CopyOnWriteArrayList<>();
-  private final Queue<Runnable> slowTasks = new ArrayDeque<>();
+  private final SeededWorkers workers;
   private final Set<Hazard> suffered = Collections.synchronizedSet(EnumSet.noneOf(Hazard.class));
 
-  /** When the first alarm rings, which an update sets for its cap. */
-  private Duration cap;
-
   private boolean dead;
-  private boolean inTask;
+
+  /** The task that is taking effect, if any, and what ends it. */
+  private volatile Task<?> task;
+
+  private volatile Cancellation ofTask;
 
   VirtualProcess(World world, SplittableRandom random, boolean isRival, boolean ignoresLock) {
     this.world = world;
@@ -65,6 +53,7 @@ final class VirtualProcess implements Clock, TaskRunner {
     this.isRival = isRival;
     this.ignoresLock = ignoresLock;
     this.storage = new FaultyStorage(world, this);
+    this.workers = new SeededWorkers(world.time, world.scenario.parallelism(), this);
   }
 
   /** Empty if the process died. */
@@ -72,10 +61,13 @@ final class VirtualProcess implements Clock, TaskRunner {
     VirtualProcess outer = world.running;
     world.running = this;
     try {
-      Environment seams =
-          new Environment(this, storage, () -> this, parallelism -> world.scenario.tuning());
+      if (request.continuous()) {
+        workers.after(Duration.ofMillis(random.nextInt(500, 5000)), cancellation::cancel);
+      }
+      Environment environment =
+          new Environment(workers, storage, () -> workers, parallelism -> world.scenario.limits());
       UpdateReport report =
-          new UpdateRunner(world.pipeline, seams).run(request, listener, cancellation);
+          new UpdateRunner(world.pipeline, environment).run(request, listener, cancellation);
       return dead ? Optional.empty() : Optional.of(report);
     } catch (Death death) {
       return Optional.empty();
@@ -117,9 +109,9 @@ final class VirtualProcess implements Clock, TaskRunner {
     }
   }
 
-  /** Between tasks the user may cancel, or start a second update. */
+  /** While no rows are on their way, the user may cancel, or start a second update. */
   void mayBeDisturbed(String step, double weight) {
-    if (inTask) {
+    if (EnumSet.of(TaskKind.CHANGES, TaskKind.SNAPSHOT, TaskKind.MERGE).contains(kind())) {
       return;
     }
     if (suffers(Hazard.CANCEL, 0.008 * weight, step)) {
@@ -138,101 +130,82 @@ final class VirtualProcess implements Clock, TaskRunner {
     }
   }
 
-  /** Whether the cap has passed, though its alarm may not have rung yet. */
-  boolean capIsDue() {
-    return cap.compareTo(ticks()) <= 0;
+  TaskKind kind() {
+    Task<?> running = task;
+    return running == null ? TaskKind.OTHER : TaskKind.of(running);
   }
 
-  void waitForCap() {
-    world.time.pass(Math.max(0, cap.minus(ticks()).toMillis()));
+  /** Whether the running task's requests wait for open transactions. */
+  boolean meetsLocks() {
+    return meetsLocks(task);
   }
 
-  /** Alarms ring only where the caller says, so that a seed replays. */
-  void ringAlarms() {
-    for (Timer timer : List.copyOf(timers)) {
-      if (timer.at().compareTo(ticks()) <= 0 && timers.remove(timer)) {
-        timer.action().run();
-      }
+  /** Ends the running task's request. To the coordinator, the task hangs until it is cancelled. */
+  void hang() {
+    ofTask.cancel();
+  }
+
+  @Override
+  public long millisToEffect(Task<?> started) {
+    return suffers(
+            Hazard.SLOW_TASK,
+            TaskKind.of(started) == TaskKind.SNAPSHOT ? 0.2 : 0.02,
+            TaskKind.of(started).name())
+        ? random.nextInt(200, 1500)
+        : random.nextInt(30);
+  }
+
+  @Override
+  public long millisToResult(Task<?> ended) {
+    String kind = TaskKind.of(ended).name();
+    if (!isRival && suffers(Hazard.LOST_RESULT, 0.003, kind)) {
+      return SeededWorkers.NEVER;
+    }
+    return suffers(Hazard.LATE_RESULT, 0.02, kind) ? random.nextInt(200, 1500) : random.nextInt(10);
+  }
+
+  @Override
+  public boolean ignoresCancel(Task<?> cancelled) {
+    return !dead && suffers(Hazard.IGNORED_CANCEL, 0.4, TaskKind.of(cancelled).name());
+  }
+
+  @Override
+  public long millisBlocked(Task<?> due) {
+    return meetsLocks(due) && world.database.writers.areOpen() && suffers(Hazard.LOCK_WAIT, 0.8, "")
+        ? random.nextInt(100, 600)
+        : 0;
+  }
+
+  @Override
+  public Optional<Outcome> run(Task<?> due, TaskContext context) {
+    requireAlive();
+    mayBeDisturbed("between tasks", 0.1);
+    task = due;
+    ofTask = context.cancellation();
+    Outcome outcome = Outcome.of(due, context);
+    synchronized (world) {
+      task = null;
+      world.dice.count("tasks", 1);
+      return Optional.of(outcome).filter(unused -> !context.cancellation().isCancelled());
     }
   }
 
   @Override
-  public Instant now() {
-    return world.time.instant();
-  }
-
-  @Override
-  public Duration ticks() {
-    return world.time.elapsed();
-  }
-
-  @Override
-  public void sleep(Duration duration, Cancellation wake) {
-    world.time.pass(duration.toMillis());
-    world.capture();
-    ringAlarms();
-  }
-
-  @Override
-  public Alarm after(Duration delay, Runnable action) {
-    while (!slowTasks.isEmpty()) {
-      slowTasks.remove().run();
+  public void meanwhile(long millis) {
+    if (millis >= 100) {
+      world.work(world.dice.rolls(Hazard.LIVE_WRITER, 0.2) ? 1 : 0);
     }
-    Timer timer = new Timer(ticks().plus(delay), action);
-    cap = cap == null ? timer.at() : cap;
-    timers.add(timer);
-    return () -> timers.remove(timer);
   }
 
-  @Override
-  public int parallelism() {
-    return world.scenario.parallelism();
-  }
-
-  /** Runs the tasks one at a time, in an order that the seed chooses. */
-  @Override
-  public List<Outcome> runAll(List<? extends Task<?>> tasks, TaskContext driver) {
-    List<Integer> order = new ArrayList<>(IntStream.range(0, tasks.size()).boxed().toList());
-    Collections.shuffle(order, new Random(random.nextLong()));
-    Outcome[] outcomes = new Outcome[tasks.size()];
-    for (int index : order) {
-      mayBeDisturbed("between tasks", 0.2);
-      inTask = true;
-      outcomes[index] = Outcome.of(tasks.get(index), driver, this);
-      inTask = false;
-      world.time.pass(random.nextInt(60));
-      ringAlarms();
+  private boolean meetsLocks(Task<?> reader) {
+    if (reader instanceof SnapshotTasks.Read read && !read.layout().hasKey()) {
+      return true;
     }
-    return List.of(outcomes);
+    TaskKind kind = reader == null ? TaskKind.OTHER : TaskKind.of(reader);
+    return kind == TaskKind.POLL
+        ? world.scenario.managesInstances()
+        : kind == TaskKind.SNAPSHOT && !world.scenario.snapshotIsolation();
   }
-
-  /** Slow tasks use up the update's patience, and end when it next sets an alarm to wait by. */
-  @Override
-  public CompletableFuture<List<Outcome>> start(List<? extends Task<?>> tasks, TaskContext driver) {
-    Optional<Duration> patience =
-        timers.stream().map(Timer::at).filter(at -> at.compareTo(cap) < 0).findFirst();
-    if (patience.isEmpty() || !suffers(Hazard.SLOW_SCAN, 0.2, "")) {
-      return CompletableFuture.completedFuture(runAll(tasks, driver));
-    }
-    List<Outcome> early = random.nextBoolean() ? runAll(tasks, driver) : null;
-    CompletableFuture<List<Outcome>> outcomes = new CompletableFuture<>();
-    driver
-        .cancellation()
-        .onCancel(
-            () ->
-                outcomes.complete(
-                    early != null
-                        ? early
-                        : Collections.nCopies(tasks.size(), new Outcome.Unfinished())));
-    slowTasks.add(() -> outcomes.complete(early != null ? early : runAll(tasks, driver)));
-    world.time.pass(Math.max(0, patience.get().minus(ticks()).toMillis()));
-    world.work(random.nextInt(3));
-    ringAlarms();
-    return outcomes;
-  }
-
-  @Override
-  public void close() {}
 
   private void requireRefused(VirtualProcess second, UpdateRequest request) {
     try {

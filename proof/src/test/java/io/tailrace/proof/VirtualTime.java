@@ -7,20 +7,20 @@ import java.time.ZoneOffset;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The time of a simulation. It moves only when told to, in steps that a datetime holds exactly. */
-final class VirtualTime extends java.time.Clock {
+public final class VirtualTime extends java.time.Clock {
   private final Instant start;
 
   private final AtomicLong elapsedMillis = new AtomicLong();
 
-  VirtualTime(Instant start) {
+  public VirtualTime(Instant start) {
     this.start = start;
   }
 
-  void pass(long millis) {
+  public void pass(long millis) {
     elapsedMillis.addAndGet((millis + 9) / 10 * 10);
   }
 
-  Duration elapsed() {
+  public Duration elapsed() {
     return Duration.ofMillis(elapsedMillis.get());
   }
 

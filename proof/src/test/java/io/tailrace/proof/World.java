@@ -118,7 +118,7 @@ final class World implements AutoCloseable {
           oracle.checkNewVersions(disk::read);
           String commit = new String(disk.read(path).orElseThrow(), StandardCharsets.UTF_8);
           dice.count("commits with a deletion vector", commit.contains("pathOrInlineDv") ? 1 : 0);
-          dice.count("commits that folded small files", commit.contains("OPTIMIZE") ? 1 : 0);
+          dice.count("compactions", commit.contains("OPTIMIZE") ? 1 : 0);
           dice.note("    at " + oracle.position().orElseThrow());
         } catch (RuntimeException unreadable) {
           fail(unreadable);

@@ -44,6 +44,10 @@ final class Writers implements AutoCloseable {
     }
   }
 
+  boolean areOpen() {
+    return writers.stream().anyMatch(writer -> !writer.pending().isEmpty());
+  }
+
   void endAll() {
     writers.stream().filter(writer -> !writer.pending().isEmpty()).forEach(this::end);
   }

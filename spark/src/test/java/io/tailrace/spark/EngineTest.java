@@ -3,13 +3,15 @@ package io.tailrace.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
-import io.tailrace.pipeline.task.Outcome;
-import io.tailrace.pipeline.task.Task;
-import io.tailrace.pipeline.task.TaskContext;
-import io.tailrace.pipeline.task.TaskRunner;
+import io.tailrace.engine.dispatch.Completion;
+import io.tailrace.engine.dispatch.Lane;
+import io.tailrace.engine.dispatch.Outcome;
+import io.tailrace.engine.dispatch.Task;
+import io.tailrace.engine.dispatch.TaskContext;
+import io.tailrace.engine.dispatch.Workers;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
@@ -17,11 +19,14 @@ import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.simulator.Fault;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobStart;
@@ -58,33 +63,18 @@ class EngineTest extends SparkFixture {
         .as("Kernel works on Spark's Parquet")
         .isDirectoryContaining("glob:**.checkpoint.parquet");
     assertThat(jobs)
-        .contains("test: Read", "test: ExtractTask", "test: LiftTask", "test: WriteTask");
+        .contains(
+            "test: Read", "test: ReadChangesTask", "test: ReadAffectedRowsTask", "test: MergeTask");
   }
 
   @Test
   void aTaskThatRunsTwiceAtOnceWritesNoRowTwice() {
     EveryKind tables = new EveryKind(rig);
     PipelineSpec pipeline = rig.set("engine", ON_SPARK).pipeline();
-    Environment seams = Environment.of(pipeline);
-    TaskRunner engine = seams.runner().get();
-    TaskRunner speculating =
-        new TaskRunner() {
-          @Override
-          public int parallelism() {
-            return engine.parallelism();
-          }
-
-          @Override
-          public List<Outcome> runAll(List<? extends Task<?>> tasks, TaskContext driver) {
-            CompletableFuture<List<Outcome>> spare = engine.start(tasks, driver);
-            List<Outcome> outcomes = engine.runAll(tasks, driver);
-            assertThat(spare.join()).allMatch(Outcome.Done.class::isInstance);
-            return outcomes;
-          }
-
-          @Override
-          public void close() {}
-        };
+    Environment environment = Environment.of(pipeline);
+    List<Outcome> spares = new CopyOnWriteArrayList<>();
+    Supplier<Workers> speculating =
+        () -> new Speculating(environment.workers().get(), environment.workers().get(), spares);
     Runnable update =
         () -> {
           source.capture();
@@ -92,7 +82,10 @@ class EngineTest extends SparkFixture {
               new UpdateRunner(
                       pipeline,
                       new Environment(
-                          seams.clock(), seams.storage(), () -> speculating, seams.tuning()))
+                          environment.clock(),
+                          environment.storage(),
+                          speculating,
+                          environment.limits()))
                   .run(
                       UpdateRequest.of(UpdateRequest.Cause.API_CALL),
                       new UpdateListener() {},
@@ -104,6 +97,40 @@ class EngineTest extends SparkFixture {
     update.run();
 
     tables.assertCurrent(rig.lake::rows);
+    assertThat(spares).isNotEmpty().allMatch(Outcome.Done.class::isInstance);
+  }
+
+  /** Runs each heavy task a second time beside the first, and keeps that outcome apart. */
+  private record Speculating(Workers engine, Workers spare, List<Outcome> spares)
+      implements Workers {
+    @Override
+    public int parallelism() {
+      return engine.parallelism();
+    }
+
+    @Override
+    public void start(long id, Task<?> task, Lane lane, TaskContext context) {
+      engine.start(id, task, lane, context);
+      if (lane.isHeavy()) {
+        spare.start(id, task, lane, context);
+        Optional<Completion> ended = Optional.empty();
+        while (ended.isEmpty()) {
+          ended = spare.next(Duration.ofMinutes(1), new Cancellation());
+        }
+        spares.add(ended.get().outcome());
+      }
+    }
+
+    @Override
+    public Optional<Completion> next(Duration atMost, Cancellation cancellation) {
+      return engine.next(atMost, cancellation);
+    }
+
+    @Override
+    public void close() {
+      engine.close();
+      spare.close();
+    }
   }
 
   @Test

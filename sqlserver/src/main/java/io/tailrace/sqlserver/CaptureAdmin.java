@@ -1,9 +1,9 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.model.TableName;
-import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.SourceColumn;
-import io.tailrace.core.schema.TableDescription;
+import io.tailrace.sqlserver.schema.CaptureInstance;
+import io.tailrace.sqlserver.schema.TableDescription;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,12 +1,12 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.ChangeCursor;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Tile;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.PerKey;
 import io.tailrace.core.spi.RowSink;

@@ -1,6 +1,7 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.apply.Changes;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.ChangeCursor;
@@ -11,7 +12,6 @@ import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.StoredColumn;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.RowSink;
 import java.sql.ResultSet;

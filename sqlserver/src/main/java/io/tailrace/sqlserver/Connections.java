@@ -1,8 +1,8 @@
 package io.tailrace.sqlserver;
 
 import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.ConnectionSpec;
-import io.tailrace.core.spi.Cancellation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Deque;

@@ -1,12 +1,12 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.error.SchemaDrift;
-import io.tailrace.core.schema.CaptureInstance;
-import io.tailrace.core.schema.CapturedColumn;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.SourceType;
-import io.tailrace.core.schema.TableDescription;
-import io.tailrace.core.schema.UniqueIndex;
+import io.tailrace.sqlserver.schema.CaptureInstance;
+import io.tailrace.sqlserver.schema.CapturedColumn;
+import io.tailrace.sqlserver.schema.TableDescription;
+import io.tailrace.sqlserver.schema.UniqueIndex;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.model.TableName;
-import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.ConnectionSpec;
-import io.tailrace.core.spi.Cancellation;
 import java.time.Duration;
 import java.time.ZoneId;
 

@@ -7,19 +7,20 @@ import io.tailrace.cli.report.Report;
 import io.tailrace.cli.sql.LakeQuery;
 import io.tailrace.cli.sql.ResultFormat;
 import io.tailrace.cli.sql.ResultPrinter;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Clock;
+import io.tailrace.engine.dispatch.SystemClock;
 import io.tailrace.pipeline.file.PipelineFile;
 import io.tailrace.pipeline.status.Statuses;
-import io.tailrace.pipeline.task.SystemClock;
 import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.simulator.ScriptException;
+import io.tailrace.simulator.storage.Column;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -79,8 +80,9 @@ public final class Demo {
       lake.run(STOPS, ResultFormat.TABLE.printer(terminal, false));
 
       heading("6. The report draws the updates, the lag and each table's health.");
-      Environment seams = Environment.of(spec);
-      Report.of(spec, seams, Statuses.withSource(spec, seams, stop), Report.USUAL_PERIOD)
+      Environment environment = Environment.of(spec);
+      Report.of(
+              spec, environment, Statuses.withSource(spec, environment, stop), Report.USUAL_PERIOD)
           .write(claimed.report());
       terminal.println("   Open " + claimed.report() + " in a browser.");
 

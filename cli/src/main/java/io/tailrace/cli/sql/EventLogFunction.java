@@ -1,8 +1,8 @@
 package io.tailrace.cli.sql;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.rows.Values;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.delta.EventTable;
 import java.sql.SQLException;
 import org.duckdb.DuckDBAppender;

@@ -1,10 +1,10 @@
 package io.tailrace.cli.sql;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.delta.EventTable;

@@ -1,11 +1,11 @@
 package io.tailrace.cli.sql;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileReader;

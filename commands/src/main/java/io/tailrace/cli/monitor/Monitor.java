@@ -2,14 +2,14 @@ package io.tailrace.cli.monitor;
 
 import io.tailrace.cli.report.Report;
 import io.tailrace.core.closure.Lag;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.status.PipelineStatus;
 import io.tailrace.pipeline.status.Statuses;
 import io.tailrace.pipeline.update.Environment;
-import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import java.time.Duration;
@@ -27,7 +27,7 @@ public final class Monitor implements UpdateListener, AutoCloseable {
   private static final Duration PAGE_KEPT = Duration.ofSeconds(10);
 
   private final PipelineSpec pipeline;
-  private final Environment seams;
+  private final Environment environment;
   private final Cancellation stop;
   private final AtomicReference<Condition> condition = new AtomicReference<>(Condition.UNKNOWN);
   private final Metrics metrics;
@@ -36,9 +36,9 @@ public final class Monitor implements UpdateListener, AutoCloseable {
   private Duration pageExpires = Duration.ZERO;
 
   private Monitor(
-      PipelineSpec pipeline, Environment seams, ListenAddress address, Cancellation stop) {
+      PipelineSpec pipeline, Environment environment, ListenAddress address, Cancellation stop) {
     this.pipeline = pipeline;
-    this.seams = seams;
+    this.environment = environment;
     this.stop = stop;
     this.metrics = new Metrics(pipeline.name(), condition::get);
     this.endpoints =
@@ -50,8 +50,8 @@ public final class Monitor implements UpdateListener, AutoCloseable {
    * Starts to answer. The first update may be hours away, so the lake tells how the last one went.
    */
   public static Monitor start(
-      PipelineSpec pipeline, Environment seams, ListenAddress address, Cancellation stop) {
-    Monitor monitor = new Monitor(pipeline, seams, address, stop);
+      PipelineSpec pipeline, Environment environment, ListenAddress address, Cancellation stop) {
+    Monitor monitor = new Monitor(pipeline, environment, address, stop);
     monitor.endpoints.start();
     // A long event log must hold up neither the updates nor the probes.
     Thread reader = new Thread(monitor::readLake, "tailrace-monitor");
@@ -62,7 +62,7 @@ public final class Monitor implements UpdateListener, AutoCloseable {
 
   private void readLake() {
     try {
-      Condition stored = Condition.of(Statuses.ofLake(pipeline, seams.storage()));
+      Condition stored = Condition.of(Statuses.ofLake(pipeline, environment.storage()));
       condition.updateAndGet(now -> now.filledFrom(stored));
     } catch (RuntimeException unreadable) {
       Condition failed = Condition.UNKNOWN.ended(Optional.of(TailraceException.of(unreadable)));
@@ -107,15 +107,15 @@ public final class Monitor implements UpdateListener, AutoCloseable {
   }
 
   private synchronized Endpoints.Answer page() {
-    if (page.isEmpty() || seams.clock().ticks().compareTo(pageExpires) >= 0) {
-      PipelineStatus status = Statuses.withSource(pipeline, seams, stop);
+    if (page.isEmpty() || environment.clock().ticks().compareTo(pageExpires) >= 0) {
+      PipelineStatus status = Statuses.withSource(pipeline, environment, stop);
       page =
           Optional.of(
               new Endpoints.Answer(
                   200,
                   "text/html",
-                  Report.of(pipeline, seams, status, Report.USUAL_PERIOD).html()));
-      pageExpires = seams.clock().ticks().plus(PAGE_KEPT);
+                  Report.of(pipeline, environment, status, Report.USUAL_PERIOD).html()));
+      pageExpires = environment.clock().ticks().plus(PAGE_KEPT);
     }
     return page.get();
   }

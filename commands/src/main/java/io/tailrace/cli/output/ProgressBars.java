@@ -1,6 +1,6 @@
 package io.tailrace.cli.output;
 
-import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.engine.table.TableReport;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

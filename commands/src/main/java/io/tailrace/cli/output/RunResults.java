@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.update.UpdateReport;
 import java.time.Instant;
 import java.util.List;

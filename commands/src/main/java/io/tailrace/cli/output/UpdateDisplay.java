@@ -1,10 +1,10 @@
 package io.tailrace.cli.output;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.state.Events;
-import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;

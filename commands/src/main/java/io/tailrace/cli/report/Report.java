@@ -4,13 +4,13 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.cli.output.StatusResults;
-import io.tailrace.core.log.Retention;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.pipeline.status.Activity;
 import io.tailrace.pipeline.status.PipelineStatus;
 import io.tailrace.pipeline.status.Series;
 import io.tailrace.pipeline.status.UpdateSummary;
 import io.tailrace.pipeline.update.Environment;
+import io.tailrace.sqlserver.Retention;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -26,10 +26,13 @@ public record Report(PipelineStatus status, Activity activity, Instant made, Dur
   public static final Duration USUAL_PERIOD = Duration.ofDays(7);
 
   public static Report of(
-      PipelineSpec pipeline, Environment seams, PipelineStatus status, Duration period) {
-    Instant now = seams.clock().now();
+      PipelineSpec pipeline, Environment environment, PipelineStatus status, Duration period) {
+    Instant now = environment.clock().now();
     return new Report(
-        status, Activity.read(pipeline, seams.storage(), now.minus(period), now), now, period);
+        status,
+        Activity.read(pipeline, environment.storage(), now.minus(period), now),
+        now,
+        period);
   }
 
   public String html() {

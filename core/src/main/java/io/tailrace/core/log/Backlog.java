@@ -13,6 +13,11 @@ import java.util.Optional;
 public record Backlog(
     Position position, long rowCount, Optional<Position> oldest, Optional<Position> limit) {
 
+  /** Whatever lies between two positions, which may be of any size. */
+  public static Backlog uncounted(Position position, Position through) {
+    return new Backlog(position, Long.MAX_VALUE, Optional.of(through), Optional.of(through));
+  }
+
   /** The same backlog for a batch that must also stop at a commit, such as that of a DDL. */
   public Backlog endingAt(Position boundary) {
     return new Backlog(

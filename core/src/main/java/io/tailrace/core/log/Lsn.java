@@ -29,8 +29,10 @@ public record Lsn(long high, short low) implements Comparable<Lsn>, Serializable
 
   /** Reads up to 20 hex digits, with or without {@code 0x}. */
   public static Lsn parse(String text) {
-    String digits = text.strip().replaceFirst("^0[xX]", "");
-    if (!digits.matches("[0-9a-fA-F]{1,20}")) {
+    String digits = text.strip().substring(text.strip().regionMatches(true, 0, "0x", 0, 2) ? 2 : 0);
+    if (digits.isEmpty()
+        || digits.length() > 2 * BYTES
+        || !digits.chars().allMatch(HexFormat::isHexDigit)) {
       throw new IllegalArgumentException("'" + text + "' is not an LSN of up to 20 hex digits");
     }
     return of(HEX.parseHex("0".repeat(2 * BYTES - digits.length()) + digits));

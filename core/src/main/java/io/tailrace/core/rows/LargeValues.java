@@ -1,6 +1,6 @@
 package io.tailrace.core.rows;
 
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.error.Cancellation;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 

@@ -29,7 +29,7 @@ public record StoredColumn(
   }
 
   /** The source id of a column whose source table is gone. */
-  static final int NO_SOURCE = 0;
+  public static final int NO_SOURCE = 0;
 
   public boolean isLive() {
     return status == Status.LIVE;
@@ -39,12 +39,12 @@ public record StoredColumn(
     return sourceId == other.sourceId && seventhDigit == other.seventhDigit;
   }
 
-  StoredColumn with(String newName, DataType newType) {
+  public StoredColumn with(String newName, DataType newType) {
     return new StoredColumn(
         newName, newType, sourceId, sourceName, sourceType, ordinal, seventhDigit, status);
   }
 
-  StoredColumn with(int newSourceId, Status newStatus) {
+  public StoredColumn with(int newSourceId, Status newStatus) {
     return new StoredColumn(
         name, type, newSourceId, sourceName, sourceType, ordinal, seventhDigit, newStatus);
   }

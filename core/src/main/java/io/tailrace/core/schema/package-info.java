@@ -1,2 +1,2 @@
-/** Source tables as the catalog shows them, and the layout of the Delta tables made from them. */
+/** The columns of source tables, and the layout of the tables that are made from them. */
 package io.tailrace.core.schema;

@@ -1,5 +1,6 @@
 package io.tailrace.core.spi;
 
+import io.tailrace.core.error.Cancellation;
 import java.time.Duration;
 import java.time.Instant;
 

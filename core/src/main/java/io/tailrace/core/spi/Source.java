@@ -1,5 +1,6 @@
 package io.tailrace.core.spi;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.event.Notice;
 import java.util.List;
 

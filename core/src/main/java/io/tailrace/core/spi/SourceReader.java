@@ -1,5 +1,7 @@
 package io.tailrace.core.spi;
 
+import io.tailrace.core.error.Cancellation;
+import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Tile;
 import java.time.ZoneId;

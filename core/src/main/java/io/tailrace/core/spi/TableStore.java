@@ -1,5 +1,6 @@
 package io.tailrace.core.spi;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Vector;
 import java.io.Serializable;

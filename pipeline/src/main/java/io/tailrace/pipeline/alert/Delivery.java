@@ -1,7 +1,7 @@
 package io.tailrace.pipeline.alert;
 
 import io.tailrace.core.model.WebhookSpec;
-import io.tailrace.pipeline.state.Json;
+import io.tailrace.engine.state.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;

@@ -4,7 +4,6 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.model.WebhookSpec;
 import io.tailrace.core.spi.Clock;
-import io.tailrace.pipeline.update.UpdateListener;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,7 +49,7 @@ public final class Webhook {
   }
 
   /** Posts from a thread of its own, so that a slow webhook does not slow the update. */
-  public final class Watch implements UpdateListener, AutoCloseable {
+  public final class Watch implements AutoCloseable {
     private final Consumer<String> warn;
     private final Map<String, Alert> seen = new HashMap<>();
     private final List<Alert> pending = new ArrayList<>();
@@ -62,7 +61,6 @@ public final class Webhook {
       this.warn = warn;
     }
 
-    @Override
     public void onEvent(Event event) {
       Alert.of(event).ifPresent(this::add);
     }

@@ -1,9 +1,8 @@
 package io.tailrace.pipeline.check;
 
 import io.tailrace.core.closure.CaptureWatch;
-import io.tailrace.core.log.Retention;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.core.time.Durations;
 import io.tailrace.pipeline.check.Finding.Topic;
@@ -11,6 +10,7 @@ import io.tailrace.pipeline.schedule.Timetable;
 import io.tailrace.sqlserver.CaptureAdmin;
 import io.tailrace.sqlserver.Diagnostics;
 import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.Retention;
 import io.tailrace.sqlserver.SqlServer;
 import java.time.Duration;
 import java.time.Instant;

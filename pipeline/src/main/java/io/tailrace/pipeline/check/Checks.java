@@ -1,17 +1,17 @@
 package io.tailrace.pipeline.check;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.engine.dispatch.ThreadWorkers;
 import io.tailrace.pipeline.check.Finding.Topic;
-import io.tailrace.pipeline.task.Background;
 import io.tailrace.pipeline.update.Environment;
-import io.tailrace.pipeline.update.FlowErrors;
-import io.tailrace.pipeline.update.Rehearsal;
+import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.cdc.CdcErrors;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,26 +23,25 @@ import java.util.List;
  */
 public final class Checks {
   private final PipelineSpec pipeline;
-  private final Environment seams;
+  private final Environment environment;
   private final SqlServer source;
   private final Cancellation cancellation;
   private final List<Finding> findings = new ArrayList<>();
 
   private Checks(
-      PipelineSpec pipeline, Environment seams, SqlServer source, Cancellation cancellation) {
+      PipelineSpec pipeline, Environment environment, SqlServer source, Cancellation cancellation) {
     this.pipeline = pipeline;
-    this.seams = seams;
+    this.environment = environment;
     this.source = source;
     this.cancellation = cancellation;
   }
 
   /** All findings, by topic. One that fails hides only the tests that depend on it. */
   public static List<Finding> run(
-      PipelineSpec pipeline, Environment seams, Cancellation cancellation) {
-    try (SqlServer source =
-        new SqlServer(pipeline.connection(), seams.tuning().apply(1).retryDelay())) {
-      Checks checks = new Checks(pipeline, seams, source, cancellation);
-      Background.call(cancellation, checks::all);
+      PipelineSpec pipeline, Environment environment, Cancellation cancellation) {
+    try (SqlServer source = environment.connect(pipeline.connection())) {
+      Checks checks = new Checks(pipeline, environment, source, cancellation);
+      ThreadWorkers.call(cancellation, checks::all);
       return checks.findings.stream()
           .distinct()
           .sorted(Comparator.comparing(Finding::topic))
@@ -58,7 +57,7 @@ public final class Checks {
                 findings.add(
                     Finding.warning(Topic.SETTINGS, warning, "Remove it from the pipeline file.")
                         .withCode("SETTING_IGNORED")));
-    Finding storage = StorageCheck.of(pipeline, seams.storage());
+    Finding storage = StorageCheck.of(pipeline, environment.storage());
     findings.add(storage);
     return attempt(() -> ofSource(storage.level() == Finding.Level.OK));
   }
@@ -71,12 +70,12 @@ public final class Checks {
             "Connected to %s at %s, as the user %s."
                 .formatted(server.database(), pipeline.connection().address(), server.user())));
     findings.add(ConnectionChecks.tls(pipeline.connection()));
-    findings.add(ConnectionChecks.roundTrip(source.survey(cancellation), seams.clock()));
+    findings.add(ConnectionChecks.roundTrip(source.survey(cancellation), environment.clock()));
     TableChecks tables = new TableChecks(pipeline, source, server, cancellation);
     findings.add(
         server.cdcEnabled()
             ? Finding.ok(Topic.CDC, "CDC is enabled on the database.")
-            : Finding.of(FlowErrors.databaseNotTracked(server)));
+            : Finding.of(CdcErrors.databaseNotTracked(server)));
     attempt(() -> findings.addAll(tables.withoutCdc()));
     if (!server.cdcEnabled()) {
       return;
@@ -85,18 +84,15 @@ public final class Checks {
     attempt(
         () ->
             findings.addAll(
-                new CaptureChecks(pipeline, source, seams.clock(), cancellation).all()));
+                new CaptureChecks(pipeline, source, environment.clock(), cancellation).all()));
     boolean readsCommitTimes = attempt(() -> source.catalog(cancellation).commitAt(Lsn.ZERO));
     // With no lake to open, the source is tested as for a first update.
-    Environment rehearsed =
-        lakeIsUsable
-            ? seams
-            : new Environment(
-                seams.clock(), StorageCheck.emptyLake(), seams.runner(), seams.tuning());
-    Rehearsal rehearsal = Rehearsal.of(pipeline, rehearsed, source, List.of(), cancellation);
-    findings.add(ConnectionChecks.zone(rehearsal));
-    rehearsal.warnings().forEach(warning -> findings.add(Finding.of(warning)));
-    findings.addAll(tables.of(rehearsal, readsCommitTimes));
+    Environment inspected =
+        lakeIsUsable ? environment : environment.withStorage(StorageCheck.emptyLake());
+    Inspection inspection = Inspection.of(pipeline, inspected, source, List.of(), cancellation);
+    findings.add(ConnectionChecks.zone(inspection));
+    inspection.warnings().forEach(warning -> findings.add(Finding.of(warning)));
+    findings.addAll(tables.of(inspection, readsCommitTimes));
     passIfSilent(
         Topic.GRANTS, "The login may read the tables, their changes and the commit times.");
     passIfSilent(Topic.KEYS, "The changes of every table can be matched with its rows.");

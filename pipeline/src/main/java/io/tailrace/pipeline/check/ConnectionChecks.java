@@ -3,7 +3,7 @@ package io.tailrace.pipeline.check;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.check.Finding.Topic;
-import io.tailrace.pipeline.update.Rehearsal;
+import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.sqlserver.Diagnostics;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,9 +58,10 @@ final class ConnectionChecks {
             "Run Tailrace nearer to the server, or raise engine.parallelism and connection.max_connections.");
   }
 
-  static Finding zone(Rehearsal rehearsal) {
-    return rehearsal
-        .zone()
+  static Finding zone(Inspection inspection) {
+    return inspection
+        .source()
+        .knownZone()
         .map(
             zone ->
                 Finding.ok(
@@ -73,7 +74,13 @@ final class ConnectionChecks {
                     Topic.TIME_ZONE,
                     "The server tells only its present offset, %s, so commit times are misread across a change of the clocks."
                         .formatted(
-                            rehearsal.server().now().getOffset().getId().replace("Z", "+00:00")),
+                            inspection
+                                .source()
+                                .server()
+                                .now()
+                                .getOffset()
+                                .getId()
+                                .replace("Z", "+00:00")),
                     "Set connection.time_zone to the zone of the server's clock, such as Europe/Lisbon."));
   }
 

@@ -1,9 +1,8 @@
 package io.tailrace.pipeline.check;
 
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.event.Event;
+import io.tailrace.core.event.Warning;
 import io.tailrace.core.model.Destination;
-import io.tailrace.pipeline.state.Events;
 import io.tailrace.sqlserver.SourceErrors;
 import java.util.Optional;
 
@@ -83,8 +82,8 @@ public record Finding(
   }
 
   /** A warning of the update's own. */
-  static Finding of(Event warning) {
-    String code = Events.details(warning).path("code").asText();
+  static Finding of(Warning warning) {
+    String code = warning.code();
     Topic topic =
         switch (code) {
           case "RETENTION_NEAR" -> Topic.RETENTION;
@@ -103,7 +102,7 @@ public record Finding(
     return new Finding(
         topic,
         Level.WARNING,
-        Optional.ofNullable(warning.flowName()),
+        Optional.ofNullable(warning.table()).map(Destination::toString),
         Optional.of(code),
         warning.message(),
         fix);

@@ -1,6 +1,7 @@
 package io.tailrace.pipeline.check;
 
 import io.tailrace.core.apply.ApplyErrors;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
@@ -11,22 +12,22 @@ import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.model.Words;
-import io.tailrace.core.schema.ColumnChoice;
-import io.tailrace.core.schema.Layouts;
-import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.RowSink;
 import io.tailrace.core.spi.SnapshotSource;
+import io.tailrace.engine.state.LoadedTable;
+import io.tailrace.engine.state.TableState;
+import io.tailrace.engine.table.Table;
 import io.tailrace.pipeline.check.Finding.Topic;
-import io.tailrace.pipeline.state.TableState;
-import io.tailrace.pipeline.update.Rehearsal;
-import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.sqlserver.CaptureAdmin;
 import io.tailrace.sqlserver.Diagnostics;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.schema.ColumnChoice;
+import io.tailrace.sqlserver.schema.Layouts;
+import io.tailrace.sqlserver.schema.TableDescription;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -62,27 +63,24 @@ record TableChecks(
     return findings;
   }
 
-  List<Finding> of(Rehearsal rehearsal, boolean readsCommitTimes) {
+  List<Finding> of(Inspection inspection, boolean readsCommitTimes) {
     List<Finding> findings = new ArrayList<>();
     int ready = 0;
-    for (Rehearsal.Table table : rehearsal.tables()) {
+    for (Table table : inspection.tables()) {
       List<Finding> own = new ArrayList<>();
+      table.failure().ifPresent(error -> own.add(Finding.of(withChangeTableGrant(table, error))));
       table
-          .report()
-          .error()
-          .ifPresent(error -> own.add(Finding.of(withChangeTableGrant(table, error))));
-      table
-          .waitingFor()
+          .awaited()
           .ifPresent(
               what ->
                   own.add(
                       Finding.warning(
                           Topic.TABLES,
-                          "%s waits for %s.".formatted(table.selected().source(), what),
+                          "%s waits for %s.".formatted(table.settings().selected().source(), what),
                           "This passes by itself while the capture job runs.")));
       try {
-        table
-            .description()
+        inspection
+            .description(table)
             .ifPresent(description -> described(table, description, readsCommitTimes, own));
       } catch (TailraceException failure) {
         if (TailraceException.concernsAllTables(failure)) {
@@ -91,17 +89,17 @@ record TableChecks(
         own.add(Finding.of(failure));
       }
       ready += own.stream().anyMatch(one -> one.level() == Finding.Level.PROBLEM) ? 0 : 1;
-      own.forEach(one -> findings.add(one.about(table.selected().destination())));
+      own.forEach(one -> findings.add(one.about(table.settings().selected().destination())));
     }
     if (ready > 0) {
       findings.add(
           Finding.ok(
               Topic.TABLES,
               "%s of %s can be updated."
-                  .formatted(ready, Words.count(rehearsal.tables().size(), "table"))));
+                  .formatted(ready, Words.count(inspection.tables().size(), "table"))));
     }
-    if (rehearsal.tables().stream()
-            .anyMatch(table -> table.selected().configuration().manageCaptureInstances())
+    if (inspection.tables().stream()
+            .anyMatch(table -> table.settings().selected().configuration().manageCaptureInstances())
         && !source.survey(cancellation).isOwner()) {
       findings.add(
           Finding.warning(
@@ -115,8 +113,8 @@ record TableChecks(
   /**
    * A login that cannot see the capture instance is not told of the grant that it will need next.
    */
-  private TailraceException withChangeTableGrant(Rehearsal.Table table, TailraceException error) {
-    TableName name = table.selected().source();
+  private TailraceException withChangeTableGrant(Table table, TailraceException error) {
+    TableName name = table.settings().selected().source();
     boolean unseen =
         error.nextStep().contains(CaptureAdmin.grantSelect(name, server.user()))
             || error.nextStep().endsWith(CaptureAdmin.enableTable(name));
@@ -132,25 +130,23 @@ record TableChecks(
   }
 
   private void described(
-      Rehearsal.Table table,
-      TableDescription description,
-      boolean readsCommitTimes,
-      List<Finding> findings) {
-    TableConfiguration configuration = table.selected().configuration();
+      Table table, TableDescription description, boolean readsCommitTimes, List<Finding> findings) {
+    TableConfiguration configuration = table.settings().selected().configuration();
     ColumnChoice choice = new ColumnChoice(description, configuration, server.caseSensitive());
     TableLayout layout =
         table
-            .planned()
-            .or(() -> table.stored().map(TableState::layout))
+            .followed()
+            .or(() -> table.loaded().map(LoadedTable::state))
+            .map(TableState::layout)
             .orElseGet(() -> new Layouts(choice).first());
-    if (table.report().state() == TableReport.State.SNAPSHOTTING || table.stored().isEmpty()) {
+    if (table.loaded().isEmpty() || (table.needsSnapshot() && table.failure().isEmpty())) {
       if (!layout.hasKey()) {
         findings.add(keyless(description.name(), configuration));
       } else if (!layout.keyIsUnique()) {
         requireUnique(description, choice, layout);
       }
     }
-    if (readsCommitTimes && table.report().error().isEmpty()) {
+    if (readsCommitTimes && table.failure().isEmpty()) {
       table.followed().ifPresent(state -> readNoChanges(description.name(), state));
     }
   }
@@ -199,7 +195,7 @@ record TableChecks(
               List.of(
                   new ChangeRead(
                       table,
-                      state.instance().name(),
+                      state.origin().feed(),
                       layout.columns(),
                       ChangeRead.OldImages.AS_CAPTURED,
                       layout.key(),

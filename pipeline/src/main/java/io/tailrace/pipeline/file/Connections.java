@@ -1,8 +1,8 @@
 package io.tailrace.pipeline.file;
 
-import io.tailrace.core.connection.ConnectionString;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.ObjectSpec;
+import io.tailrace.sqlserver.connection.ConnectionString;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,6 +4,7 @@ import io.tailrace.core.model.ClosureSpec;
 import io.tailrace.core.model.EngineSpec;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.TableConfiguration;
+import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;

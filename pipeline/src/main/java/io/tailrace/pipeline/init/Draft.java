@@ -1,7 +1,7 @@
 package io.tailrace.pipeline.init;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.tailrace.core.connection.ConnectionString;
+import io.tailrace.sqlserver.connection.ConnectionString;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

@@ -1,5 +1,6 @@
 package io.tailrace.pipeline.init;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
@@ -7,14 +8,13 @@ import io.tailrace.core.model.BracketedNames;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.Names;
 import io.tailrace.core.model.TableName;
-import io.tailrace.core.schema.CaptureInstance;
-import io.tailrace.core.spi.Cancellation;
-import io.tailrace.pipeline.task.Background;
+import io.tailrace.engine.dispatch.ThreadWorkers;
 import io.tailrace.sqlserver.Diagnostics;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SetupScript;
 import io.tailrace.sqlserver.SourceMetadata;
 import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +43,7 @@ public record Inventory(
 
   public static Inventory of(ConnectionSpec connection, Cancellation cancellation) {
     try (SqlServer source = new SqlServer(connection, SqlServer.RETRY_DELAY)) {
-      return Background.call(
+      return ThreadWorkers.call(
           cancellation, () -> read(source.catalog(cancellation), source.survey(cancellation)));
     }
   }

@@ -1,7 +1,7 @@
 package io.tailrace.pipeline.schedule;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.ScheduleSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRequest.Cause;

@@ -3,6 +3,7 @@ package io.tailrace.pipeline.state;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.spi.Storage;
+import io.tailrace.engine.state.PipelineState;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;

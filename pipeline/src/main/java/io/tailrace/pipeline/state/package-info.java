@@ -1,2 +1,2 @@
-/** What a pipeline remembers between updates. Each stored record carries a format version. */
+/** Reads what updates have recorded, for the commands that show it. */
 package io.tailrace.pipeline.state;

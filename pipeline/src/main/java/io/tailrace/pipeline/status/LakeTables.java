@@ -5,13 +5,13 @@ import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Names;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.delta.DeltaSnapshot;
-import io.tailrace.pipeline.state.PipelineState;
-import io.tailrace.pipeline.state.TableState;
-import io.tailrace.pipeline.update.TableReport;
-import io.tailrace.pipeline.work.Staging;
-import io.tailrace.pipeline.work.Work;
-import java.io.IOException;
+import io.tailrace.core.spi.TableSnapshot;
+import io.tailrace.delta.DeltaTableStore;
+import io.tailrace.engine.job.Job;
+import io.tailrace.engine.staging.StagingStore;
+import io.tailrace.engine.state.PipelineState;
+import io.tailrace.engine.state.TableState;
+import io.tailrace.engine.table.TableReport;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,15 +34,16 @@ final class LakeTables {
   /** By {@link #key}, the rows of each staged snapshot. */
   private final Map<String, Long> stagedRows = new HashMap<>();
 
-  LakeTables(PipelineSpec pipeline, Storage storage, PipelineState state, History history)
-      throws IOException {
+  LakeTables(PipelineSpec pipeline, Storage storage, PipelineState state, History history) {
     this.pipeline = pipeline;
     this.storage = storage;
     this.state = state;
     this.history = history;
-    for (String folder : Staging.folders(storage, pipeline)) {
-      Staging.load(storage, folder)
-          .flatMap(Work::scan)
+    StagingStore staging = new StagingStore(storage);
+    for (String folder : staging.folders(pipeline)) {
+      staging
+          .load(folder)
+          .flatMap(Job::snapshot)
           .ifPresent(
               scan ->
                   stagedRows.put(key(folder.substring(folder.lastIndexOf('/') + 1)), scan.rows()));
@@ -61,13 +62,13 @@ final class LakeTables {
   private TableStatus loaded(PipelineState.Entry entry) {
     String name = entry.destination().toString();
     String source = entry.source().toString();
-    Optional<DeltaSnapshot> delta;
+    Optional<TableSnapshot> delta;
     Optional<TableState> stored;
     try {
-      delta = DeltaSnapshot.open(storage, entry.destination().folder());
+      delta = new DeltaTableStore(storage).load(entry.destination().folder());
       stored =
           delta
-              .flatMap(DeltaSnapshot::state)
+              .flatMap(TableSnapshot::state)
               .map(json -> TableState.parse(json, entry.destination()));
     } catch (TailraceException | UncheckedIOException unreadable) {
       return unloaded(name, source, Optional.of(TailraceException.of(unreadable)));
@@ -76,7 +77,7 @@ final class LakeTables {
       return unloaded(name, source, failure(name, true));
     }
     Position position = entry.position(stored.get());
-    boolean behind = state.cut() != null && state.cut().commit().isAfter(position);
+    boolean behind = state.cut() != null && state.cut().position().isAfter(position);
     Optional<TailraceException> error = failure(name, behind);
     Optional<TableStatus.Snapshot> snapshot = snapshot(name);
     TableReport.State now =
@@ -94,7 +95,7 @@ final class LakeTables {
         source,
         now,
         Optional.of(position),
-        delta.map(DeltaSnapshot::version),
+        delta.map(TableSnapshot::version),
         snapshot,
         Optional.empty(),
         Optional.empty(),

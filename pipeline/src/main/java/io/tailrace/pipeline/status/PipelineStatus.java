@@ -3,7 +3,7 @@ package io.tailrace.pipeline.status;
 import io.tailrace.core.closure.CaptureWatch;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Position;
-import io.tailrace.core.log.Retention;
+import io.tailrace.sqlserver.Retention;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

@@ -1,28 +1,28 @@
 package io.tailrace.pipeline.status;
 
 import io.tailrace.core.closure.CaptureWatch;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Retention;
+import io.tailrace.core.log.Backlog;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.schema.TableDescription;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Clock;
+import io.tailrace.core.spi.SourceTable;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.time.Durations;
-import io.tailrace.delta.DeltaSnapshot;
 import io.tailrace.delta.EventTable;
-import io.tailrace.pipeline.state.PipelineState;
-import io.tailrace.pipeline.task.Background;
+import io.tailrace.engine.dispatch.ThreadWorkers;
+import io.tailrace.engine.state.PipelineState;
+import io.tailrace.engine.table.Table;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.update.Environment;
-import io.tailrace.pipeline.update.Rehearsal;
-import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.pipeline.update.Inspection;
+import io.tailrace.sqlserver.Retention;
 import io.tailrace.sqlserver.SqlServer;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -48,17 +48,13 @@ public final class Statuses {
     History history = new History();
     new EventTable(storage, pipeline.eventLogFolder()).read(history);
     PipelineState state = PipelineState.read(pipeline, storage);
-    try {
-      return new PipelineStatus(
-          pipeline.name(),
-          Optional.ofNullable(state.cut()).map(PipelineState.Cut::commit),
-          new LakeTables(pipeline, storage, state, history).all(),
-          history.updates(),
-          Optional.empty(),
-          Optional.empty());
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
+    return new PipelineStatus(
+        pipeline.name(),
+        Optional.ofNullable(state.cut()).map(PipelineState.Cut::position),
+        new LakeTables(pipeline, storage, state, history).all(),
+        history.updates(),
+        Optional.empty(),
+        Optional.empty());
   }
 
   /**
@@ -66,23 +62,22 @@ public final class Statuses {
    * answer.
    */
   public static PipelineStatus withSource(
-      PipelineSpec pipeline, Environment seams, Cancellation cancellation) {
-    PipelineStatus lake = ofLake(pipeline, seams.storage());
+      PipelineSpec pipeline, Environment environment, Cancellation cancellation) {
+    PipelineStatus lake = ofLake(pipeline, environment.storage());
     Cancellation asking = new Cancellation();
     TailraceException error;
     try (Cancellation.Registration unused = cancellation.onCancel(asking::cancel);
-        Clock.Alarm unusedAlarm = seams.clock().after(PATIENCE, asking::cancel);
-        SqlServer source =
-            new SqlServer(impatient(pipeline.connection()), seams.tuning().apply(1).retryDelay())) {
-      Rehearsal rehearsal = Rehearsal.of(pipeline, seams, source, List.of(), asking);
-      CaptureWatch capture = rehearsal.capture();
+        Clock.Alarm unusedAlarm = environment.clock().after(PATIENCE, asking::cancel);
+        SqlServer source = environment.connect(impatient(pipeline.connection()))) {
+      Inspection inspection = Inspection.of(pipeline, environment, source, List.of(), asking);
+      CaptureWatch capture = inspection.capture();
       return joined(
           lake,
-          rehearsal,
+          inspection,
           new PipelineStatus.Source(
               capture,
               capture.stalled(pipeline.smartClosure().captureStallAfter()),
-              Background.call(asking, source.catalog(asking)::retention)));
+              ThreadWorkers.call(asking, source.catalog(asking)::retention)));
     } catch (Cancellation.Cancelled stopped) {
       cancellation.check();
       error =
@@ -104,18 +99,19 @@ public final class Statuses {
   }
 
   private static PipelineStatus joined(
-      PipelineStatus lake, Rehearsal rehearsal, PipelineStatus.Source source) {
+      PipelineStatus lake, Inspection inspection, PipelineStatus.Source source) {
     Map<String, TailraceException> recorded = new HashMap<>();
     lake.tables()
         .forEach(table -> table.error().ifPresent(error -> recorded.put(table.name(), error)));
     List<TableStatus> tables =
-        rehearsal.tables().stream()
+        inspection.tables().stream()
             .map(
                 table ->
                     table(
                         table,
+                        inspection.report(table),
                         source,
-                        Optional.ofNullable(recorded.get(table.report().destination().toString()))))
+                        Optional.ofNullable(recorded.get(table.destination().toString()))))
             .toList();
     return new PipelineStatus(
         lake.name(), lake.cut(), tables, lake.updates(), Optional.of(source), Optional.empty());
@@ -126,16 +122,19 @@ public final class Statuses {
    * rows.
    */
   private static TableStatus table(
-      Rehearsal.Table table, PipelineStatus.Source source, Optional<TailraceException> recorded) {
-    TableReport report = table.report();
+      Table table,
+      TableReport report,
+      PipelineStatus.Source source,
+      Optional<TailraceException> recorded) {
+    Optional<Instant> oldestPending = table.oldestPending(source.capture().head());
     Optional<TailraceException> error = report.error().or(() -> recorded);
     TableReport.State state = report.state();
     if (error.isPresent()) {
       state = TableReport.State.FAILED;
-    } else if (state == TableReport.State.BEHIND && table.oldestPending().isEmpty()) {
+    } else if (state == TableReport.State.BEHIND && oldestPending.isEmpty()) {
       // The head has moved, but by no change of this table.
       state =
-          table.stored().orElseThrow().isSettlingAt(report.position().orElseThrow())
+          table.loaded().orElseThrow().isSettling()
               ? TableReport.State.SETTLING
               : TableReport.State.CURRENT;
     }
@@ -146,17 +145,16 @@ public final class Statuses {
         report.source().toString(),
         state,
         report.position(),
-        table.delta().map(DeltaSnapshot::version),
+        table.loaded().map(loaded -> loaded.snapshot().version()),
         Optional.of(
                 new TableStatus.Snapshot(
-                    report.snapshotRows(),
-                    table.description().map(TableDescription::estimatedRows)))
+                    report.snapshotRows(), table.source().map(SourceTable::estimatedRows)))
             .filter(unused -> snapshotting),
         report
             .position()
             .filter(unused -> !snapshotting)
-            .map(unused -> source.capture().applyLag(table.oldestPending())),
-        table.pendingRows(),
+            .map(unused -> source.capture().applyLag(oldestPending)),
+        table.pending().map(Backlog::rowCount),
         table
             .followed()
             .filter(unused -> report.position().isPresent() || report.snapshotRows() > 0)

@@ -2,7 +2,7 @@ package io.tailrace.pipeline.status;
 
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Position;
-import io.tailrace.pipeline.update.TableReport;
+import io.tailrace.engine.table.TableReport;
 import java.time.Duration;
 import java.util.Optional;
 

@@ -5,28 +5,28 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.pipeline.state.PipelineState;
-import io.tailrace.pipeline.state.TableState;
-import io.tailrace.pipeline.work.Staging;
+import io.tailrace.engine.staging.StagingStore;
+import io.tailrace.engine.state.PipelineState;
+import io.tailrace.engine.state.TableState;
 import java.io.IOException;
 
 /** Holds the pipeline's lock for repairs, and enters them in its state and its event log. */
 public final class Repairs implements AutoCloseable {
   private final PipelineSpec pipeline;
-  private final Environment seams;
+  private final Environment environment;
   private final Storage.Lock lock;
 
-  private Repairs(PipelineSpec pipeline, Environment seams, Storage.Lock lock) {
+  private Repairs(PipelineSpec pipeline, Environment environment, Storage.Lock lock) {
     this.pipeline = pipeline;
-    this.seams = seams;
+    this.environment = environment;
     this.lock = lock;
   }
 
-  public static Repairs lock(PipelineSpec pipeline, Environment seams) throws IOException {
+  public static Repairs lock(PipelineSpec pipeline, Environment environment) throws IOException {
     return new Repairs(
         pipeline,
-        seams,
-        seams
+        environment,
+        environment
             .storage()
             .tryLock(pipeline.lockFile())
             .orElseThrow(
@@ -40,17 +40,17 @@ public final class Repairs implements AutoCloseable {
 
   /** No flow owns it, so the next update removes what a crash leaves there. */
   public String stagingFolder(Destination table) {
-    return new Staging(seams.storage(), pipeline, table).folder() + "+repair";
+    return StagingStore.folder(pipeline, table) + "+repair";
   }
 
   /** Keeps the last cut from showing the version that was wrong. */
   public void record(Destination table, TableState state, long version, long keys) {
-    PipelineState.read(pipeline, seams.storage())
+    PipelineState.read(pipeline, environment.storage())
         .afterRepair(table, state, version)
-        .write(pipeline, seams.storage());
-    EventLog events = new EventLog(pipeline, seams, UpdateListener.NONE);
-    events.repaired(table, keys, version);
-    events.flush();
+        .write(pipeline, environment.storage());
+    EventLog events = new EventLog(pipeline, environment, UpdateListener.NONE);
+    events.onNotice(new Notices.Repaired(table, keys, version));
+    events.write();
   }
 
   @Override

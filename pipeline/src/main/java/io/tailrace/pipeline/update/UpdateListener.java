@@ -2,6 +2,7 @@ package io.tailrace.pipeline.update;
 
 import io.tailrace.core.closure.Lag;
 import io.tailrace.core.event.Event;
+import io.tailrace.engine.table.TableReport;
 import java.util.List;
 
 /** Watches an update. It is called on the update's own thread, so it must be quick. */

@@ -2,6 +2,7 @@ package io.tailrace.pipeline.update;
 
 import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.engine.table.TableReport;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -1,39 +1,40 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.closure.StopReason;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Position;
+import io.tailrace.core.event.Warning;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.spi.Source;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.pipeline.task.Background;
-import io.tailrace.pipeline.task.Limits;
-import io.tailrace.pipeline.task.TaskRunner;
-import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.core.time.Durations;
+import io.tailrace.engine.coordinator.Coordinator;
+import io.tailrace.engine.coordinator.Deadline;
+import io.tailrace.engine.coordinator.Scope;
+import io.tailrace.engine.coordinator.Setup;
+import io.tailrace.engine.dispatch.Dispatcher;
+import io.tailrace.engine.dispatch.TaskContext;
+import io.tailrace.engine.dispatch.Workers;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.cdc.CdcSource;
 import java.io.IOException;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Predicate;
 
 /** One run from lock to report: an update, and those that its schema changes start. */
 final class UpdateRun implements AutoCloseable {
   private final PipelineSpec pipeline;
   private final UpdateRequest request;
-  private final Environment seams;
-  private final TaskRunner runner;
-  private final Limits tuning;
-  private final Budget budget;
+  private final Storage storage;
+  private final Deadline deadline;
   private final EventLog events;
-  private final UpdateListener listener;
-  private final SqlServer source;
-
+  private final SqlServer database;
+  private final Setup setup;
   private Optional<Storage.Lock> lock = Optional.empty();
-  private Optional<Driver> driver = Optional.empty();
+  private Optional<Coordinator> coordinator = Optional.empty();
   private Optional<TailraceException> error = Optional.empty();
   private volatile Optional<TailraceException> lockLost = Optional.empty();
   private String updateId = "";
@@ -43,28 +44,24 @@ final class UpdateRun implements AutoCloseable {
   UpdateRun(
       PipelineSpec pipeline,
       UpdateRequest request,
-      Environment seams,
-      TaskRunner runner,
-      Budget budget,
-      EventLog events,
-      UpdateListener listener) {
+      Environment environment,
+      Deadline deadline,
+      EventLog events) {
+    Workers workers = environment.workers().get();
     this.pipeline = pipeline;
     this.request = request;
-    this.seams = seams;
-    this.runner = runner;
-    this.tuning = seams.tuning().apply(runner.parallelism());
-    this.budget = budget;
+    this.storage = environment.storage();
+    this.deadline = deadline;
     this.events = events;
-    this.listener = listener;
-    this.source = new SqlServer(pipeline.connection(), tuning.retryDelay());
-  }
-
-  static String stallWarning(Optional<Position> head) {
-    return ("%s, so newer changes may be missing. The capture job is probably not running: check SQL"
-            + " Server Agent, and start it with EXEC sys.sp_cdc_start_job @job_type = N'capture';")
-        .formatted(
-            head.map(last -> "Capture has not moved since " + last.time())
-                .orElse("Capture has never run"));
+    this.database = environment.connect(pipeline.connection());
+    Source source = new CdcSource(pipeline, database);
+    TaskContext context =
+        environment.context(source, workers.parallelism(), deadline.cancellation());
+    Dispatcher dispatcher =
+        new Dispatcher(workers, context, pipeline.connection().maxConnections());
+    this.setup =
+        new Setup(
+            pipeline, source, dispatcher, deadline, () -> UUID.randomUUID().toString(), events);
   }
 
   UpdateReport run() {
@@ -72,7 +69,7 @@ final class UpdateRun implements AutoCloseable {
     try {
       reason = work();
     } catch (Cancellation.Cancelled stopped) {
-      reason = budget.cancelledByUser() ? StopReason.CANCELED : StopReason.MAX_RUNTIME_CAP_HIT;
+      reason = deadline.cancelledByUser() ? StopReason.CANCELED : StopReason.MAX_RUNTIME_CAP_HIT;
     } catch (IOException | RuntimeException failure) {
       TailraceException known = TailraceException.of(failure);
       if (known.code() == ErrorCode.UPDATE_RUNNING || known.code() == ErrorCode.INVALID_USAGE) {
@@ -90,105 +87,72 @@ final class UpdateRun implements AutoCloseable {
 
   @Override
   public void close() {
-    source.close();
+    setup.dispatcher().close();
+    database.close();
     lock.ifPresent(Storage.Lock::close);
   }
 
   private StopReason work() throws IOException {
     // A pipeline that has never reached its source leaves nothing behind, not even a lock file.
-    boolean hasRun = seams.storage().find(pipeline.stateFolder()).isPresent();
+    boolean hasRun = storage.find(pipeline.stateFolder()).isPresent();
     if (hasRun) {
       lockAndBegin();
     }
-    ServerInfo server =
-        Background.call(budget.cancellation(), source.catalog(budget.cancellation())::serverInfo);
-    if (!server.cdcEnabled()) {
-      throw FlowErrors.databaseNotTracked(server);
-    }
+    Source.Discovery discovery = setup.discover();
     if (!hasRun) {
       lockAndBegin();
     }
-    Optional<ZoneId> zone = zone(pipeline, server, events);
-    source.useZone(zone.orElse(server.now().getOffset()));
-    Context context =
-        new Context(
-            pipeline,
-            seams.clock(),
-            seams.storage(),
-            runner,
-            tuning,
-            source,
-            server,
-            zone.isPresent(),
-            budget,
-            events,
-            false);
-    driver = Optional.of(new Driver(context, request, listener));
-
-    StopReason reason = driver.get().run();
+    discovery.notices().forEach(events::onNotice);
+    Scope scope = new Scope(request.tables(), request.refreshAll(), request.refreshTables());
+    coordinator = Optional.of(new Coordinator(setup, scope, discovery.catalog()));
+    StopReason reason = coordinator.get().run();
     while (reason == StopReason.SCHEMA_CHANGE) {
       end(reason);
       begin(UpdateRequest.Cause.SCHEMA_CHANGE);
-      reason = driver.get().run();
+      reason = coordinator.get().run();
     }
     return reason;
   }
 
   private void lockAndBegin() throws IOException {
-    lock = seams.storage().tryLock(pipeline.lockFile());
-    if (lock.isEmpty()) {
-      throw FlowErrors.updateRunning(pipeline);
-    }
-    lock.get()
+    lock = storage.tryLock(pipeline.lockFile());
+    lock.orElseThrow(this::updateRunning)
         .onLoss(
             why -> {
               lockLost = Optional.of(why);
-              budget.cancellation().cancel();
+              deadline.cancellation().cancel();
             });
     begin(request.cause());
-    pipeline.warnings().forEach(warning -> events.warn(null, "SETTING_IGNORED", warning));
-  }
-
-  /** The configured zone, unless the server's clock shows it to be wrong; else the server's own. */
-  static Optional<ZoneId> zone(PipelineSpec pipeline, ServerInfo server, EventLog events) {
-    ZoneId configured = pipeline.connection().timeZone();
-    ZoneOffset offset = server.now().getOffset();
-    Predicate<ZoneId> fits =
-        zone -> zone.getRules().getOffset(server.now().toInstant()).equals(offset);
-    if (configured != null && !fits.test(configured)) {
-      events.warn(
-          null,
-          "TIME_ZONE_WRONG",
-          "connection.time_zone is %s, but the server's clock has the offset %s now, so it is ignored."
-              .formatted(configured, offset.getId().replace("Z", "+00:00")));
-    }
-    return Optional.ofNullable(configured).filter(fits).or(() -> server.zone().filter(fits));
+    pipeline
+        .warnings()
+        .forEach(warning -> events.onNotice(new Warning(null, "SETTING_IGNORED", warning)));
   }
 
   private void begin(UpdateRequest.Cause cause) {
     updateId = UUID.randomUUID().toString();
     updates++;
-    events.updateStarted(updateId, cause);
+    events.onNotice(new Notices.Started(updateId, cause));
   }
 
   private UpdateReport finish(StopReason reason) {
     if (updates == 0) {
       begin(request.cause());
     }
-    attempt(() -> driver.ifPresent(Driver::stop));
-    if (reason == StopReason.MAX_RUNTIME_CAP_HIT && error.isEmpty()) {
-      error =
-          driver
-              .map(Driver::heldBy)
-              .orElse(Optional.of("connecting to the source and opening the tables"))
-              .map(what -> FlowErrors.noProgress(budget.closure().maxRuntime(), what));
-    }
-    if (reason == StopReason.CAPTURE_STALLED) {
-      events.warn(null, "CAPTURE_STALLED", stallWarning(driver.flatMap(Driver::head)));
+    Coordinator.Ending ending =
+        coordinator
+            .map(running -> running.stop(reason))
+            .orElse(
+                new Coordinator.Ending(
+                    false,
+                    Optional.of("connecting to the source and opening the tables"),
+                    Optional.empty()));
+    error = error.or(ending::error);
+    if (reason == StopReason.MAX_RUNTIME_CAP_HIT) {
+      error = error.or(() -> ending.heldBy().map(this::noProgress));
     }
     end(reason);
     if (lock.isPresent()) {
-      attempt(events::flush);
+      writeEvents();
     }
     UpdateReport.State state = state(reason);
     return new UpdateReport(
@@ -198,19 +162,17 @@ final class UpdateRun implements AutoCloseable {
         reason,
         state == UpdateReport.State.COMPLETED
             && reason != StopReason.CAPTURE_STALLED
-            && driver.map(Driver::isCaughtUp).orElse(false),
+            && ending.caughtUp(),
         rows(),
-        driver.flatMap(Driver::finalizedUntil),
+        coordinator.flatMap(Coordinator::finalizedUntil),
         tables(),
         error);
   }
 
   private void end(StopReason reason) {
-    events.updateEnded(
-        state(reason),
-        reason,
-        error.or(() -> tables().stream().flatMap(table -> table.error().stream()).findFirst()),
-        rows() - rowsBefore);
+    Optional<TailraceException> first =
+        error.or(() -> tables().stream().flatMap(table -> table.error().stream()).findFirst());
+    events.onNotice(new Notices.Ended(state(reason), reason, first, rows() - rowsBefore));
     rowsBefore = rows();
   }
 
@@ -224,19 +186,37 @@ final class UpdateRun implements AutoCloseable {
   }
 
   /** The storage may be what failed, and then the report must still come. */
-  private void attempt(Runnable saving) {
+  private void writeEvents() {
     try {
-      saving.run();
+      events.write();
     } catch (RuntimeException failure) {
       error = error.or(() -> Optional.of(TailraceException.of(failure)));
     }
   }
 
   private List<TableReport> tables() {
-    return driver.map(Driver::tables).orElse(List.of());
+    return coordinator.map(Coordinator::reports).orElse(List.of());
   }
 
   private long rows() {
     return tables().stream().mapToLong(TableReport::rows).sum();
+  }
+
+  private TailraceException updateRunning() {
+    return new TailraceException(
+        ErrorCode.UPDATE_RUNNING,
+        "An update of %s is running, so this trigger was skipped.".formatted(pipeline.name()),
+        "Wait for it to end, or pass --skip-if-running."
+            + (pipeline.storage().matches("(?is)(s3|abfs)\\w*://.*")
+                ? " If it was killed, its lease lapses within 60 s."
+                : ""));
+  }
+
+  private TailraceException noProgress(String heldBy) {
+    return new TailraceException(
+        ErrorCode.NO_PROGRESS,
+        "The update reached its max_runtime of %s with nothing saved. It was held by %s."
+            .formatted(Durations.format(deadline.closure().maxRuntime()), heldBy),
+        "Look for blocking or a slow link on the server, or raise smart_closure.max_runtime.");
   }
 }

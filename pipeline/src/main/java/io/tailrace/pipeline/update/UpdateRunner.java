@@ -1,29 +1,31 @@
 package io.tailrace.pipeline.update;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.event.Event;
+import io.tailrace.core.event.Warning;
 import io.tailrace.core.model.ClosureSpec;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.engine.coordinator.Deadline;
 import io.tailrace.pipeline.alert.Webhook;
-import io.tailrace.pipeline.task.TaskRunner;
 import java.util.Optional;
 
 /** Runs a pipeline's updates, one at a time across all processes. */
 public final class UpdateRunner {
   private final PipelineSpec pipeline;
-  private final Environment seams;
+  private final Environment environment;
   private final Optional<Webhook> webhook;
 
   public UpdateRunner(PipelineSpec pipeline) {
     this(pipeline, Environment.of(pipeline));
   }
 
-  public UpdateRunner(PipelineSpec pipeline, Environment seams) {
+  public UpdateRunner(PipelineSpec pipeline, Environment environment) {
     this.pipeline = pipeline;
-    this.seams = seams;
+    this.environment = environment;
     this.webhook =
-        pipeline.webhook().map(spec -> new Webhook(pipeline.name(), spec, seams.clock()));
+        pipeline.webhook().map(spec -> new Webhook(pipeline.name(), spec, environment.clock()));
   }
 
   /**
@@ -37,11 +39,18 @@ public final class UpdateRunner {
     if (webhook.isEmpty()) {
       return update(request, listener, cancellation);
     }
-    EventLog warnings = new EventLog(pipeline, seams, listener);
+    EventLog warnings = new EventLog(pipeline, environment, listener);
     try (Webhook.Watch watch =
-        webhook.get().watch(text -> warnings.warn(null, "WEBHOOK_FAILED", text))) {
+        webhook.get().watch(text -> warnings.onNotice(new Warning(null, "WEBHOOK_FAILED", text)))) {
       try {
-        UpdateReport report = update(request, listener.and(watch), cancellation);
+        UpdateListener alerts =
+            new UpdateListener() {
+              @Override
+              public void onEvent(Event event) {
+                watch.onEvent(event);
+              }
+            };
+        UpdateReport report = update(request, listener.and(alerts), cancellation);
         report.error().ifPresent(watch::onFailure);
         return report;
       } catch (RuntimeException failure) {
@@ -61,11 +70,10 @@ public final class UpdateRunner {
             .maxRuntime()
             .map(pipeline.smartClosure()::withMaxRuntime)
             .orElse(pipeline.smartClosure());
-    EventLog events = new EventLog(pipeline, seams, listener);
-    try (Budget budget = new Budget(closure, request.continuous(), seams.clock(), cancellation);
-        TaskRunner runner = seams.runner().get();
-        UpdateRun update =
-            new UpdateRun(pipeline, request, seams, runner, budget, events, listener)) {
+    EventLog events = new EventLog(pipeline, environment, listener);
+    try (Deadline deadline =
+            new Deadline(closure, request.continuous(), environment.clock(), cancellation);
+        UpdateRun update = new UpdateRun(pipeline, request, environment, deadline, events)) {
       return update.run();
     } catch (TailraceException refused) {
       if (refused.code() == ErrorCode.UPDATE_RUNNING) {
@@ -77,8 +85,8 @@ public final class UpdateRunner {
 
   /** Records a trigger that fired during an update. Any thread or process may call it. */
   public void recordSkipped(UpdateRequest.Cause cause, UpdateListener listener) {
-    EventLog events = new EventLog(pipeline, seams, listener);
-    events.triggerSkipped(cause);
-    events.flush();
+    EventLog events = new EventLog(pipeline, environment, listener);
+    events.onNotice(new Notices.Skipped(cause));
+    events.write();
   }
 }

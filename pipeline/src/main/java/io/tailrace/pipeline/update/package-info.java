@@ -1,2 +1,2 @@
-/** One update: poll, plan, extract, apply and commit, until the closure policy stops it. */
+/** Wires the engine to SQL Server and Delta, and takes an update from its lock to its report. */
 package io.tailrace.pipeline.update;

@@ -5,8 +5,8 @@ import io.tailrace.core.apply.Merge;
 import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.ColumnBatch;
-import io.tailrace.pipeline.run.Run;
-import io.tailrace.pipeline.run.RunWriter;
+import io.tailrace.engine.spill.RunWriter;
+import io.tailrace.engine.spill.SortedRun;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,21 +15,21 @@ import java.util.stream.IntStream;
 final class CurrentRows implements LakeRows {
   private final SortedRuns rows;
 
-  CurrentRows(VerifyTarget subject, Workbench bench, String folder) {
-    rows = new SortedRuns(bench, RowKind.STORED, subject.compared(), folder);
+  CurrentRows(VerifyTarget subject, Scratch scratch, String folder) {
+    rows = new SortedRuns(scratch, RowKind.STORED, subject.compared(), folder);
     int width = subject.compared().columns().size();
     boolean history = subject.mode() == ScdType.SCD_TYPE_2;
     List<Integer> columns = new ArrayList<>(IntStream.range(0, width).boxed().toList());
     if (history) {
       columns.add(width + HistoryRule.END_AT);
     }
-    List<List<Run>> runs =
-        bench.runsOfEach(
-            subject.delta().files(),
+    List<List<SortedRun>> runs =
+        scratch.runsOfEach(
+            subject.loaded().snapshot().files(),
             file -> {
               try (RunWriter writer = rows.writer()) {
                 subject.read(
-                    bench,
+                    scratch,
                     file,
                     columns,
                     batch -> {

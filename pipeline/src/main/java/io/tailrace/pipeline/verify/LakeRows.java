@@ -9,9 +9,9 @@ interface LakeRows {
   /** Fresh inputs: stored rows, and perhaps the changes that lead from them to the position. */
   List<Merge.Input> inputs();
 
-  static LakeRows read(VerifyTarget subject, Workbench bench, String folder) {
+  static LakeRows read(VerifyTarget subject, Scratch scratch, String folder) {
     return subject.mode() == ScdType.APPEND_ONLY
-        ? new LoggedRows(subject, bench, folder)
-        : new CurrentRows(subject, bench, folder);
+        ? new LoggedRows(subject, scratch, folder)
+        : new CurrentRows(subject, scratch, folder);
   }
 }

@@ -14,8 +14,8 @@ import io.tailrace.core.schema.SourceType;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.DataFile;
-import io.tailrace.pipeline.run.Run;
-import io.tailrace.pipeline.run.RunWriter;
+import io.tailrace.engine.spill.RunWriter;
+import io.tailrace.engine.spill.SortedRun;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -32,24 +32,25 @@ final class LoggedRows implements LakeRows {
   private record Start(String lsn, long micros) {}
 
   private final VerifyTarget subject;
-  private final Workbench bench;
+  private final Scratch scratch;
   private final int width;
   private final List<String> names;
   private final SortedRuns snapshot;
   private final SortedRuns changes;
 
-  LoggedRows(VerifyTarget subject, Workbench bench, String folder) {
+  LoggedRows(VerifyTarget subject, Scratch scratch, String folder) {
     this.subject = subject;
-    this.bench = bench;
+    this.scratch = scratch;
     this.width = subject.compared().columns().size();
     this.names = subject.stored().layout().fields().stream().map(Field::name).toList();
-    this.snapshot = new SortedRuns(bench, RowKind.STORED, subject.compared(), folder);
-    this.changes = new SortedRuns(bench, RowKind.SNAPSHOT, inLogOrder(subject.compared()), folder);
+    this.snapshot = new SortedRuns(scratch, RowKind.STORED, subject.compared(), folder);
+    this.changes =
+        new SortedRuns(scratch, RowKind.SNAPSHOT, inLogOrder(subject.compared()), folder);
     Start start = lastSnapshot();
-    Map<RowKind, List<Run>> runs =
-        bench.runsOfEach(subject.delta().files(), file -> sort(file, start)).stream()
+    Map<RowKind, List<SortedRun>> runs =
+        scratch.runsOfEach(subject.loaded().snapshot().files(), file -> sort(file, start)).stream()
             .flatMap(List::stream)
-            .collect(Collectors.groupingBy(Run::kind));
+            .collect(Collectors.groupingBy(SortedRun::kind));
     snapshot.addInAnyOrder(runs.getOrDefault(RowKind.STORED, List.of()));
     changes.addInAnyOrder(runs.getOrDefault(RowKind.SNAPSHOT, List.of()));
   }
@@ -100,9 +101,9 @@ final class LoggedRows implements LakeRows {
   private Start lastSnapshot() {
     String loadedAfter = subject.stored().loadedAfter().toString();
     TreeMap<String, Long> snapshots = new TreeMap<>();
-    for (DataFile file : subject.delta().files()) {
+    for (DataFile file : subject.loaded().snapshot().files()) {
       subject.read(
-          bench,
+          scratch,
           file,
           List.of(place("_operation"), place("_start_lsn"), place("_commit_ts")),
           batch -> {
@@ -120,13 +121,13 @@ final class LoggedRows implements LakeRows {
         : new Start(last.getKey(), last.getValue());
   }
 
-  private List<Run> sort(DataFile file, Start start) {
+  private List<SortedRun> sort(DataFile file, Start start) {
     try (RunWriter snapshotRows = snapshot.writer();
         RunWriter changeRows = changes.writer()) {
       byte[] from = start.lsn().getBytes(StandardCharsets.UTF_8);
       byte[] through = subject.position().lsn().toString().getBytes(StandardCharsets.UTF_8);
       subject.read(
-          bench,
+          scratch,
           file,
           IntStream.range(0, names.size()).boxed().toList(),
           batch -> {

@@ -7,9 +7,9 @@ import io.tailrace.core.rows.Key;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.rows.SortedMerge;
 import io.tailrace.core.schema.TableLayout;
-import io.tailrace.pipeline.run.Run;
-import io.tailrace.pipeline.run.RunReader;
-import io.tailrace.pipeline.run.RunWriter;
+import io.tailrace.engine.spill.RunReader;
+import io.tailrace.engine.spill.RunWriter;
+import io.tailrace.engine.spill.SortedRun;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -26,28 +26,28 @@ final class SortedRuns {
   /** A merge holds one block of each input. */
   private static final int FAN_IN = 8;
 
-  private final Workbench bench;
+  private final Scratch scratch;
   private final RowKind kind;
   private final TableLayout layout;
   private final String folder;
 
   /** Each is in key order from its first run to its last. */
-  private List<List<Run>> chains = new ArrayList<>();
+  private List<List<SortedRun>> chains = new ArrayList<>();
 
-  SortedRuns(Workbench bench, RowKind kind, TableLayout layout, String folder) {
-    this.bench = bench;
+  SortedRuns(Scratch scratch, RowKind kind, TableLayout layout, String folder) {
+    this.scratch = scratch;
     this.kind = kind;
     this.layout = layout;
     this.folder = folder;
   }
 
   RunWriter writer() {
-    return new RunWriter(kind, layout, folder, bench.scratch);
+    return new RunWriter(kind, layout, folder, scratch.dispatcher().context());
   }
 
   /** Rows of one key stay in the order in which their runs were added. */
-  void add(List<Run> runs) {
-    for (Run run : runs) {
+  void add(List<SortedRun> runs) {
+    for (SortedRun run : runs) {
       if (chains.isEmpty() || lastKey(last(chains)).compareTo(firstKey(run)) > 0) {
         chains.add(new ArrayList<>());
       }
@@ -55,7 +55,7 @@ final class SortedRuns {
     }
   }
 
-  void addInAnyOrder(List<Run> runs) {
+  void addInAnyOrder(List<SortedRun> runs) {
     add(runs.stream().sorted(Comparator.comparing(SortedRuns::firstKey)).toList());
   }
 
@@ -67,18 +67,18 @@ final class SortedRuns {
     return read(mergedTo(1).stream().findFirst().orElse(List.of()));
   }
 
-  private List<List<Run>> mergedTo(int count) {
+  private List<List<SortedRun>> mergedTo(int count) {
     while (chains.size() > count) {
-      List<List<List<Run>>> groups = new ArrayList<>();
+      List<List<List<SortedRun>>> groups = new ArrayList<>();
       for (int from = 0; from < chains.size(); from += FAN_IN) {
         groups.add(chains.subList(from, Math.min(from + FAN_IN, chains.size())));
       }
-      chains = bench.runsOfEach(groups, this::merge);
+      chains = scratch.runsOfEach(groups, this::merge);
     }
     return chains;
   }
 
-  private List<Run> merge(List<List<Run>> group) {
+  private List<SortedRun> merge(List<List<SortedRun>> group) {
     if (group.size() == 1) {
       return group.get(0);
     }
@@ -88,20 +88,21 @@ final class SortedRuns {
           kind.types(layout),
           rows -> merged.accept(rows.withoutLastColumn()));
       group.forEach(
-          chain -> chain.forEach(run -> bench.discard(Objects.requireNonNull(run.path()))));
+          chain -> chain.forEach(run -> scratch.discard(Objects.requireNonNull(run.path()))));
       return new ArrayList<>(merged.finish());
     }
   }
 
-  private Iterator<ColumnBatch> read(List<Run> chain) {
-    Iterator<Run> runs = chain.iterator();
+  private Iterator<ColumnBatch> read(List<SortedRun> chain) {
+    Iterator<SortedRun> runs = chain.iterator();
     return new Iterator<>() {
       private Iterator<ColumnBatch> batches = Collections.emptyIterator();
 
       @Override
       public boolean hasNext() {
         while (!batches.hasNext() && runs.hasNext()) {
-          batches = new RunReader(runs.next(), layout, KeyRange.ALL, bench.scratch);
+          batches =
+              new RunReader(runs.next(), layout, KeyRange.ALL, scratch.dispatcher().context());
         }
         return batches.hasNext();
       }
@@ -116,11 +117,11 @@ final class SortedRuns {
     };
   }
 
-  private static Key firstKey(Run run) {
+  private static Key firstKey(SortedRun run) {
     return run.spans().get(0).keys().first();
   }
 
-  private static Key lastKey(List<Run> chain) {
+  private static Key lastKey(List<SortedRun> chain) {
     return last(last(chain).spans()).keys().last();
   }
 

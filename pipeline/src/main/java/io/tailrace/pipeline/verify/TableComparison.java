@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 /** One table's two sides, which are compared again as further changes are captured. */
 final class TableComparison {
   final VerifyTarget subject;
-  private final Workbench bench;
+  private final Scratch scratch;
   private final String folder = UUID.randomUUID().toString();
   private final boolean locksTable;
   private final SourceRows source;
@@ -28,13 +28,13 @@ final class TableComparison {
   private Duration nextComparisonAt = Duration.ZERO;
 
   /** Only a repair needs a scan that is exact enough to be worth making writers wait. */
-  TableComparison(VerifyTarget subject, boolean forRepair, Workbench bench) {
+  TableComparison(VerifyTarget subject, boolean forRepair, Scratch scratch) {
     this.subject = subject;
-    this.bench = bench;
+    this.scratch = scratch;
     this.locksTable = forRepair && subject.flow().configuration().allowTableLock();
-    this.source = new SourceRows(subject, locksTable, bench, folder);
-    this.lake = LakeRows.read(subject, bench, folder);
-    bench.head().ifPresent(source::follow);
+    this.source = new SourceRows(subject, locksTable, scratch, folder);
+    this.lake = LakeRows.read(subject, scratch, folder);
+    scratch.head(subject.source()).ifPresent(source::follow);
     this.findings = compare(unused -> {});
   }
 
@@ -56,7 +56,7 @@ final class TableComparison {
     if (findings.differences() > 0 && !isConfirmed()) {
       head.ifPresent(source::follow);
       // Comparing a large table takes long, so it gets no more than half of the wait.
-      if (bench.clock.ticks().compareTo(nextComparisonAt) >= 0) {
+      if (scratch.clock().ticks().compareTo(nextComparisonAt) >= 0) {
         compareIfStale();
       }
     }
@@ -69,19 +69,19 @@ final class TableComparison {
   }
 
   Findings compare(Consumer<ColumnBatch> repairs) {
-    Duration started = bench.clock.ticks();
+    Duration started = scratch.clock().ticks();
     List<Merge.Input> inputs = new ArrayList<>(lake.inputs());
     inputs.addAll(source.scanInputs(RowKind.SNAPSHOT));
     inputs.addAll(source.changeInputs());
     Findings found = comparison().run(inputs, repairs);
     changeRowsCompared = source.changeRows();
-    nextComparisonAt = bench.clock.ticks().multipliedBy(2).minus(started);
+    nextComparisonAt = scratch.clock().ticks().multipliedBy(2).minus(started);
     return found;
   }
 
   /** Scans the source once more, and gives that scan's window if it found the same rows. */
   Optional<Overlap> sameScanAgain() {
-    SourceRows again = new SourceRows(subject, locksTable, bench, folder);
+    SourceRows again = new SourceRows(subject, locksTable, scratch, folder);
     List<Merge.Input> inputs = new ArrayList<>(source.scanInputs(RowKind.STORED));
     inputs.addAll(again.scanInputs(RowKind.SNAPSHOT));
     return Optional.of(again.window())
@@ -90,7 +90,7 @@ final class TableComparison {
   }
 
   void discard() {
-    bench.discard(folder);
+    scratch.discard(folder);
   }
 
   private void compareIfStale() {
@@ -106,7 +106,7 @@ final class TableComparison {
         subject.compared(),
         subject.overlap().orElse(null),
         // A replica shows a commit some time after it was made.
-        subject.server().readOnly() ? new Overlap(window.start(), window.lastRead(), null) : window,
+        subject.isOnReplica() ? new Overlap(window.start(), window.lastRead(), null) : window,
         subject.mode() == ScdType.APPEND_ONLY);
   }
 }

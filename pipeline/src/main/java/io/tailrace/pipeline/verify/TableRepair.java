@@ -4,16 +4,22 @@ import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ScdType;
-import io.tailrace.delta.DeltaSnapshot;
-import io.tailrace.pipeline.run.RunWriter;
-import io.tailrace.pipeline.state.TableState;
+import io.tailrace.core.spi.TableSnapshot;
+import io.tailrace.engine.dispatch.Dispatcher;
+import io.tailrace.engine.dispatch.Lane;
+import io.tailrace.engine.job.Job;
+import io.tailrace.engine.job.JobTable;
+import io.tailrace.engine.job.MergeBase;
+import io.tailrace.engine.job.StepRunner;
+import io.tailrace.engine.job.TaskLimits;
+import io.tailrace.engine.spill.RunWriter;
+import io.tailrace.engine.staging.StagingStore;
+import io.tailrace.engine.state.LoadedTable;
+import io.tailrace.engine.state.TableState;
+import io.tailrace.engine.store.CommitTask;
+import io.tailrace.engine.store.PublishTask;
 import io.tailrace.pipeline.update.Repairs;
-import io.tailrace.pipeline.work.Staging;
-import io.tailrace.pipeline.work.Step;
-import io.tailrace.pipeline.work.Work;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.List;
+import java.util.Optional;
 
 /**
  * Commits the source's rows for the keys that differ, at the table's present position.
@@ -21,7 +27,7 @@ import java.util.List;
  * <p>If capture has not passed the scan, such a row may show a change that is still to arrive. The
  * table then settles as after a snapshot, so that the change is neither lost nor applied twice.
  */
-record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs) {
+record TableRepair(TableComparison comparison, Scratch scratch, Repairs repairs) {
 
   /** Whether an update would clear the way. */
   static boolean awaitsUpdate(TableComparison comparison) {
@@ -45,19 +51,19 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
   long run() {
     VerifyTarget subject = comparison.subject;
     requireRepairable(subject);
-    TableState target = subject.next(subject.stored().layout(), bench.clock.now());
+    TableState target = subject.next(subject.stored().layout(), scratch.clock().now());
     if (!comparison.isConfirmed()) {
       target = target.at(subject.position(), overlap(subject));
     }
     String folder = repairs.stagingFolder(subject.flow().destination());
     try (RunWriter rows =
-        new RunWriter(RowKind.REPAIR, subject.compared(), folder, bench.inLake())) {
+        new RunWriter(RowKind.REPAIR, subject.compared(), folder, scratch.inLake().context())) {
       long keys = comparison.compare(rows::accept).differences();
-      DeltaSnapshot repaired = commit(Work.repair(subject.stored(), target, rows.finish()), folder);
+      TableSnapshot repaired = commit(Job.repair(subject.stored(), target, rows.finish()), folder);
       repairs.record(subject.flow().destination(), target, repaired.version(), keys);
       return repaired.version();
     } finally {
-      Staging.discard(bench.lake, folder);
+      new StagingStore(scratch.inLake().context().storage()).discard(folder);
     }
   }
 
@@ -84,7 +90,7 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
       Position start = subject.overlap().map(Overlap::start).orElse(subject.position());
       return new Overlap(start, scan.lastRead(), null);
     }
-    if (subject.server().readOnly()) {
+    if (subject.isOnReplica()) {
       throw VerifyErrors.unconfirmed(
           subject.flow(), "a replica cannot tell which changes a scan holds");
     }
@@ -99,18 +105,33 @@ record TableRepair(TableComparison comparison, Workbench bench, Repairs repairs)
     return new Overlap(subject.position(), scan.lastRead(), scan.heldThrough());
   }
 
-  private DeltaSnapshot commit(Work work, String folder) {
-    Work.Table table = comparison.subject.table(folder);
-    for (List<Step<?>> steps = work.applySteps(table, bench.allowance);
-        !steps.isEmpty();
-        steps = work.applySteps(table, bench.allowance)) {
-      bench.run(steps, bench.inLake());
-    }
-    try {
-      return work.commit(table, bench.lake)
-          .orElseThrow(() -> VerifyErrors.overtaken(comparison.subject.flow()));
-    } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
-    }
+  private TableSnapshot commit(Job job, String folder) {
+    VerifyTarget subject = comparison.subject;
+    JobTable table = subject.table(folder);
+    LoadedTable compared = subject.loaded();
+    MergeBase base =
+        new MergeBase(
+            table,
+            Optional.of(compared),
+            table.schemaFor(compared.snapshot().schema(), job.target().layout()));
+    Dispatcher lake = scratch.inLake();
+    TaskLimits limits = scratch.limits();
+    Job merged =
+        StepRunner.finish(
+            job.withMerge(job.mergeInto(base, lake.context().tables())),
+            merging -> merging.mergePlanned(base, limits),
+            merging -> merging.mergeSteps(base, limits),
+            lake);
+    lake.callAll(
+        merged.stagedFiles().stream()
+            .map(file -> new PublishTask(file, folder, table.folder()))
+            .toList(),
+        Lane.STORAGE);
+    // Not as a task, since the outcome of a commit must not be left unknown by a cancellation.
+    return new CommitTask(base, merged)
+        .run(lake.context())
+        .orElseThrow(() -> VerifyErrors.overtaken(subject.flow()))
+        .table()
+        .snapshot();
   }
 }

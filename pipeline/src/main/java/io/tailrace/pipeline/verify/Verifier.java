@@ -1,11 +1,11 @@
 package io.tailrace.pipeline.verify;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.BracketedNames;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.TableName;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.update.Environment;
-import io.tailrace.pipeline.update.Rehearsal;
+import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.pipeline.update.Repairs;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  *
  * @param progress told of each stage, in a sentence
  */
-public record Verifier(PipelineSpec pipeline, Environment seams, Consumer<String> progress) {
+public record Verifier(PipelineSpec pipeline, Environment environment, Consumer<String> progress) {
 
   /**
    * Gives a verdict for each destination table.
@@ -35,12 +35,12 @@ public record Verifier(PipelineSpec pipeline, Environment seams, Consumer<String
    * @throws TailraceException for what concerns all tables
    */
   public List<VerifyResult> run(VerifyRequest request, Cancellation cancellation) {
-    try (Workbench bench = new Workbench(pipeline, seams, cancellation)) {
-      if (seams.storage().find(pipeline.stateFolder()).isEmpty()) {
+    try (Scratch scratch = new Scratch(pipeline, environment, cancellation)) {
+      if (environment.storage().find(pipeline.stateFolder()).isEmpty()) {
         throw VerifyErrors.neverRun(pipeline);
       }
       Set<TableName> behind = new LinkedHashSet<>();
-      List<VerifyResult> first = round(request, request.tables(), bench, behind::addAll);
+      List<VerifyResult> first = round(request, request.tables(), scratch, behind::addAll);
       if (behind.isEmpty()) {
         return first;
       }
@@ -50,7 +50,7 @@ public record Verifier(PipelineSpec pipeline, Environment seams, Consumer<String
               .formatted(
                   behind.stream().map(TableName::toString).collect(Collectors.joining(", "))));
       UpdateReport update =
-          new UpdateRunner(pipeline, seams)
+          new UpdateRunner(pipeline, environment)
               .run(
                   new UpdateRequest(
                       UpdateRequest.Cause.USER_ACTION,
@@ -65,7 +65,7 @@ public record Verifier(PipelineSpec pipeline, Environment seams, Consumer<String
               update.error().stream(),
               update.tables().stream().flatMap(table -> table.error().stream()))
           .forEach(error -> progress.accept("That update failed: " + error.problem()));
-      List<VerifyResult> second = round(request, names, bench, unused -> {});
+      List<VerifyResult> second = round(request, names, scratch, unused -> {});
       return first.stream().map(verdict -> latest(verdict, second)).toList();
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
@@ -73,17 +73,17 @@ public record Verifier(PipelineSpec pipeline, Environment seams, Consumer<String
   }
 
   private List<VerifyResult> round(
-      VerifyRequest request, List<String> tables, Workbench bench, Consumer<Set<TableName>> behind)
+      VerifyRequest request, List<String> tables, Scratch scratch, Consumer<Set<TableName>> behind)
       throws IOException {
     // The lock comes first, so that the tables stay as they are opened.
     Optional<Repairs> repairs =
-        request.repair() ? Optional.of(Repairs.lock(pipeline, seams)) : Optional.empty();
+        request.repair() ? Optional.of(Repairs.lock(pipeline, environment)) : Optional.empty();
     try {
-      VerifyPass round = new VerifyPass(bench, repairs, progress);
+      VerifyPass round = new VerifyPass(scratch, repairs, progress);
       List<VerifyResult> verdicts =
           round.run(
-              Rehearsal.of(
-                  pipeline, seams, bench.scratch.source(), tables, bench.scratch.cancellation()),
+              Inspection.of(
+                  pipeline, environment, scratch.database(), tables, scratch.cancellation()),
               request.settle(),
               pipeline.engine().pollInterval());
       behind.accept(round.awaitingUpdate());

@@ -1,14 +1,15 @@
 package io.tailrace.pipeline.verify;
 
 import io.tailrace.core.apply.Findings;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.select.Selected;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.time.Durations;
-import io.tailrace.pipeline.update.Rehearsal;
+import io.tailrace.engine.table.Table;
+import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.pipeline.update.Repairs;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,27 +25,27 @@ import java.util.function.Consumer;
 
 /** One look at some tables: each is scanned, and then all share one wait for capture. */
 final class VerifyPass {
-  private final Workbench bench;
+  private final Scratch scratch;
   private final Optional<Repairs> repairs;
   private final Consumer<String> progress;
   private final Map<Selected, VerifyResult> verdicts = new HashMap<>();
   private final List<TableComparison> open = new ArrayList<>();
   private final Set<TableName> awaitingUpdate = new LinkedHashSet<>();
 
-  VerifyPass(Workbench bench, Optional<Repairs> repairs, Consumer<String> progress) {
-    this.bench = bench;
+  VerifyPass(Scratch scratch, Optional<Repairs> repairs, Consumer<String> progress) {
+    this.scratch = scratch;
     this.repairs = repairs;
     this.progress = progress;
   }
 
-  List<VerifyResult> run(Rehearsal rehearsal, Duration settle, Duration pollInterval) {
-    for (Rehearsal.Table table : rehearsal.tables()) {
+  List<VerifyResult> run(Inspection inspection, Duration settle, Duration pollInterval) {
+    for (Table table : inspection.tables()) {
       guard(
-          table.selected(),
+          table.settings().selected(),
           () -> {
-            VerifyTarget subject = VerifyTarget.of(table, rehearsal.server());
+            VerifyTarget subject = VerifyTarget.of(table, inspection.source());
             progress.accept("Comparing %s.".formatted(subject.flow().destination()));
-            open.add(new TableComparison(subject, repairs.isPresent(), bench));
+            open.add(new TableComparison(subject, repairs.isPresent(), scratch));
           });
       // At once, since an open table's rows take up the disk.
       closeSettled();
@@ -54,15 +55,15 @@ final class VerifyPass {
           "Waiting up to %s for capture, since a difference may be a change in flight."
               .formatted(Durations.format(settle)));
     }
-    Duration deadline = bench.clock.ticks().plus(settle);
-    while (!open.isEmpty() && bench.clock.ticks().compareTo(deadline) < 0) {
-      Duration left = deadline.minus(bench.clock.ticks());
-      bench.clock.sleep(Collections.min(List.of(left, pollInterval)), bench.scratch.cancellation());
+    Duration deadline = scratch.clock().ticks().plus(settle);
+    while (!open.isEmpty() && scratch.clock().ticks().compareTo(deadline) < 0) {
+      Duration left = deadline.minus(scratch.clock().ticks());
+      scratch.clock().sleep(Collections.min(List.of(left, pollInterval)), scratch.cancellation());
       closeSettled();
     }
     open.forEach(table -> guard(table.subject.flow(), () -> close(table)));
-    return rehearsal.tables().stream()
-        .map(table -> Objects.requireNonNull(verdicts.get(table.selected())))
+    return inspection.tables().stream()
+        .map(table -> Objects.requireNonNull(verdicts.get(table.settings().selected())))
         .toList();
   }
 
@@ -75,7 +76,7 @@ final class VerifyPass {
     if (open.isEmpty()) {
       return;
     }
-    Optional<Position> head = bench.head();
+    Optional<Position> head = scratch.head(open.get(0).subject.source());
     for (TableComparison table : open) {
       guard(
           table.subject.flow(),
@@ -104,7 +105,7 @@ final class VerifyPass {
       if (TableRepair.awaitsUpdate(table)) {
         awaitingUpdate.add(flow.source());
       }
-      verdicts.put(flow, verdict.repaired(new TableRepair(table, bench, repairs.get()).run()));
+      verdicts.put(flow, verdict.repaired(new TableRepair(table, scratch, repairs.get()).run()));
     }
     table.discard();
   }

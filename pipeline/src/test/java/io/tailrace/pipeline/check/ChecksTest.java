@@ -2,7 +2,7 @@ package io.tailrace.pipeline.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.pipeline.check.Finding.Level;
 import io.tailrace.pipeline.check.Finding.Topic;
 import io.tailrace.pipeline.testing.ManualClock;
@@ -22,7 +22,7 @@ class ChecksTest extends RigTest {
   private static final Pattern STATEMENT = Pattern.compile("(GRANT|EXEC|ALTER) [^;]*;");
 
   private static List<Finding> check(Rig rig) {
-    return Checks.run(rig.pipeline(), rig.seams(), new Cancellation());
+    return Checks.run(rig.pipeline(), rig.environment(), new Cancellation());
   }
 
   private static List<Finding> at(Level level, List<Finding> findings) {

@@ -2,8 +2,8 @@ package io.tailrace.pipeline.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.ScheduleSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.schedule.Scheduler.Outcome;
 import io.tailrace.pipeline.update.UpdateRequest;

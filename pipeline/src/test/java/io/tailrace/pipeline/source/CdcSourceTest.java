@@ -2,6 +2,7 @@ package io.tailrace.pipeline.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
@@ -14,7 +15,6 @@ import io.tailrace.core.model.TableName;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.select.Selected;
 import io.tailrace.core.spi.Bookmark;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.PerKey;
 import io.tailrace.core.spi.PollRequest;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.api.Pipeline;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.pipeline.task.Limits;
+import io.tailrace.engine.dispatch.Limits;
 import io.tailrace.pipeline.testing.Lake;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.storage.LocalStorage;
@@ -83,7 +83,7 @@ class ConnectionTest extends ModesTest {
                 t.sortBytes(),
                 t.inlineBytes(),
                 t.fileBytes(),
-                t.holdTime(),
+                t.patience(),
                 t.stageAfter(),
                 Duration.ofHours(1)));
 

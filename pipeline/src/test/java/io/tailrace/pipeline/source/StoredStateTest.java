@@ -4,20 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.pipeline.state.Json;
-import io.tailrace.pipeline.state.PipelineState;
-import io.tailrace.pipeline.state.TableState;
+import io.tailrace.core.model.Destination;
+import io.tailrace.engine.staging.StagingStore;
+import io.tailrace.engine.state.PipelineState;
+import io.tailrace.engine.state.TableState;
 import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.pipeline.testing.Intercepted;
-import io.tailrace.pipeline.work.Work;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -46,9 +46,12 @@ class StoredStateTest extends ModesTest {
 
   @Test
   void anyDamageGivesTheSameRecordOrAClearError() throws IOException {
-    fuzz(lake.table("dbo/t").state().orElseThrow(), TableState.class);
-    fuzz(Files.readString(state), PipelineState.class);
-    fuzz(Files.readString(work), Work.class);
+    fuzz(
+        lake.table("dbo/t").state().orElseThrow(),
+        text -> TableState.parse(text, new Destination(null, "dbo", "t")).toJson());
+    fuzz(Files.readString(state), text -> PipelineState.parse(text, "state.json").toJson());
+    fuzz(
+        Files.readString(work), text -> StagingStore.toJson(StagingStore.parse(text, "work.json")));
   }
 
   @Test
@@ -76,12 +79,8 @@ class StoredStateTest extends ModesTest {
     rig.assertSame("t");
   }
 
-  private static JsonNode reread(String text, Class<?> type) throws IOException {
-    return new ObjectMapper().readTree(Json.write(Json.read(text, type, "It", "Mend it.")));
-  }
-
-  private static void fuzz(String whole, Class<?> type) throws IOException {
-    JsonNode expected = ((ObjectNode) new ObjectMapper().readTree(whole)).without("checksum");
+  private static void fuzz(String whole, UnaryOperator<String> reread) throws IOException {
+    JsonNode expected = new ObjectMapper().readTree(whole);
     Random random = new Random(1);
     int refused = 0;
     for (int round = 0; round < 1000; round++) {
@@ -90,7 +89,7 @@ class StoredStateTest extends ModesTest {
       int length = random.nextInt(4) == 0 ? random.nextInt(text.length()) : random.nextInt(3);
       text.replace(at, at + length, PIECES.get(random.nextInt(PIECES.size())));
       try {
-        assertThat(reread(text.toString(), type)).isEqualTo(expected);
+        assertThat(new ObjectMapper().readTree(reread.apply(text.toString()))).isEqualTo(expected);
       } catch (TailraceException error) {
         assertThat(error.code()).isIn(ErrorCode.STATE_DAMAGED, ErrorCode.FORMAT_TOO_NEW);
         refused++;

@@ -2,12 +2,13 @@ package io.tailrace.pipeline.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.delta.EventTable;
+import io.tailrace.engine.state.PipelineState;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.testing.RigTest;
-import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
@@ -77,7 +78,7 @@ class StoredLakeTest extends RigTest {
               }
             },
             stop);
-    Path stored = Path.of("target/lake-format-" + Json.FORMAT_VERSION + ".zip");
+    Path stored = Path.of("target/lake-format-new.zip");
     Files.deleteIfExists(stored);
     try (FileSystem zip = FileSystems.newFileSystem(stored, Map.of("create", "true"))) {
       copyTree(rig.folder.resolve("lake"), zip.getPath("/"));
@@ -121,7 +122,7 @@ class StoredLakeTest extends RigTest {
         "UPDATE orders SET id = 6 WHERE id = 3; DELETE TOP (1) notes WHERE body = N'é'; DELETE large WHERE id = 2");
     // Only the note in the pipeline state shows that the idle table has lost nothing by this.
     source.cleanUp(
-        "dbo_idle", PipelineState.read(rig.pipeline(), lake.storage()).cut().commit().lsn());
+        "dbo_idle", PipelineState.read(rig.pipeline(), lake.storage()).cut().position().lsn());
 
     UpdateReport report = Rig.converged(rig.update());
 
@@ -160,7 +161,7 @@ class StoredLakeTest extends RigTest {
         .formatted(name, configuration);
   }
 
-  private static void copyTree(Path from, Path to) throws IOException {
+  static void copyTree(Path from, Path to) throws IOException {
     try (Stream<Path> paths = Files.walk(from)) {
       for (Path file : paths.filter(Files::isRegularFile).toList()) {
         Path copy = to.resolve(from.relativize(file).toString());

@@ -2,12 +2,12 @@ package io.tailrace.pipeline.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.testing.RigTest;
 import io.tailrace.pipeline.update.Environment;
-import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;

@@ -2,7 +2,7 @@ package io.tailrace.pipeline.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.pipeline.update.UpdateRequest;
 import java.io.IOException;
 import java.util.concurrent.Callable;

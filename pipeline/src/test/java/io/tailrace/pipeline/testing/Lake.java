@@ -10,7 +10,7 @@ import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DataFileReader;
 import io.tailrace.delta.DeltaSnapshot;
-import io.tailrace.pipeline.state.TableState;
+import io.tailrace.engine.state.TableState;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HexFormat;

@@ -1,6 +1,6 @@
 package io.tailrace.pipeline.testing;
 
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.spi.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -5,18 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tailrace.core.closure.StopReason;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.core.spi.Storage;
+import io.tailrace.engine.dispatch.Limits;
+import io.tailrace.engine.dispatch.SystemClock;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.file.PipelineFile;
-import io.tailrace.pipeline.task.Limits;
-import io.tailrace.pipeline.task.SystemClock;
-import io.tailrace.pipeline.task.TaskRunner;
+import io.tailrace.pipeline.update.EngineProvider;
 import io.tailrace.pipeline.update.Environment;
-import io.tailrace.pipeline.update.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
@@ -113,7 +113,7 @@ public final class Rig implements AutoCloseable {
    */
   public Rig tiny(long readRows) {
     return tune(
-        t -> new Limits(1, readRows, 2048, 256, 1024, t.holdTime(), Duration.ZERO, t.retryDelay()));
+        t -> new Limits(1, readRows, 2048, 256, 1024, t.patience(), Duration.ZERO, t.retryDelay()));
   }
 
   public Path writeFile() {
@@ -131,17 +131,17 @@ public final class Rig implements AutoCloseable {
   }
 
   public UpdateRunner updater() {
-    return new UpdateRunner(pipeline(), seams());
+    return new UpdateRunner(pipeline(), environment());
   }
 
-  public Environment seams() {
+  public Environment environment() {
     PipelineSpec pipeline = pipeline();
     Clock time = clock;
     UnaryOperator<Limits> change = tuning;
     return new Environment(
         time,
         storage.apply(lake.storage()),
-        () -> TaskRunner.open(pipeline, time),
+        () -> EngineProvider.workers(pipeline, time),
         parallelism -> change.apply(withQuickRetries(Limits.forParallelism(parallelism))));
   }
 
@@ -270,7 +270,7 @@ public final class Rig implements AutoCloseable {
         t.sortBytes(),
         t.inlineBytes(),
         t.fileBytes(),
-        t.holdTime(),
+        t.patience(),
         t.stageAfter(),
         Duration.ofMillis(5));
   }

@@ -4,12 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.tailrace.core.closure.StopReason;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.delta.EventTable;
-import io.tailrace.pipeline.task.Limits;
+import io.tailrace.engine.dispatch.Limits;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.testing.RigTest;
@@ -149,7 +150,7 @@ class ClosureTest extends RigTest {
                 t.sortBytes(),
                 t.inlineBytes(),
                 t.fileBytes(),
-                t.holdTime(),
+                t.patience(),
                 t.stageAfter(),
                 Duration.ofHours(1)));
     rig.once(
@@ -313,7 +314,7 @@ class ClosureTest extends RigTest {
   }
 
   @Test
-  void aSlowTableLeavesTheCutAndRejoins() {
+  void aSlowTableMakesTheCutWait() {
     source.table("slow", "id int PRIMARY KEY");
     rig.run();
     rig.tiny(10);
@@ -325,7 +326,7 @@ class ClosureTest extends RigTest {
 
     assertThat(rig.details("cut_completed"))
         .extracting(cut -> cut.get("versions").has("dbo/slow"))
-        .containsExactly(false, true);
+        .containsExactly(true);
     rig.assertSame("slow");
   }
 

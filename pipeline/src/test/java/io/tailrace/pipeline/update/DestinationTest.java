@@ -2,17 +2,17 @@ package io.tailrace.pipeline.update;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.ScdType;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.spi.TableChange;
 import io.tailrace.delta.DataFileReader;
 import io.tailrace.delta.DataFileWriter;
 import io.tailrace.delta.DeltaSnapshot;
+import io.tailrace.engine.dispatch.Limits;
 import io.tailrace.pipeline.state.LakeTable;
-import io.tailrace.pipeline.task.Limits;
 import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.pipeline.testing.Intercepted;
 import io.tailrace.pipeline.testing.ManualClock;
@@ -80,7 +80,7 @@ class DestinationTest extends ModesTest {
                 t.sortBytes(),
                 t.inlineBytes(),
                 20_000,
-                t.holdTime(),
+                t.patience(),
                 t.stageAfter(),
                 t.retryDelay()));
     source.table(
@@ -252,7 +252,7 @@ class DestinationTest extends ModesTest {
 
   @Test
   void upkeepRemovesTheTemporaryFilesThatAKillLeft() throws IOException {
-    ManualClock clock = new ManualClock(Instant.now());
+    ManualClock clock = new ManualClock(Instant.now().minus(Duration.ofDays(2)));
     rig.clock(clock);
     source.table("t", "id int PRIMARY KEY");
     rig.run();

@@ -3,7 +3,7 @@ package io.tailrace.pipeline.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.spi.DataFile;
-import io.tailrace.pipeline.task.Limits;
+import io.tailrace.engine.dispatch.Limits;
 import io.tailrace.pipeline.testing.Intercepted;
 import io.tailrace.pipeline.testing.RigTest;
 import java.lang.reflect.Proxy;
@@ -51,7 +51,7 @@ class GrowthTest extends RigTest {
                     t.sortBytes(),
                     t.inlineBytes(),
                     t.fileBytes(),
-                    t.holdTime(),
+                    t.patience(),
                     t.stageAfter(),
                     t.retryDelay()));
     source.table(
@@ -77,7 +77,7 @@ class GrowthTest extends RigTest {
                     t.sortBytes(),
                     t.inlineBytes(),
                     t.fileBytes(),
-                    t.holdTime(),
+                    t.patience(),
                     t.stageAfter(),
                     t.retryDelay()))
         .run();

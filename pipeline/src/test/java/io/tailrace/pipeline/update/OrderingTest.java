@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.model.ScdType;
+import io.tailrace.engine.job.Job;
+import io.tailrace.engine.staging.StagingStore;
 import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
@@ -13,6 +15,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.TimeZone;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -20,6 +23,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Positions, the order of changes, and commit times. */
 class OrderingTest extends ModesTest {
+  /** Staging runs beside the next read. */
+  private void crashOnceStaged(long rows, Crash crash) {
+    StagingStore staging = new StagingStore(lake.storage());
+    while (staging.load("_tailrace/test/staging/dbo.pallet").map(Job::rowsRead).orElse(0L) < rows) {
+      LockSupport.parkNanos(1_000_000);
+    }
+    crash.now();
+  }
+
   @ParameterizedTest
   @EnumSource
   void aTransactionIsNeverVisibleInPartOrLostByAKill(ScdType mode) {
@@ -36,7 +48,7 @@ class OrderingTest extends ModesTest {
         .onRequest(
             request ->
                 request.sql().contains(CHANGE_READ) && reads.incrementAndGet() == 4
-                    ? Fault.afterRows(50, crash::now)
+                    ? Fault.afterRows(50, () -> crashOnceStaged(300, crash))
                     : Fault.none());
 
     crash.run(rig);

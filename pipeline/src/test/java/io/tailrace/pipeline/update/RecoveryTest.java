@@ -3,13 +3,13 @@ package io.tailrace.pipeline.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.ScdType;
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.engine.state.PipelineState;
 import io.tailrace.pipeline.state.LakeTable;
-import io.tailrace.pipeline.state.PipelineState;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.simulator.Fault;

@@ -2,10 +2,11 @@ package io.tailrace.pipeline.update;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.ScdType;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Storage;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.state.LakeTable;
 import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.pipeline.testing.Intercepted;
@@ -58,6 +59,7 @@ class ResumeTest extends ModesTest {
         "INSERT t SELECT value, value FROM GENERATE_SERIES(1, 300)");
     source.capture();
     new Crash().before(Intercepted.commitOf("dbo/t")).run(rig);
+    lake.storage().delete("dbo/t");
     lake.storage()
         .delete(
             lake.storage().list("_tailrace/test/staging/dbo.t").stream()

@@ -2,7 +2,7 @@ package io.tailrace.pipeline.update;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.testing.ManualClock;
 import io.tailrace.pipeline.testing.Rig;

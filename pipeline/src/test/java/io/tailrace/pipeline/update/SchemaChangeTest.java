@@ -275,7 +275,7 @@ class SchemaChangeTest extends ModesTest {
     rig.run();
     assertThat(lake.rows("dbo/t")).containsExactly("1,1");
     assertThat(instances()).hasSize(2).contains("dbo_t");
-    String first = lake.state("dbo/t").instance().name();
+    String first = lake.state("dbo/t").origin().feed();
 
     source.apart("ALTER TABLE t ADD b int NOT NULL DEFAULT 2");
     rig.run();
@@ -289,7 +289,7 @@ class SchemaChangeTest extends ModesTest {
 
     assertThat(lake.rows("dbo/t")).containsExactly("1,1,2");
     assertThat(instances())
-        .containsExactly(lake.state("dbo/t").instance().name())
+        .containsExactly(lake.state("dbo/t").origin().feed())
         .doesNotContain(first);
   }
 

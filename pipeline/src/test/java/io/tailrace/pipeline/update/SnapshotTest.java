@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.ScdType;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.testing.Crash;
 import io.tailrace.pipeline.testing.Intercepted;
 import io.tailrace.pipeline.testing.Rig;

@@ -2,9 +2,9 @@ package io.tailrace.pipeline.update;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.ScdType;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.testing.Rig;
 import org.junit.jupiter.api.Test;
 

@@ -3,17 +3,18 @@ package io.tailrace.pipeline.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.spi.TableChange;
 import io.tailrace.delta.DataFileReader;
 import io.tailrace.delta.DataFileWriter;
 import io.tailrace.delta.DeltaSnapshot;
+import io.tailrace.engine.staging.StagingStore;
 import io.tailrace.pipeline.state.LakeTable;
 import io.tailrace.pipeline.testing.Lake;
 import io.tailrace.pipeline.testing.Rig;
@@ -21,7 +22,6 @@ import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRunner;
-import io.tailrace.pipeline.work.Staging;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -86,7 +86,7 @@ class RepairTest extends VerifyRig {
         .hasSize(1);
     assertThat(LakeTable.all(rig.pipeline(), lake.storage()).get(0).versionAtCut())
         .hasValue(verdict.repairedAs().orElseThrow());
-    assertThat(Staging.folders(lake.storage(), rig.pipeline())).isEmpty();
+    assertThat(new StagingStore(lake.storage()).folders(rig.pipeline())).isEmpty();
     source.apart("UPDATE dbo.t SET v = 'n' WHERE id < 5");
     rig.run();
     rig.assertSame("t");

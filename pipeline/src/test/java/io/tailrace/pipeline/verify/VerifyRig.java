@@ -2,8 +2,8 @@ package io.tailrace.pipeline.verify;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.log.Lsn;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.pipeline.testing.RigTest;
 import java.time.Duration;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 /** What the tests of comparing and of repairing share. */
 abstract class VerifyRig extends RigTest {
   List<VerifyResult> verify(boolean repair, Duration settle, Consumer<String> progress) {
-    return new Verifier(rig.pipeline(), rig.seams(), progress)
+    return new Verifier(rig.pipeline(), rig.environment(), progress)
         .run(new VerifyRequest(List.of(), settle, repair), new Cancellation());
   }
 

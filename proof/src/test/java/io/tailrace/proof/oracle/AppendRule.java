@@ -71,25 +71,32 @@ final class AppendRule implements Rule {
       if (rows.isEmpty() && lsn.compareTo(mayLackThrough) <= 0) {
         continue;
       }
+      List<String> columns = Rows.common(model.at(lsn, source).columns(), version.columns());
+      List<Row> old = Model.withDefaults(withOperation(rows, "13"), columns);
       List<Row> removed = new ArrayList<>();
       List<Row> added = new ArrayList<>();
+      List<Row> unchanged = new ArrayList<>();
       for (Model.Effect effect : commit.getValue().effects()) {
         if (effect.table().equals(source)) {
           removed.addAll(effect.removed());
           added.addAll(effect.added());
+          unchanged.addAll(inBoth(effect.removed(), effect.added(), columns));
         }
       }
-      List<String> columns = Rows.common(model.at(lsn, source).columns(), version.columns());
-      Rows.requireSame(
-          version + ", old rows of " + lsn,
-          Model.withDefaults(withOperation(rows, "13"), columns),
-          removed,
-          columns);
+      // A statement that shifts keys can leave a key with the row it had. CDC need not record that.
+      List<Row> unrecorded = inBoth(unchanged, Rows.minus(removed, old, columns), columns);
+      removed = Rows.minus(removed, unrecorded, columns);
+      added = Rows.minus(added, unrecorded, columns);
+      Rows.requireSame(version + ", old rows of " + lsn, old, removed, columns);
       Rows.requireSame(version + ", new rows of " + lsn, withOperation(rows, "24"), added, columns);
       rows.forEach(row -> model.requireTime(version.target().name(), lsn, row.get("_commit_ts")));
     }
     Violation.require(
         byCommit.isEmpty(), version + " adds changes from outside its range: " + byCommit.keySet());
+  }
+
+  private static List<Row> inBoth(List<Row> rows, List<Row> others, List<String> columns) {
+    return Rows.minus(rows, Rows.minus(rows, others, columns), columns);
   }
 
   private static List<String> inOldImages(List<String> columns) {

@@ -4,9 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -23,7 +26,10 @@ import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.io.SeekableInputStream;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
 import org.roaringbitmap.buffer.ImmutableRoaringBitmap;
 
 /** Reads data files with Apache's Parquet reader, and deletion vectors by the Delta protocol. */
@@ -71,10 +77,30 @@ final class DataFiles {
     Map<String, String> values = new HashMap<>();
     for (int field = 0; field < schema.getFieldCount(); field++) {
       if (group.getFieldRepetitionCount(field) > 0) {
-        values.put(schema.getFieldName(field), group.getValueToString(field, 0));
+        values.put(
+            schema.getFieldName(field),
+            text(group, field, schema.getType(field).asPrimitiveType()));
       }
     }
     return new Row(values);
+  }
+
+  /**
+   * Decimals with their point, bytes in hex, and dates and times as the numbers that are stored.
+   */
+  private static String text(Group group, int field, PrimitiveType type) {
+    boolean bytes = type.getPrimitiveTypeName().javaType == Binary.class;
+    if (type.getLogicalTypeAnnotation()
+        instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
+      BigInteger unscaled =
+          bytes
+              ? new BigInteger(group.getBinary(field, 0).getBytes())
+              : new BigInteger(group.getValueToString(field, 0));
+      return new BigDecimal(unscaled, decimal.getScale()).toPlainString();
+    }
+    return bytes && type.getLogicalTypeAnnotation() == null
+        ? HexFormat.of().formatHex(group.getBinary(field, 0).getBytes())
+        : group.getValueToString(field, 0);
   }
 
   private static final class InMemory implements InputFile {

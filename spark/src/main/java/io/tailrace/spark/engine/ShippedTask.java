@@ -1,18 +1,20 @@
 package io.tailrace.spark.engine;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.ConnectionSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.Storage;
-import io.tailrace.pipeline.task.Limits;
-import io.tailrace.pipeline.task.Outcome;
-import io.tailrace.pipeline.task.SystemClock;
-import io.tailrace.pipeline.task.Task;
-import io.tailrace.pipeline.task.TaskContext;
+import io.tailrace.core.spi.TableStore;
+import io.tailrace.engine.dispatch.Limits;
+import io.tailrace.engine.dispatch.Outcome;
+import io.tailrace.engine.dispatch.SystemClock;
+import io.tailrace.engine.dispatch.Task;
+import io.tailrace.engine.dispatch.TaskContext;
 import io.tailrace.spark.executor.Pools;
 import io.tailrace.spark.executor.Prefetch;
 import io.tailrace.sqlserver.Retries;
+import io.tailrace.sqlserver.cdc.CdcReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -31,10 +33,11 @@ import org.apache.spark.api.java.function.Function;
 record ShippedTask(
     Task<?> task,
     Storage storage,
+    TableStore tables,
     String stateFolder,
     ConnectionSpec connection,
     ZoneId zone,
-    Limits tuning)
+    Limits limits)
     implements Function<Integer, byte[]> {
 
   @Override
@@ -74,11 +77,17 @@ record ShippedTask(
   }
 
   private Outcome run(Cancellation cancellation) {
-    try (Pools.Lease source = Pools.lease(connection, Retries.ofUpdates(tuning.retryDelay()))) {
+    try (Pools.Lease source = Pools.lease(connection, Retries.ofUpdates(limits.retryDelay()))) {
       return Outcome.of(
           task,
-          new TaskContext(storage, source.inZone(zone), cancellation, fitted(), false),
-          new SystemClock());
+          new TaskContext(
+              storage,
+              tables,
+              new CdcReader(source.inZone(zone)),
+              new SystemClock(),
+              cancellation,
+              fitted(),
+              false));
     }
   }
 
@@ -88,7 +97,6 @@ record ShippedTask(
         SparkEnv.get()
             .conf()
             .getInt("spark.executor.cores", Runtime.getRuntime().availableProcessors());
-    return tuning.withSortBytes(
-        Math.min(tuning.sortBytes(), Limits.forParallelism(slots).sortBytes()));
+    return limits.sortingAtMost(Limits.forParallelism(slots).sortBytes());
   }
 }

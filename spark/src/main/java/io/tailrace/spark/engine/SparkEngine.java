@@ -2,17 +2,18 @@ package io.tailrace.spark.engine;
 
 import io.tailrace.core.model.EngineSpec;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.pipeline.task.TaskRunner;
+import io.tailrace.engine.dispatch.Workers;
+import io.tailrace.pipeline.update.EngineProvider;
 
 /** Answers for {@code engine.type: spark}. */
-public final class SparkEngine implements TaskRunner.Provider {
+public final class SparkEngine implements EngineProvider {
   @Override
   public EngineSpec.Type type() {
     return EngineSpec.Type.SPARK;
   }
 
   @Override
-  public TaskRunner open(PipelineSpec pipeline) {
-    return new SparkRunner(pipeline, new Cluster(pipeline));
+  public Workers open(PipelineSpec pipeline) {
+    return new SparkWorkers(pipeline, new Cluster(pipeline));
   }
 }

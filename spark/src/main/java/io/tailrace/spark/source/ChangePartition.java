@@ -1,13 +1,13 @@
 package io.tailrace.spark.source;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.StoredColumn;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.sqlserver.ChangeReader;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;

@@ -1,9 +1,9 @@
 package io.tailrace.spark.source;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.ConnectionSpec;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.spark.executor.Pools;
 import io.tailrace.spark.executor.Prefetch;
 import io.tailrace.sqlserver.Retries;

@@ -4,7 +4,7 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.TableName;
-import io.tailrace.core.schema.Ddl;
+import io.tailrace.sqlserver.schema.Ddl;
 
 /** What stops a query, in the words of the options. */
 final class Failures {

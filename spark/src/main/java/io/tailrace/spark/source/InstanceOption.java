@@ -1,7 +1,7 @@
 package io.tailrace.spark.source;
 
-import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.sqlserver.cdc.TableInstances;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;

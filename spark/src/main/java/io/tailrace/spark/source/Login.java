@@ -1,7 +1,7 @@
 package io.tailrace.spark.source;
 
-import io.tailrace.core.connection.ConnectionString;
 import io.tailrace.core.model.ConnectionSpec;
+import io.tailrace.sqlserver.connection.ConnectionString;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

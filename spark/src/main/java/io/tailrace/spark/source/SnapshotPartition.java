@@ -1,11 +1,11 @@
 package io.tailrace.spark.source;
 
 import io.tailrace.core.apply.Changes;
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.rows.ColumnBatch;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.RowSink;
 import io.tailrace.core.spi.SnapshotSource;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package io.tailrace.spark.source;
 
-import io.tailrace.core.spi.Cancellation;
+import io.tailrace.core.error.Cancellation;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.spark.sql.connector.read.InputPartition;

@@ -1,10 +1,10 @@
 package io.tailrace.sqlserver.cdc;
 
-import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.schema.DatabaseIdentity;
 import io.tailrace.core.spi.Bookmark;
 import io.tailrace.core.spi.Origin;
 import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.util.Optional;
 
 /**

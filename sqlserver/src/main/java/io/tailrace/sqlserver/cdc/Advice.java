@@ -2,14 +2,14 @@ package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.event.Warning;
 import io.tailrace.core.log.Position;
-import io.tailrace.core.log.Retention;
 import io.tailrace.core.model.Destination;
-import io.tailrace.core.schema.ColumnChoice;
 import io.tailrace.core.schema.SourceColumn;
-import io.tailrace.core.schema.TableDescription;
 import io.tailrace.core.select.Selected;
 import io.tailrace.core.time.Durations;
+import io.tailrace.sqlserver.Retention;
 import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.schema.ColumnChoice;
+import io.tailrace.sqlserver.schema.TableDescription;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;

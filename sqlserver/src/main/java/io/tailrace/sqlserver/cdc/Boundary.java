@@ -1,8 +1,8 @@
 package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.log.Lsn;
-import io.tailrace.core.schema.CaptureInstance;
-import io.tailrace.core.schema.Ddl;
+import io.tailrace.sqlserver.schema.CaptureInstance;
+import io.tailrace.sqlserver.schema.Ddl;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;

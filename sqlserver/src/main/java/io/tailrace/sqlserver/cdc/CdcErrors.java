@@ -4,9 +4,9 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.TableName;
-import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.sqlserver.CaptureAdmin;
 import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 
 /** The reasons for which CDC cannot serve a database, or one table in it. */
 public final class CdcErrors {

@@ -1,8 +1,8 @@
 package io.tailrace.sqlserver.cdc;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Tile;
-import io.tailrace.core.spi.Cancellation;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.Origin;
 import io.tailrace.core.spi.PerKey;

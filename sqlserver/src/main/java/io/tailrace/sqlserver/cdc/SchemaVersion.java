@@ -1,8 +1,8 @@
 package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.model.TableName;
-import io.tailrace.core.schema.CaptureInstance;
-import io.tailrace.core.schema.Ddl;
+import io.tailrace.sqlserver.schema.CaptureInstance;
+import io.tailrace.sqlserver.schema.Ddl;
 import java.util.List;
 
 /**

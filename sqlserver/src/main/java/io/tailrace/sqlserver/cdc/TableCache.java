@@ -1,7 +1,7 @@
 package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.log.Position;
-import io.tailrace.core.schema.TableDescription;
+import io.tailrace.sqlserver.schema.TableDescription;
 import java.util.Optional;
 
 /** What polls remember of one table, to save round trips and to say each thing once. */

@@ -5,7 +5,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Position;
-import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -4,8 +4,8 @@ import static io.tailrace.sqlserver.cdc.Samples.instance;
 import static io.tailrace.sqlserver.cdc.Samples.lsn;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tailrace.core.schema.CaptureInstance;
-import io.tailrace.core.schema.Ddl;
+import io.tailrace.sqlserver.schema.CaptureInstance;
+import io.tailrace.sqlserver.schema.Ddl;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

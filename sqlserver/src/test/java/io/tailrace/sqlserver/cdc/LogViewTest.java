@@ -9,9 +9,9 @@ import static io.tailrace.sqlserver.cdc.Samples.withStart;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.log.Backlog;
-import io.tailrace.core.schema.CaptureInstance;
 import io.tailrace.core.spi.PerKey;
 import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

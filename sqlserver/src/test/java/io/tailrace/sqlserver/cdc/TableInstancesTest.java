@@ -6,7 +6,7 @@ import static io.tailrace.sqlserver.cdc.Samples.lsn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.log.LsnRange;
-import io.tailrace.core.schema.CaptureInstance;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

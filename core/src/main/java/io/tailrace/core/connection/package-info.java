@@ -1,2 +1,0 @@
-/** Connection strings in the JDBC, ADO.NET and ODBC spellings. */
-package io.tailrace.core.connection;

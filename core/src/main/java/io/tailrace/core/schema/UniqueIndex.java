@@ -1,7 +1,0 @@
-package io.tailrace.core.schema;
-
-import java.util.List;
-
-/** A unique index that covers every row: neither filtered nor disabled. */
-public record UniqueIndex(
-    String name, boolean primary, boolean clustered, List<Integer> columnIds) {}

@@ -1,0 +1,114 @@
+package io.tailrace.engine.coordinator;
+
+import io.tailrace.core.closure.CaptureWatch;
+import io.tailrace.core.spi.PollResult;
+import io.tailrace.core.spi.SourceCatalog;
+import io.tailrace.core.spi.TableSignal;
+import io.tailrace.engine.dispatch.Lane;
+import io.tailrace.engine.store.LoadStateTask;
+import io.tailrace.engine.table.Action;
+import io.tailrace.engine.table.Table;
+import io.tailrace.engine.table.TableEvent;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Finds out what an update would do now. It opens the tables and polls as an update does, but
+ * performs none of the actions that follow, so it needs no lock and may run beside an update.
+ */
+public final class Inspector {
+  /** The tables, each in the phase in which an update would have it, and what the poll saw. */
+  public record Result(List<Table> tables, CaptureWatch capture) {}
+
+  private final Setup setup;
+  private final Agenda agenda;
+  private final Roster roster;
+  private final Poller poller;
+  private Optional<CaptureWatch> capture = Optional.empty();
+
+  private Inspector(Setup setup, List<String> tables, SourceCatalog catalog) {
+    LoadStateTask.Loaded stored =
+        setup.dispatcher().call(new LoadStateTask(setup.pipeline()), Lane.STORAGE);
+    this.setup = setup;
+    this.agenda = new Agenda(setup);
+    this.poller = new Poller(setup, agenda, this::onPoll);
+    SharedReads none = new SharedReads(agenda);
+    this.roster =
+        new Roster(
+            setup,
+            new Scope(tables, false, List.of()),
+            catalog,
+            stored,
+            table ->
+                new TableDriver(
+                    table,
+                    EnumSet.of(Action.Kind.OPEN),
+                    setup,
+                    agenda,
+                    none,
+                    setup.observer()::onNotice));
+  }
+
+  /**
+   * Inspects the source tables of these names, or all if there are none.
+   *
+   * @throws TailraceException for what would fail an update as a whole
+   */
+  public static Result inspect(Setup setup, List<String> tables, SourceCatalog catalog) {
+    Inspector inspector = new Inspector(setup, tables, catalog);
+    inspector.finishTasks();
+    // A table can need three looks: its staged job is dropped, it is found broken, and it is
+    // loaded.
+    // One more gives a new snapshot a position from which its change table is tried.
+    for (int look = 0; look < 4 && (look == 0 || inspector.hasNewQuestions()); look++) {
+      inspector.poller.poll(
+          inspector.roster.drivers(), setup.pipeline().engine().maxRowsPerBatch(), false);
+      inspector.finishTasks();
+    }
+    return new Result(
+        inspector.roster.tables().stream().filter(table -> !table.settings().leftOut()).toList(),
+        inspector.capture.orElseThrow());
+  }
+
+  private boolean hasNewQuestions() {
+    Instant now = setup.clock().now();
+    return roster.drivers().stream()
+        .anyMatch(
+            driver ->
+                driver
+                    .table()
+                    .question(now)
+                    .filter(question -> !driver.hasAnswerTo(question))
+                    .isPresent());
+  }
+
+  private void finishTasks() {
+    while (!agenda.isEmpty()) {
+      setup.deadline().cancellation().check();
+      agenda.await(setup.deadline().cancellation());
+    }
+  }
+
+  private void onPoll(Poller.Answer answer) {
+    PollResult poll = answer.result();
+    capture = Optional.of(CaptureWatch.first(poll.head(), poll.now()));
+    poll.notices().forEach(setup.observer()::onNotice);
+    poll.catalog().ifPresent(roster::see);
+    poll.tables()
+        .ifPresent(
+            signals ->
+                answer
+                    .questions()
+                    .forEach(
+                        (driver, question) -> {
+                          TableSignal signal =
+                              Objects.requireNonNull(signals.get(driver.table().destination()));
+                          driver.answer(
+                              question,
+                              new TableEvent.Polled(signal, poll.head(), Optional.empty()));
+                        }));
+  }
+}

@@ -1,0 +1,2 @@
+/** Runs tasks within the limits of their lanes, on threads, on Spark or in a simulation. */
+package io.tailrace.engine.dispatch;

@@ -1,0 +1,2 @@
+/** What an update tells the event log. */
+package io.tailrace.engine.event;

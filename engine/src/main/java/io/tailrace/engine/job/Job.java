@@ -1,0 +1,298 @@
+package io.tailrace.engine.job;
+
+import io.tailrace.core.apply.ApplyPlan;
+import io.tailrace.core.apply.Overlap;
+import io.tailrace.core.apply.RowKind;
+import io.tailrace.core.log.Backlog;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
+import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.RowSet;
+import io.tailrace.core.spi.SnapshotSource;
+import io.tailrace.core.spi.SourceTable;
+import io.tailrace.core.spi.TableChange;
+import io.tailrace.core.spi.TableSchema;
+import io.tailrace.core.spi.TableStore;
+import io.tailrace.engine.spill.SortedRun;
+import io.tailrace.engine.state.LoadedTable;
+import io.tailrace.engine.state.TableState;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that goes into one commit: perhaps a snapshot, some ranges of changes, and the merge that
+ * applies them.
+ *
+ * @param baseCommitId the commit of ours that it builds on; empty if it creates the table
+ * @param target the state that its commit will record, whose position is how far changes are
+ *     planned
+ * @param from the position after which it takes changes
+ * @param merge empty until all is read from the source
+ */
+public record Job(
+    Optional<String> baseCommitId,
+    TableState target,
+    Position from,
+    Optional<SnapshotProgress> snapshot,
+    ReadProgress reads,
+    List<String> filesToCompact,
+    Optional<MergeProgress> merge) {
+
+  /** A job that takes a table to a new state, by the changes that are then added, if any. */
+  public static Job change(TableState base, TableState target) {
+    return compaction(base, target, List.of());
+  }
+
+  public static Job compaction(TableState base, TableState target, List<DataFile> files) {
+    return new Job(
+        Optional.of(base.commitId()),
+        target,
+        target.position(),
+        Optional.empty(),
+        ReadProgress.NONE,
+        files.stream().map(DataFile::path).toList(),
+        Optional.empty());
+  }
+
+  /** A snapshot at one position, with the changes from the target's position on. */
+  public static Job snapshot(
+      Optional<TableState> base, TableState target, Position start, List<SourceColumn> splitKey) {
+    return new Job(
+        base.map(TableState::commitId),
+        target,
+        target.position(),
+        Optional.of(SnapshotProgress.at(start, splitKey)),
+        ReadProgress.NONE,
+        List.of(),
+        Optional.empty());
+  }
+
+  /** A job that puts some keys right, at the target's position. It is never staged. */
+  public static Job repair(TableState base, TableState target, List<SortedRun> repairs) {
+    return change(base, target).withReads(ReadProgress.ofRepairs(repairs, target.position()));
+  }
+
+  public boolean buildsOn(Optional<LoadedTable> table) {
+    return table.map(loaded -> loaded.state().commitId()).equals(baseCommitId);
+  }
+
+  public boolean isCompaction() {
+    return !filesToCompact.isEmpty();
+  }
+
+  /** Whether it is a snapshot that still gathers the changes made while it is read. */
+  public boolean gathersChanges() {
+    return snapshot.isPresent() && merge.isEmpty();
+  }
+
+  public boolean isSnapshotRead() {
+    return snapshot.map(progress -> progress.isDone(target.layout())).orElse(true);
+  }
+
+  /** Whether a snapshot has all its splits, and changes planned at least up to its own position. */
+  public boolean isSnapshotComplete() {
+    return isSnapshotRead()
+        && snapshot.filter(progress -> progress.start().isAfter(target.position())).isEmpty();
+  }
+
+  /** Whether all that its commit needs has been read from the source. */
+  public boolean isRead() {
+    return isSnapshotRead() && reads.isDone();
+  }
+
+  public boolean isMerged() {
+    return merge.filter(MergeProgress::isDone).isPresent();
+  }
+
+  public long rowsRead() {
+    return snapshot.map(SnapshotProgress::rows).orElse(0L) + reads.rows();
+  }
+
+  public Optional<NewFiles> newFiles() {
+    return merge.flatMap(MergeProgress::files);
+  }
+
+  /** The data files that it has written to staging. */
+  public List<DataFile> stagedFiles() {
+    return newFiles().filter(NewFiles::staged).map(NewFiles::written).orElse(List.of());
+  }
+
+  /** Which changes its snapshot may hold already. */
+  public @Nullable Overlap overlap() {
+    return snapshot.isPresent() ? snapshot.get().overlap() : target.overlap();
+  }
+
+  /** Moves its position on, over whatever changes the backlog has up to there. */
+  public Job extended(Backlog backlog, Position through, TaskLimits limits) {
+    return new Job(
+        baseCommitId,
+        target.at(through, target.overlap()),
+        from,
+        snapshot,
+        backlog.hasChangesThrough(through) ? reads.plus(backlog, through, limits) : reads,
+        filesToCompact,
+        merge);
+  }
+
+  /** The reads under way were cut off by the cap, so the next ones must be smaller. */
+  public Job cutOff() {
+    return new Job(
+        baseCommitId,
+        target,
+        from,
+        snapshot.map(SnapshotProgress::cutOff),
+        reads.cutOff(),
+        filesToCompact,
+        merge);
+  }
+
+  /** Forgets a file written straight into the table, which a vacuum may remove before it counts. */
+  public Job resumed() {
+    return newFiles().filter(files -> !files.staged() && !files.written().isEmpty()).isPresent()
+        ? new Job(baseCommitId, target, from, snapshot, reads, filesToCompact, Optional.empty())
+        : this;
+  }
+
+  /** The same job with each of its runs replaced. */
+  public Job withRuns(UnaryOperator<SortedRun> change) {
+    return new Job(
+        baseCommitId,
+        target,
+        from,
+        snapshot.map(progress -> progress.withRuns(change)),
+        reads.withRuns(change),
+        filesToCompact,
+        merge.map(progress -> progress.withRuns(change)));
+  }
+
+  /** Every run that it holds. */
+  public List<SortedRun> runs() {
+    List<SortedRun> runs = new ArrayList<>();
+    Job unused =
+        withRuns(
+            run -> {
+              runs.add(run);
+              return run;
+            });
+    return runs;
+  }
+
+  /** Plans a snapshot's next splits, where that needs no query. */
+  public Job snapshotPlanned(SourceTable source, TaskLimits limits) {
+    return withSnapshot(snapshot.orElseThrow().planned(source, target.layout(), limits));
+  }
+
+  public List<Step<Job, ?>> snapshotSteps(
+      SourceTable source, JobTable table, boolean allowTableLock, TaskLimits limits) {
+    SnapshotProgress progress = snapshot.orElseThrow();
+    Position held = progress.start().serverTime() == null ? from : progress.start();
+    SnapshotSource rows =
+        new SnapshotSource(
+            source.name(),
+            target.origin().tableId(),
+            target.layout().columns(),
+            progress.splitKey(),
+            held.serverTime() == null ? Lsn.ZERO : held.lsn(),
+            source.snapshotIsolation());
+    return progress
+        .steps(
+            new SnapshotProgress.Subject(
+                rows, source, target.layout(), table.stagingFolder(), allowTableLock),
+            limits)
+        .stream()
+        .<Step<Job, ?>>map(
+            step -> step.within(job -> job.snapshot.orElseThrow(), Job::withSnapshot))
+        .toList();
+  }
+
+  public List<Step<Job, ?>> readSteps(JobTable table, TaskLimits limits) {
+    return reads.steps(target, table, limits).stream()
+        .<Step<Job, ?>>map(step -> step.within(Job::reads, Job::withReads))
+        .toList();
+  }
+
+  /**
+   * Starts its merge into a version of the table, or carries it over to that one. It reads the
+   * table's log, so it belongs in a task.
+   */
+  public MergeProgress mergeInto(MergeBase base, TableStore tables) {
+    MergeInputs inputs = inputs(base);
+    return merge
+        .map(
+            earlier ->
+                earlier.rebased(inputs, version -> tables.load(base.table().folder(), version)))
+        .orElseGet(() -> MergeProgress.start(inputs));
+  }
+
+  public Job withMerge(MergeProgress progress) {
+    return new Job(
+        baseCommitId, target, from, snapshot, reads, filesToCompact, Optional.of(progress));
+  }
+
+  /** Plans the merge's next stage, if the last has ended. */
+  public Job mergePlanned(MergeBase base, TaskLimits limits) {
+    return withMerge(merge.orElseThrow().planned(inputs(base), limits));
+  }
+
+  public List<Step<Job, ?>> mergeSteps(MergeBase base, TaskLimits limits) {
+    return merge.orElseThrow().steps(inputs(base), limits).stream()
+        .<Step<Job, ?>>map(step -> step.within(job -> job.merge.orElseThrow(), Job::withMerge))
+        .toList();
+  }
+
+  /** The commit of a merged job. */
+  public TableChange toChange(TableSchema schema) {
+    AffectedRows stored = merge.orElseThrow().stored();
+    Map<DataFile, RowSet> deleted = new HashMap<>();
+    stored.deleted().forEach(part -> deleted.put(part.file(), RowSet.fromBytes(part.rows())));
+    TableState reached = target.at(target.position(), overlap());
+    TableState state =
+        reached.isSettlingAt(reached.position()) ? reached : reached.at(reached.position(), null);
+    boolean merges =
+        snapshot.isEmpty() && !reads.ranges().isEmpty() && !state.layout().identity().isEmpty();
+    return new TableChange(
+        schema,
+        newFiles().orElseThrow().written(),
+        stored.removed(),
+        deleted,
+        state.toJson(),
+        !isCompaction(),
+        isCompaction() ? "OPTIMIZE" : merges ? "MERGE" : "WRITE");
+  }
+
+  private MergeInputs inputs(MergeBase base) {
+    List<SortedRun> changes = reads.runs();
+    // A repair is placed in history as a snapshot is, even if it leaves nothing to settle.
+    boolean repairs = changes.stream().anyMatch(run -> run.kind() == RowKind.REPAIR);
+    Overlap placement =
+        repairs && overlap() == null ? new Overlap(from, from.time(), null) : overlap();
+    return new MergeInputs(
+        base,
+        new ApplyPlan(
+            base.table().selected().source(),
+            target.origin().feed(),
+            target.layout(),
+            placement,
+            snapshot.isPresent()),
+        snapshot.map(SnapshotProgress::runs).orElse(List.of()),
+        changes,
+        reads.removals(),
+        reads.earliestMicros(),
+        Set.copyOf(filesToCompact));
+  }
+
+  private Job withSnapshot(SnapshotProgress progress) {
+    return new Job(baseCommitId, target, from, Optional.of(progress), reads, filesToCompact, merge);
+  }
+
+  private Job withReads(ReadProgress progress) {
+    return new Job(baseCommitId, target, from, snapshot, progress, filesToCompact, merge);
+  }
+}

@@ -1,0 +1,184 @@
+package io.tailrace.engine.staging;
+
+import io.tailrace.core.log.ChangeCursor;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.Position;
+import io.tailrace.core.log.ThroughputEstimate;
+import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.spi.SnapshotRead;
+import io.tailrace.core.spi.SnapshotSplit;
+import io.tailrace.engine.job.Job;
+import io.tailrace.engine.job.ReadProgress;
+import io.tailrace.engine.job.SnapshotProgress;
+import io.tailrace.engine.state.StoredFormat;
+import io.tailrace.engine.state.StoredPosition;
+import io.tailrace.engine.state.StoredTable;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Job} as it is stored in {@code work.json}. The components' names are the format. */
+record StoredJob(
+    int formatVersion,
+    @Nullable String baseCommitId,
+    StoredTable target,
+    StoredPosition from,
+    @Nullable StoredPosition snapshotStart,
+    @Nullable Scan scan,
+    Extraction extraction,
+    List<String> filesToCompact,
+    @Nullable StoredMerge rewrite) {
+  static final StoredFormat<StoredJob> FORMAT = new StoredFormat<>(StoredJob.class, List.of());
+
+  record Pace(double rowsPerSecond) {}
+
+  record Column(
+      int id,
+      String name,
+      StoredTable.SqlType type,
+      @Nullable String collation,
+      boolean nullable,
+      boolean computed) {
+    static Column of(SourceColumn column) {
+      return new Column(
+          column.id(),
+          column.name(),
+          StoredTable.SqlType.of(column.type()),
+          column.collation(),
+          column.nullable(),
+          column.computed());
+    }
+
+    SourceColumn load() {
+      return new SourceColumn(id, name, type.load(), collation, nullable, computed);
+    }
+  }
+
+  record Chunk(List<String> after, List<String> through) {
+    static List<Chunk> of(List<SnapshotSplit> splits) {
+      return splits.stream().map(split -> new Chunk(split.after(), split.through())).toList();
+    }
+
+    static List<SnapshotSplit> load(List<Chunk> chunks) {
+      return chunks.stream().map(chunk -> new SnapshotSplit(chunk.after, chunk.through)).toList();
+    }
+  }
+
+  record Scan(
+      List<Column> chunkKey,
+      List<Chunk> regions,
+      List<Chunk> chunks,
+      List<StoredRun> runs,
+      long rows,
+      Instant lastRead,
+      @Nullable Instant heldThrough,
+      boolean keyChecked,
+      Pace pace) {
+
+    static Scan of(SnapshotProgress snapshot) {
+      return new Scan(
+          snapshot.splitKey().stream().map(Column::of).toList(),
+          Chunk.of(snapshot.regions()),
+          Chunk.of(snapshot.splits()),
+          StoredRun.of(snapshot.runs()),
+          snapshot.rows(),
+          snapshot.read().lastRead(),
+          snapshot.read().heldThrough(),
+          snapshot.keyChecked(),
+          new Pace(snapshot.throughput().rowsPerSecond()));
+    }
+
+    SnapshotProgress load(Position start) {
+      return new SnapshotProgress(
+          start,
+          chunkKey.stream().map(Column::load).toList(),
+          Chunk.load(regions),
+          Chunk.load(chunks),
+          StoredRun.load(runs),
+          new SnapshotRead(rows, lastRead, heldThrough),
+          keyChecked,
+          new ThroughputEstimate(pace.rowsPerSecond()));
+    }
+  }
+
+  record Cursor(Lsn commit, @Nullable Integer commandId, Lsn sequence, int operation) {}
+
+  record Range(
+      Lsn after,
+      Lsn through,
+      @Nullable Cursor cursor,
+      long expectedRows,
+      long rows,
+      List<StoredRun> runs) {
+    static Range of(ReadProgress.Range range) {
+      ChangeCursor at = range.cursor();
+      return new Range(
+          range.after(),
+          range.through(),
+          at == null
+              ? null
+              : new Cursor(at.commit(), at.commandId(), at.sequence(), at.operation()),
+          range.expectedRows(),
+          range.rows(),
+          StoredRun.of(range.runs()));
+    }
+
+    ReadProgress.Range load() {
+      return new ReadProgress.Range(
+          after,
+          through,
+          cursor == null
+              ? null
+              : new ChangeCursor(
+                  cursor.commit(), cursor.commandId(), cursor.sequence(), cursor.operation()),
+          expectedRows,
+          rows,
+          StoredRun.load(runs));
+    }
+  }
+
+  record Extraction(List<Range> ranges, long removals, long earliestMicros, Pace pace) {
+    static Extraction of(ReadProgress reads) {
+      return new Extraction(
+          reads.ranges().stream().map(Range::of).toList(),
+          reads.removals(),
+          reads.earliestMicros(),
+          new Pace(reads.throughput().rowsPerSecond()));
+    }
+
+    ReadProgress load() {
+      return new ReadProgress(
+          ranges.stream().map(Range::load).toList(),
+          removals,
+          earliestMicros,
+          new ThroughputEstimate(pace.rowsPerSecond()));
+    }
+  }
+
+  static StoredJob of(Job job) {
+    return new StoredJob(
+        FORMAT.version(),
+        job.baseCommitId().orElse(null),
+        StoredTable.of(job.target()),
+        StoredPosition.of(job.from()),
+        job.snapshot().map(snapshot -> StoredPosition.of(snapshot.start())).orElse(null),
+        job.snapshot().map(Scan::of).orElse(null),
+        Extraction.of(job.reads()),
+        job.filesToCompact(),
+        job.merge().map(StoredMerge::of).orElse(null));
+  }
+
+  Job load() {
+    return new Job(
+        Optional.ofNullable(baseCommitId),
+        target.load(),
+        from.load(),
+        Optional.ofNullable(scan)
+            .map(stored -> stored.load(Objects.requireNonNull(snapshotStart).load())),
+        extraction.load(),
+        filesToCompact,
+        Optional.ofNullable(rewrite).map(StoredMerge::load));
+  }
+}

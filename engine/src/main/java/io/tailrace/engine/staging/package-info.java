@@ -1,0 +1,2 @@
+/** Keeps unfinished jobs between updates. */
+package io.tailrace.engine.staging;

@@ -1,0 +1,156 @@
+package io.tailrace.engine.state;
+
+import io.tailrace.core.apply.Overlap;
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.ScdType;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.schema.DatabaseIdentity;
+import io.tailrace.core.schema.SourceType;
+import io.tailrace.core.schema.StoredColumn;
+import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.spi.Origin;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link TableState} as it is stored in a commit. The components' names are the format. A staged
+ * job holds one too, so a migration here needs one there.
+ */
+public record StoredTable(
+    int formatVersion,
+    String pipeline,
+    String loadId,
+    Lsn loadedAfter,
+    String commitId,
+    @Nullable Database database,
+    Instance instance,
+    StoredPosition position,
+    Layout layout,
+    @Nullable Settling overlap,
+    @Nullable Instant refreshedAt,
+    Instant writtenAt) {
+  static final StoredFormat<StoredTable> FORMAT = new StoredFormat<>(StoredTable.class, List.of());
+
+  record Database(String databaseGuid, String recoveryForkGuid) {}
+
+  record Instance(String name, int objectId, int sourceObjectId, LocalDateTime created) {}
+
+  record Settling(StoredPosition start, Instant lastRead, @Nullable Instant heldThrough) {}
+
+  record Layout(
+      ScdType scdType,
+      List<Column> columns,
+      List<Integer> key,
+      boolean keyIsUnique,
+      boolean keyStaysUnique) {
+    static Layout of(TableLayout layout) {
+      return new Layout(
+          layout.scdType(),
+          layout.columns().stream().map(Column::of).toList(),
+          layout.key(),
+          layout.keyIsUnique(),
+          layout.keyStaysUnique());
+    }
+
+    TableLayout load() {
+      return new TableLayout(
+          scdType, columns.stream().map(Column::load).toList(), key, keyIsUnique, keyStaysUnique);
+    }
+  }
+
+  record Column(
+      String name,
+      Type type,
+      int sourceId,
+      String sourceName,
+      SqlType sourceType,
+      int ordinal,
+      boolean seventhDigit,
+      StoredColumn.Status status) {
+    static Column of(StoredColumn column) {
+      DataType type = column.type();
+      return new Column(
+          column.name(),
+          new Type(type.kind(), type.precision(), type.scale()),
+          column.sourceId(),
+          column.sourceName(),
+          SqlType.of(column.sourceType()),
+          column.ordinal(),
+          column.seventhDigit(),
+          column.status());
+    }
+
+    StoredColumn load() {
+      return new StoredColumn(
+          name,
+          new DataType(type.kind(), type.precision(), type.scale()),
+          sourceId,
+          sourceName,
+          sourceType.load(),
+          ordinal,
+          seventhDigit,
+          status);
+    }
+  }
+
+  record Type(DataType.Kind kind, int precision, int scale) {}
+
+  public record SqlType(String name, int lengthBytes, int precision, int scale) {
+    public static SqlType of(SourceType type) {
+      return new SqlType(type.name(), type.lengthBytes(), type.precision(), type.scale());
+    }
+
+    public SourceType load() {
+      return new SourceType(name, lengthBytes, precision, scale);
+    }
+  }
+
+  public static StoredTable of(TableState state) {
+    Origin origin = state.origin();
+    DatabaseIdentity database = origin.database();
+    Overlap overlap = state.overlap();
+    return new StoredTable(
+        FORMAT.version(),
+        state.pipeline(),
+        state.loadId(),
+        state.loadedAfter(),
+        state.commitId(),
+        database == null
+            ? null
+            : new Database(database.databaseGuid(), database.recoveryForkGuid()),
+        new Instance(origin.feed(), origin.feedId(), origin.tableId(), origin.feedCreated()),
+        StoredPosition.of(state.position()),
+        Layout.of(state.layout()),
+        overlap == null
+            ? null
+            : new Settling(
+                StoredPosition.of(overlap.start()), overlap.lastRead(), overlap.heldThrough()),
+        state.refreshedAt(),
+        state.writtenAt());
+  }
+
+  public TableState load() {
+    return new TableState(
+        pipeline,
+        loadId,
+        loadedAfter,
+        commitId,
+        new Origin(
+            instance.name(),
+            instance.objectId(),
+            instance.created(),
+            instance.sourceObjectId(),
+            database == null
+                ? null
+                : new DatabaseIdentity(database.databaseGuid(), database.recoveryForkGuid())),
+        position.load(),
+        layout.load(),
+        overlap == null
+            ? null
+            : new Overlap(overlap.start().load(), overlap.lastRead(), overlap.heldThrough()),
+        refreshedAt,
+        writtenAt);
+  }
+}

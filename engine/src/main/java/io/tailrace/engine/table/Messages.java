@@ -1,0 +1,124 @@
+package io.tailrace.engine.table;
+
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.SchemaDrift;
+import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.event.Notice;
+import io.tailrace.core.event.Warning;
+import io.tailrace.core.model.Destination;
+import io.tailrace.core.select.Selected;
+import io.tailrace.core.spi.TableSnapshot;
+import io.tailrace.core.time.Durations;
+import io.tailrace.engine.event.ChangesCommitted;
+import io.tailrace.engine.event.JobStaged;
+import io.tailrace.engine.event.SnapshotCommitted;
+import io.tailrace.engine.job.Job;
+import io.tailrace.engine.job.SnapshotProgress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a table says of its jobs and its troubles. */
+public final class Messages {
+  /** A rewrite is worth a warning if it is of this many ranges' rows, and this many a change. */
+  private static final long COSTLY_COPY_FLOORS = 10;
+
+  private static final long COSTLY_COPY_FACTOR = 100;
+
+  private Messages() {}
+
+  public static Warning retrying(
+      @Nullable Destination table, String what, TailraceException error, Duration delay) {
+    return new Warning(
+        table,
+        error.code().name(),
+        "%s is tried again in %s: %s".formatted(what, Durations.format(delay), error.problem()));
+  }
+
+  /** What a table says when the update ends with its job unfinished. */
+  public static Optional<JobStaged> staged(Table table) {
+    return table
+        .job()
+        .map(
+            job ->
+                new JobStaged(
+                    table.destination(),
+                    job.snapshot().isPresent(),
+                    job.snapshot().map(SnapshotProgress::rows).orElse(job.reads().rows())))
+        .filter(staged -> staged.rows() > 0);
+  }
+
+  static List<Notice> committed(
+      Destination table, ActiveJob active, TableSnapshot version, Duration took, Moment moment) {
+    Job job = active.job();
+    List<Notice> notices = new ArrayList<>();
+    job.snapshot()
+        .ifPresent(
+            snapshot ->
+                notices.add(new SnapshotCommitted(table, snapshot.rows(), version.version())));
+    long rows = job.reads().rows();
+    if (rows > 0) {
+      notices.add(
+          new ChangesCommitted(
+              table,
+              job.from().lsn(),
+              job.target().position(),
+              rows,
+              job.reads().ranges().stream()
+                  .map(range -> new ChangesCommitted.Range(range.through(), range.rows()))
+                  .toList(),
+              job.newFiles().orElseThrow().counts(),
+              version.version(),
+              new ChangesCommitted.Times(
+                  active.readTime(),
+                  active.mergeTime(),
+                  took,
+                  moment.ticks().minus(active.startedAt()))));
+    }
+    long copied = job.snapshot().isPresent() ? 0 : job.merge().orElseThrow().stored().copiedRows();
+    if (!version.schema().deletionVectors()
+        && copied >= COSTLY_COPY_FLOORS * moment.limits().limits().floorRows()
+        && copied >= COSTLY_COPY_FACTOR * rows) {
+      notices.add(
+          new Warning(
+              table,
+              "REWRITE_COSTLY",
+              ("A batch of %s rewrote over %d rows for each changed one. If all its readers support deletion vectors, it would be far cheaper with"
+                      + " delta.enableDeletionVectors: \"true\" in table_properties.")
+                  .formatted(table, COSTLY_COPY_FACTOR)));
+    }
+    return notices;
+  }
+
+  static Warning refreshing(Selected table, TailraceException cause) {
+    return new Warning(
+        table.destination(),
+        cause.code().name(),
+        cause.problem() + " A full refresh replaces its rows.");
+  }
+
+  static Warning refreshWaits(Selected table) {
+    return new Warning(
+        table.destination(),
+        "REFRESH_WAITING",
+        "The full refresh of %s waits for an update inside the full_refresh_window."
+            .formatted(table.source()));
+  }
+
+  static TailraceException contested(Selected table) {
+    return new TailraceException(
+        ErrorCode.STORAGE_FAILED,
+        "Another program keeps committing to %s first.".formatted(table.destination()),
+        "Stop that writer, then run again.");
+  }
+
+  static TailraceException keepsChanging(Selected table, SchemaDrift drift) {
+    return new TailraceException(
+        ErrorCode.SOURCE_FAILED,
+        "%s is not as the catalog shows it: %s".formatted(table.source(), drift.getMessage()),
+        "If its schema is being changed, run again afterwards. Otherwise check the login's grants.",
+        drift);
+  }
+}

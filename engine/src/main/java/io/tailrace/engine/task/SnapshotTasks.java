@@ -1,0 +1,65 @@
+package io.tailrace.engine.task;
+
+import io.tailrace.core.apply.ApplyErrors;
+import io.tailrace.core.apply.RowKind;
+import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.spi.SnapshotRead;
+import io.tailrace.core.spi.SnapshotSource;
+import io.tailrace.core.spi.SnapshotSplit;
+import io.tailrace.engine.dispatch.Task;
+import io.tailrace.engine.dispatch.TaskContext;
+import io.tailrace.engine.spill.RunWriter;
+import io.tailrace.engine.spill.SortedRun;
+import java.io.Serializable;
+import java.util.List;
+
+/** The tasks that read a source table. */
+public final class SnapshotTasks {
+  private SnapshotTasks() {}
+
+  public record Rows(SnapshotRead read, List<SortedRun> runs) implements Serializable {}
+
+  public record FindBounds(SnapshotSource source, SnapshotSplit region, long rowsEach, int count)
+      implements Task<List<List<String>>>, Serializable {
+    @Override
+    public List<List<String>> run(TaskContext context) {
+      return context
+          .source()
+          .splitSnapshot(source, region, rowsEach, count, context.cancellation());
+    }
+  }
+
+  public record Read(
+      SnapshotSource source,
+      SnapshotSplit split,
+      boolean allowTableLock,
+      TableLayout layout,
+      String folder)
+      implements Task<Rows>, Serializable {
+    @Override
+    public Rows run(TaskContext context) {
+      try (RunWriter runs = new RunWriter(RowKind.SNAPSHOT, layout, folder, context)) {
+        SnapshotRead read =
+            layout.hasKey()
+                ? context.source().readSnapshot(source, split, runs, context.cancellation())
+                : context
+                    .source()
+                    .readKeyless(source, allowTableLock, runs, context.cancellation());
+        return new Rows(read, runs.finish());
+      }
+    }
+  }
+
+  /** In the overlap a second row for a key looks like a replayed insert, so the server is asked. */
+  public record RequireUniqueKey(SnapshotSource source, TableLayout layout)
+      implements Task<Boolean>, Serializable {
+    @Override
+    public Boolean run(TaskContext context) {
+      List<String> key = layout.sourceKeyNames();
+      if (context.source().hasDuplicates(source, key, context.cancellation())) {
+        throw ApplyErrors.keyNotUnique(source.table(), key);
+      }
+      return true;
+    }
+  }
+}

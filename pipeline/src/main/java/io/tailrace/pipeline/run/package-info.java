@@ -1,2 +1,0 @@
-/** Key-sorted runs: the form in which rows pass from task to task, and wait in staging. */
-package io.tailrace.pipeline.run;

@@ -1,0 +1,2 @@
+/** Connection strings in the JDBC, ADO.NET and ODBC spellings. */
+package io.tailrace.sqlserver.connection;

@@ -1,0 +1,141 @@
+package io.tailrace.sqlserver.schema;
+
+import io.tailrace.core.model.Names;
+import io.tailrace.core.model.TableConfiguration;
+import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.schema.StoredColumn;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Applies {@code include_columns}, {@code exclude_columns} and {@code primary_keys} to a table. */
+public record ColumnChoice(
+    TableDescription table, TableConfiguration configuration, boolean caseSensitive) {
+
+  public boolean selects(String column) {
+    return configuration.includeColumns().isEmpty()
+        ? !lists(configuration.excludeColumns(), column)
+        : lists(configuration.includeColumns(), column);
+  }
+
+  /** A misspelt exclusion would leak the column, so every listed name must be known. */
+  void requireListedColumnsExist(List<StoredColumn> stored) {
+    List<String> known = new ArrayList<>();
+    table.columns().forEach(column -> known.add(column.name()));
+    table.captured().forEach(column -> known.add(column.name()));
+    stored.forEach(column -> known.add(column.sourceName()));
+    Stream.of(
+            configuration.includeColumns(),
+            configuration.excludeColumns(),
+            configuration.primaryKeys())
+        .flatMap(List::stream)
+        .filter(name -> !lists(known, name))
+        .findFirst()
+        .ifPresent(
+            name -> {
+              throw SchemaErrors.columnNotFound(table, name);
+            });
+  }
+
+  /** The ids of the key's columns: as configured, else the best unique index; empty if none. */
+  List<Integer> key() {
+    if (!configuration.primaryKeys().isEmpty()) {
+      return configuration.primaryKeys().stream().map(this::idOf).distinct().toList();
+    }
+    return usableIndexes()
+        .filter(index -> isCaptureKey(index) || index.columnIds().stream().allMatch(this::isRead))
+        .min(
+            Comparator.comparing((UniqueIndex index) -> !index.primary())
+                .thenComparing(index -> !isCaptureKey(index)))
+        .map(UniqueIndex::columnIds)
+        .orElse(List.of());
+  }
+
+  void requireUsableKey(List<Integer> key) {
+    for (int id : key) {
+      SourceColumn column = table.column(id).orElseThrow(() -> SchemaErrors.keyDropped(table));
+      if (column.computed()) {
+        throw SchemaErrors.keyUnusable(table, column, "is computed, so changes do not carry it");
+      }
+      if (!selects(column.name())) {
+        throw SchemaErrors.keyUnusable(table, column, "is left out by the column selection");
+      }
+      if (table.captured(id).isEmpty()) {
+        throw SchemaErrors.keyUnusable(table, column, "is not captured");
+      }
+      if (column.type().isLegacyLarge()) {
+        throw SchemaErrors.keyUnusable(table, column, "has a type that deletes do not carry");
+      }
+    }
+  }
+
+  boolean isUnique(List<Integer> key) {
+    return table.indexes().stream().anyMatch(index -> covers(key, index));
+  }
+
+  /** The server refuses to drop the capture instance's index. Any other can go and come back. */
+  boolean staysUnique(List<Integer> key) {
+    return table.indexes().stream().anyMatch(index -> isCaptureKey(index) && covers(key, index));
+  }
+
+  /** The variants 42 and '42' are two keys to the server and one text here, so they never count. */
+  private boolean covers(List<Integer> key, UniqueIndex index) {
+    return index.columnIds().stream().allMatch(id -> key.contains(id) && !isVariant(id));
+  }
+
+  /**
+   * The columns by which a snapshot is cut into chunks; none if it must be one scan. Their values
+   * reach the client as bounds, so an excluded column never qualifies.
+   */
+  public List<SourceColumn> chunkKey() {
+    return usableIndexes()
+        .filter(index -> index.columnIds().stream().allMatch(this::isRead))
+        .min(
+            Comparator.comparing((UniqueIndex index) -> !index.clustered())
+                .thenComparing(index -> !index.primary()))
+        .map(index -> index.columnIds().stream().flatMap(id -> table.column(id).stream()).toList())
+        .orElse(List.of());
+  }
+
+  /** The wanted columns that the capture instance lacks. */
+  public List<SourceColumn> uncaptured() {
+    return table.columns().stream()
+        .filter(column -> !column.computed() && selects(column.name()))
+        .filter(column -> table.captured(column.id()).isEmpty())
+        .toList();
+  }
+
+  private Stream<UniqueIndex> usableIndexes() {
+    return table.indexes().stream()
+        .filter(
+            index ->
+                index.columnIds().stream()
+                    .allMatch(id -> table.column(id).filter(c -> !c.nullable()).isPresent()));
+  }
+
+  private boolean isVariant(int id) {
+    return table.column(id).filter(c -> c.type().name().equals("sql_variant")).isPresent();
+  }
+
+  private boolean isCaptureKey(UniqueIndex index) {
+    return index.name().equals(table.instance().indexName());
+  }
+
+  private boolean isRead(int id) {
+    return table.captured(id).isPresent()
+        && table.column(id).filter(c -> !c.computed() && selects(c.name())).isPresent();
+  }
+
+  private int idOf(String name) {
+    return table.columns().stream()
+        .filter(column -> Names.same(column.name(), name, caseSensitive))
+        .findFirst()
+        .orElseThrow(() -> SchemaErrors.columnNotFound(table, name))
+        .id();
+  }
+
+  private boolean lists(List<String> names, String column) {
+    return names.stream().anyMatch(name -> Names.same(name, column, caseSensitive));
+  }
+}

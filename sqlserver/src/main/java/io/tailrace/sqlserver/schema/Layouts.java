@@ -1,0 +1,308 @@
+package io.tailrace.sqlserver.schema;
+
+import io.tailrace.core.model.Names;
+import io.tailrace.core.model.ScdType;
+import io.tailrace.core.model.TableConfiguration;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.Field;
+import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.schema.StoredColumn;
+import io.tailrace.core.schema.TableLayout;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Derives a table's layout from its source, and carries it through changes of that source. */
+public final class Layouts {
+  /**
+   * A stored layout brought up to date.
+   *
+   * @param needsBackfill whether it has a new column, whose values only a snapshot can bring
+   */
+  public record Followed(TableLayout layout, boolean needsBackfill) {}
+
+  private final ColumnChoice choice;
+  private final TableDescription table;
+  private final TableConfiguration configuration;
+
+  public Layouts(ColumnChoice choice) {
+    this.choice = choice;
+    this.table = choice.table();
+    this.configuration = choice.configuration();
+  }
+
+  /** The layout for a table's first snapshot. */
+  public TableLayout first() {
+    choice.requireListedColumnsExist(List.of());
+    List<Integer> key = choice.key();
+    return finish(liveColumns(key), key);
+  }
+
+  /**
+   * The layout with which a stored table goes on reading changes.
+   *
+   * @param holdsDrop whether changes from before that column's drop are still to be applied
+   */
+  public Followed follow(TableLayout stored, Predicate<String> holdsDrop) {
+    choice.requireListedColumnsExist(stored.columns());
+    List<Integer> key = keptKey(stored);
+    List<StoredColumn> added = new ArrayList<>(liveColumns(key));
+    List<StoredColumn> columns = new ArrayList<>();
+    for (StoredColumn old : stored.columns()) {
+      Optional<StoredColumn> now = take(added, old::sameSource);
+      if (now.isEmpty() || !old.isLive()) {
+        now.ifPresent(added::add);
+        columns.add(gone(old, holdsDrop.test(old.sourceName())));
+        continue;
+      }
+      DataType type =
+          common(old.type(), now.get().type())
+              .filter(unused -> now.get().sourceType().keepsValuesOf(old.sourceType()))
+              .orElseThrow(() -> SchemaErrors.typeChanged(table, old, now.get().sourceType()));
+      columns.add(now.get().with(old.name(), type));
+    }
+    return added.isEmpty()
+        ? new Followed(finish(columns, key), false)
+        : new Followed(refreshed(stored, true), true);
+  }
+
+  /**
+   * The layout for a new snapshot of a stored table. Columns that history needs are kept.
+   *
+   * @param sameTable false if the source was created again or restored, so that its column ids mean
+   *     nothing
+   */
+  public TableLayout refreshed(TableLayout stored, boolean sameTable) {
+    choice.requireListedColumnsExist(stored.columns());
+    requireSameMode(stored);
+    boolean keepsRows = stored.scdType() != ScdType.SCD_TYPE_1;
+    List<Integer> key = stored.scdType() == ScdType.SCD_TYPE_2 ? keyByName(stored) : choice.key();
+    List<StoredColumn> added = new ArrayList<>(liveColumns(key));
+    List<StoredColumn> columns = new ArrayList<>();
+    for (StoredColumn old : stored.columns()) {
+      Optional<StoredColumn> now =
+          take(
+              added,
+              column ->
+                  (sameTable ? old.sameSource(column) : old.name().equalsIgnoreCase(column.name()))
+                      && (!keepsRows || common(old.type(), column.type()).isPresent()));
+      if (now.isPresent()) {
+        StoredColumn column = now.get();
+        columns.add(
+            keepsRows
+                ? column.with(old.name(), common(old.type(), column.type()).orElseThrow())
+                : column);
+      } else if ((sameTable || isCapturedAsBefore(old))
+          && added.stream().noneMatch(old::sameSource)) {
+        if (keepsRows || (choice.selects(old.sourceName()) && !isTaken(old.name(), added))) {
+          columns.add(gone(old, false));
+        }
+      } else if (keepsRows) {
+        columns.add(old.with(StoredColumn.NO_SOURCE, StoredColumn.Status.RETIRED));
+      }
+    }
+    for (int i = 0; i < columns.size(); i++) {
+      StoredColumn old = columns.get(i);
+      if (!old.isLive() && isTaken(old.name(), added)) {
+        columns.set(i, old.with(freeName(old.name(), columns, added), old.type()));
+      }
+    }
+    columns.addAll(added);
+    TableLayout layout = finish(columns, key);
+    if (stored.scdType() == ScdType.SCD_TYPE_2 && !layout.key().containsAll(stored.key())) {
+      throw SchemaErrors.historyKeyRetyped(table);
+    }
+    return layout;
+  }
+
+  /** Then its changes can still be read, whatever has become of the source's other column ids. */
+  private boolean isCapturedAsBefore(StoredColumn old) {
+    return table
+        .captured(old.sourceId())
+        .filter(
+            now ->
+                now.name().equals(old.sourceName())
+                    && now.ordinal() == old.ordinal()
+                    && now.type().equals(old.sourceType()))
+        .isPresent();
+  }
+
+  private List<StoredColumn> liveColumns(List<Integer> key) {
+    choice.requireUsableKey(key);
+    List<StoredColumn> columns = new ArrayList<>();
+    for (CapturedColumn captured : table.captured()) {
+      if (!choice.selects(captured.name())
+          || table.column(captured.id()).map(SourceColumn::computed).orElse(true)) {
+        continue;
+      }
+      String name =
+          configuration.portableColumnNames() ? Names.folder(captured.name()) : captured.name();
+      DataType type =
+          captured.type().deltaType().orElseThrow(() -> SchemaErrors.unsupported(table, captured));
+      columns.add(live(name, type, captured, false));
+      if (key.contains(captured.id()) && captured.type().hasSeventhDigit()) {
+        columns.add(live(name + "__100ns", DataType.SHORT, captured, true));
+      }
+    }
+    if (columns.isEmpty()) {
+      throw SchemaErrors.noColumns(table);
+    }
+    return columns;
+  }
+
+  private static StoredColumn live(
+      String name, DataType type, CapturedColumn source, boolean seventhDigit) {
+    return new StoredColumn(
+        name,
+        type,
+        source.id(),
+        source.name(),
+        source.type(),
+        source.ordinal(),
+        seventhDigit,
+        StoredColumn.Status.LIVE);
+  }
+
+  private StoredColumn gone(StoredColumn old, boolean holdDrop) {
+    boolean stillCarried =
+        old.status() != StoredColumn.Status.RETIRED
+            && choice.selects(old.sourceName())
+            && table.captured(old.sourceId()).isPresent();
+    if (!stillCarried) {
+      return old.with(old.sourceId(), StoredColumn.Status.RETIRED);
+    }
+    return holdDrop ? old : old.with(old.sourceId(), StoredColumn.Status.DROPPED);
+  }
+
+  /** Rows are stored by their key, so it stays when the source's indexes come and go. */
+  private List<Integer> keptKey(TableLayout stored) {
+    requireSameMode(stored);
+    List<Integer> key = keyColumns(stored).map(StoredColumn::sourceId).toList();
+    if (key.stream().anyMatch(id -> table.column(id).isEmpty())) {
+      throw SchemaErrors.keyDropped(table);
+    }
+    return requireAsConfigured(stored, key);
+  }
+
+  private List<Integer> keyByName(TableLayout stored) {
+    List<Integer> key = new ArrayList<>();
+    for (StoredColumn old : keyColumns(stored).toList()) {
+      key.add(
+          table.columns().stream()
+              .filter(column -> column.name().equalsIgnoreCase(old.sourceName()))
+              .min(Comparator.comparing(column -> !column.name().equals(old.sourceName())))
+              .orElseThrow(() -> SchemaErrors.keyChanged(table, stored))
+              .id());
+    }
+    return requireAsConfigured(stored, key);
+  }
+
+  private List<Integer> requireAsConfigured(TableLayout stored, List<Integer> key) {
+    if (!configuration.primaryKeys().isEmpty()
+        && !Set.copyOf(choice.key()).equals(Set.copyOf(key))) {
+      throw SchemaErrors.keyChanged(table, stored);
+    }
+    return key;
+  }
+
+  private static Stream<StoredColumn> keyColumns(TableLayout layout) {
+    return layout.key().stream().map(layout.columns()::get).filter(c -> !c.seventhDigit());
+  }
+
+  private void requireSameMode(TableLayout stored) {
+    if (stored.scdType() != configuration.scdType()) {
+      throw SchemaErrors.modeChanged(table, stored.scdType(), configuration.scdType());
+    }
+  }
+
+  private TableLayout finish(List<StoredColumn> columns, List<Integer> keyIds) {
+    List<Integer> key = new ArrayList<>();
+    for (int id : keyIds) {
+      IntStream.range(0, columns.size())
+          .filter(i -> columns.get(i).isLive() && columns.get(i).sourceId() == id)
+          .forEach(key::add);
+    }
+    TableLayout layout =
+        new TableLayout(
+            configuration.scdType(),
+            List.copyOf(columns),
+            List.copyOf(key),
+            choice.isUnique(keyIds),
+            choice.staysUnique(keyIds));
+    requireDistinctNames(layout);
+    if (!layout.hasKey()) {
+      requireMatchableWithoutKey(layout);
+    }
+    return layout;
+  }
+
+  private void requireDistinctNames(TableLayout layout) {
+    List<Field> fields = layout.fields();
+    Map<String, String> seen = new HashMap<>();
+    for (int i = 0; i < fields.size(); i++) {
+      String name = fields.get(i).name();
+      String origin =
+          i < layout.columns().size() && !layout.columns().get(i).seventhDigit()
+              ? "column " + layout.columns().get(i).sourceName()
+              : "Tailrace's own column " + name;
+      String earlier = seen.put(name.toLowerCase(Locale.ROOT), origin);
+      if (earlier != null) {
+        throw SchemaErrors.namesCollide(table, earlier, origin);
+      }
+    }
+  }
+
+  private void requireMatchableWithoutKey(TableLayout layout) {
+    if (layout.scdType() == ScdType.SCD_TYPE_2) {
+      throw SchemaErrors.historyNeedsKey(table);
+    }
+    for (int index : layout.identity()) {
+      if (layout.columns().get(index).sourceType().isLegacyLarge()) {
+        throw SchemaErrors.largeColumnNeedsKey(table, layout.columns().get(index));
+      }
+    }
+  }
+
+  /** The narrowest type that holds both. */
+  private static Optional<DataType> common(DataType stored, DataType source) {
+    if (stored.holds(source)) {
+      return Optional.of(stored);
+    }
+    if (source.kind() != DataType.Kind.DECIMAL) {
+      return Optional.of(source).filter(type -> type.holds(stored));
+    }
+    int scale = Math.max(stored.scale(), source.scale());
+    return IntStream.rangeClosed(source.precision(), 38)
+        .mapToObj(precision -> DataType.decimal(precision, scale))
+        .filter(type -> type.holds(stored) && type.holds(source))
+        .findFirst();
+  }
+
+  private static Optional<StoredColumn> take(
+      List<StoredColumn> columns, Predicate<StoredColumn> wanted) {
+    Optional<StoredColumn> found = columns.stream().filter(wanted).findFirst();
+    found.ifPresent(columns::remove);
+    return found;
+  }
+
+  private static boolean isTaken(String name, List<StoredColumn> columns) {
+    return columns.stream().anyMatch(column -> column.name().equalsIgnoreCase(name));
+  }
+
+  private static String freeName(String name, List<StoredColumn> kept, List<StoredColumn> added) {
+    for (int number = 1; ; number++) {
+      String candidate = name + "__old" + number;
+      if (!isTaken(candidate, kept) && !isTaken(candidate, added)) {
+        return candidate;
+      }
+    }
+  }
+}
