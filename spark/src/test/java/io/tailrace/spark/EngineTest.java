@@ -8,6 +8,7 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.engine.dispatch.Completion;
 import io.tailrace.engine.dispatch.Lane;
+import io.tailrace.engine.dispatch.Limits;
 import io.tailrace.engine.dispatch.Outcome;
 import io.tailrace.engine.dispatch.Task;
 import io.tailrace.engine.dispatch.TaskContext;
@@ -36,8 +37,24 @@ import org.junit.jupiter.api.Test;
 class EngineTest extends SparkFixture {
   private static final String ON_SPARK = "{type: spark, poll_interval: 50ms}";
 
+  /** Light reads and merges stay on the driver, so these few rows must count as heavy. */
+  private void sendEveryTaskToSpark() {
+    rig.tune(
+        t ->
+            new Limits(
+                1,
+                t.readRows(),
+                t.sortBytes(),
+                1,
+                t.fileBytes(),
+                t.patience(),
+                t.stageAfter(),
+                t.retryDelay()));
+  }
+
   @Test
   void everyModeEndsAsOnTheEmbeddedEngineWithNoReloadBetweenEngines() throws Exception {
+    sendEveryTaskToSpark();
     EveryKind tables = new EveryKind(rig);
     Set<String> jobs = ConcurrentHashMap.newKeySet();
     SparkListener listener =
@@ -71,7 +88,8 @@ class EngineTest extends SparkFixture {
   void aTaskThatRunsTwiceAtOnceWritesNoRowTwice() {
     EveryKind tables = new EveryKind(rig);
     PipelineSpec pipeline = rig.set("engine", ON_SPARK).pipeline();
-    Environment environment = Environment.of(pipeline);
+    sendEveryTaskToSpark();
+    Environment environment = rig.environment();
     List<Outcome> spares = new CopyOnWriteArrayList<>();
     Supplier<Workers> speculating =
         () -> new Speculating(environment.workers().get(), environment.workers().get(), spares);

@@ -11,6 +11,7 @@ import io.tailrace.engine.task.ReadAffectedRowsTask;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +66,7 @@ record StoredMerge(
           file.modifiedMillis(),
           file.rowCount(),
           file.statistics(),
-          file.tags(),
+          new TreeMap<>(file.tags()),
           v == null
               ? null
               : new Deletions(

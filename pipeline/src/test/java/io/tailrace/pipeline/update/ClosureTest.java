@@ -288,7 +288,18 @@ class ClosureTest extends RigTest {
     rig.tiny(10).set("engine", "{parallelism: 1}");
     source.capture();
     // Each update finishes four chunks, and the cap cuts off its fifth.
-    slowDown("FROM [dbo].[big] AS c WHERE", CHUNK_READ, Duration.ofMinutes(7));
+    AtomicInteger chunks = new AtomicInteger();
+    source
+        .simulator()
+        .onRequest(
+            request -> {
+              if (!request.sql().contains("FROM [dbo].[big] AS c WHERE")
+                  || !request.sql().contains(CHUNK_READ)) {
+                return Fault.none();
+              }
+              clock.advance(Duration.ofMinutes(7));
+              return chunks.incrementAndGet() % 5 == 0 ? Fault.hang() : Fault.none();
+            });
     long rows = 0;
 
     for (int update = 1; update <= 2; update++) {
