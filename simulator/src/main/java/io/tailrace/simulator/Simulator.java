@@ -1,8 +1,8 @@
 package io.tailrace.simulator;
 
-import io.tailrace.simulator.endpoint.Engine;
 import io.tailrace.simulator.endpoint.EngineOptions;
 import io.tailrace.simulator.endpoint.Session;
+import io.tailrace.simulator.endpoint.SteerableEngine;
 import io.tailrace.simulator.endpoint.Variation;
 import io.tailrace.simulator.engine.Engines;
 import io.tailrace.simulator.wire.TdsServer;
@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A running server. Its threads are daemons, and all its data is gone when it closes. */
 public final class Simulator implements AutoCloseable {
-  private final Engine engine;
+  private final SteerableEngine engine;
   private final RequestMonitor monitor;
   private final TdsServer server;
 
-  private Simulator(Engine engine, RequestMonitor monitor, TdsServer server) {
+  private Simulator(SteerableEngine engine, RequestMonitor monitor, TdsServer server) {
     this.engine = engine;
     this.monitor = monitor;
     this.server = server;
@@ -64,6 +64,19 @@ public final class Simulator implements AutoCloseable {
   /** Replaces the hook that sees each request from a client. */
   public void onRequest(RequestHook hook) {
     monitor.replaceHook(hook);
+  }
+
+  /** The table rows that queries have looked at, in all sessions with this application name. */
+  public long rowsExamined(String program) {
+    return engine.rowsExamined(program);
+  }
+
+  /**
+   * Captures all that is pending, and adds an idle entry. The action runs after the entry's LSN is
+   * chosen and before its time is taken. It may commit, but it must not wait for a scan.
+   */
+  public void addIdleEntry(String database, Runnable beforeItsTime) {
+    engine.addIdleEntry(database, beforeItsTime);
   }
 
   @Override
@@ -171,7 +184,7 @@ public final class Simulator implements AutoCloseable {
               Set.copyOf(variations));
       int majorVersion = options.majorVersion();
       RequestMonitor monitor = new RequestMonitor(logFile);
-      Engine engine = Engines.start(options);
+      SteerableEngine engine = Engines.start(options);
       try {
         return new Simulator(
             engine,

@@ -77,6 +77,14 @@ public final class Capture implements AutoCloseable {
     }
   }
 
+  public void dropJobs(Catalog catalog) {
+    agent.jobs(catalog).dropAll();
+  }
+
+  public void addIdleEntry(Catalog catalog, Runnable beforeItsTime) {
+    agent.jobs(catalog).reader().addIdleEntry(catalog.database(), beforeItsTime);
+  }
+
   public void databaseDropped(Catalog catalog) {
     agent.forget(catalog);
   }

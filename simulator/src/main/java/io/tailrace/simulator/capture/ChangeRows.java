@@ -77,7 +77,7 @@ final class ChangeRows {
     for (Instance.Captured column : columns) {
       int position = shape.position(column.columnId());
       if (position >= 0) {
-        SqlType from = capturedType(shape.columns().get(position).type());
+        SqlType from = withoutRowVersion(shape.columns().get(position).type());
         SqlType to = changeTable.columns().get(column.position()).type();
         Converter converter = from.equals(to) ? value -> value : Conversions.implicit(from, to);
         if (variations.contains(Variation.TEXT_THROUGH_DATABASE_CODE_PAGE)) {
@@ -125,14 +125,30 @@ final class ChangeRows {
         .anyMatch(key -> key.columnId() == columnId);
   }
 
-  static SqlType capturedType(SqlType type) {
+  /** The type that a column has in a change table. */
+  static SqlType capturedType(Column column, Set<Variation> variations) {
+    SqlType type = column.type();
+    if (column.identity() != null && variations.contains(Variation.IDENTITY_AS_INT_OR_BIGINT)) {
+      return type.kind().isInteger() && type.kind() != TypeKind.BIGINT
+          ? SqlType.INT
+          : SqlType.BIGINT;
+    }
+    return withoutRowVersion(type);
+  }
+
+  private static SqlType withoutRowVersion(SqlType type) {
     return type.kind() == TypeKind.ROWVERSION ? SqlType.binary(8) : type;
   }
 
-  static TableDefinition changeTable(String name, List<Column> captured, Collation collation) {
+  static TableDefinition changeTable(
+      String name, List<Column> captured, Collation collation, Set<Variation> variations) {
     List<Column> columns = new ArrayList<>(LEADING_COLUMNS.tableColumns(collation));
     for (Column column : captured) {
-      columns.add(Column.of(columns.size() + 1, column.name(), capturedType(column.type()), true));
+      columns.add(
+          Column.of(columns.size() + 1, column.name(), capturedType(column, variations), true)
+              .withMask(
+                  column.is(Column.Trait.MASKED)
+                      && !variations.contains(Variation.CHANGE_TABLE_UNMASKED)));
     }
     columns.add(Column.of(columns.size() + 1, "__$command_id", SqlType.INT, true));
     List<Integer> key = List.of(START_LSN + 1, columns.size(), SEQUENCE + 1, OPERATION + 1);

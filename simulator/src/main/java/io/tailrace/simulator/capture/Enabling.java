@@ -191,7 +191,12 @@ final class Enabling {
     Transaction transaction = metadata.transaction();
     Database database = caller.database();
     String tableName = plan.name() + "_CT";
-    TableDefinition shape = ChangeRows.changeTable(tableName, plan.columns(), database.collation());
+    TableDefinition shape =
+        ChangeRows.changeTable(
+            tableName,
+            plan.columns(),
+            database.collation(),
+            caller.server().options().variations());
     Schema schema = CdcTable.CHANGE_TABLES.in(database).schema();
     int id = database.createTable(transaction, schema, tableName, shape).objectId();
     int ordinal = 0;

@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
@@ -99,7 +100,9 @@ final class LogReader {
       history.captured(outcome.get());
     } else if (first) {
       history.foundNothing();
-      addIdleEntry(metadata);
+      if (!server.now().isBefore(lastEntry.plus(server.options().idleInterval()))) {
+        addIdleEntry(metadata, () -> {});
+      }
     }
     return taken.size() < pending.size() || pending.size() == maxTransactions;
   }
@@ -118,21 +121,39 @@ final class LogReader {
     return pending;
   }
 
-  private void addIdleEntry(Metadata metadata) {
-    Instant now = server.now();
-    if (now.isBefore(lastEntry.plus(server.options().idleInterval()))) {
-      return;
+  /** Captures all that is pending, and adds an idle entry whether or not one is due. */
+  void addIdleEntry(Database database, Runnable beforeItsTime) {
+    Client client = server.storage().newClient(0);
+    boolean added = false;
+    while (!added) {
+      scan(client, database, Integer.MAX_VALUE, Integer.MAX_VALUE, () -> true);
+      Transaction transaction = client.begin();
+      try {
+        holdOff(transaction);
+        added =
+            addIdleEntry(new Metadata(database, transaction, Set.of(Hint.NOLOCK)), beforeItsTime);
+        transaction.commit();
+      } finally {
+        transaction.rollBack();
+      }
     }
-    LocalDateTime time = server.localTime(now);
-    metadata
-        .database()
-        .log()
-        .idleLsn()
-        .ifPresent(
-            lsn -> {
-              metadata.insert(
-                  CdcTable.LSN_TIME_MAPPING, Lsn.bytes(lsn), time, time, new byte[1], Lsns.zero());
-              lastEntry = now;
-            });
+  }
+
+  /** Returns false if a commit is still unread. As on a real server, the time is taken last. */
+  private boolean addIdleEntry(Metadata metadata, Runnable beforeItsTime) {
+    OptionalLong lsn = metadata.database().log().idleLsn();
+    if (lsn.isPresent()) {
+      beforeItsTime.run();
+      lastEntry = server.now();
+      LocalDateTime time = server.localTime(lastEntry);
+      metadata.insert(
+          CdcTable.LSN_TIME_MAPPING,
+          Lsn.bytes(lsn.getAsLong()),
+          time,
+          time,
+          new byte[1],
+          Lsns.zero());
+    }
+    return lsn.isPresent();
   }
 }

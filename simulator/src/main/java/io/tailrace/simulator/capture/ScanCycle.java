@@ -170,7 +170,7 @@ final class ScanCycle {
     boolean required = false;
     for (Instance.Captured column : metadata.columns(instance)) {
       if (retyped != null && column.columnId() == retyped.id()) {
-        retype(instance, column, ChangeRows.capturedType(retyped.type()));
+        retype(instance, column, ChangeRows.capturedType(retyped, server.options().variations()));
         required = true;
       }
     }

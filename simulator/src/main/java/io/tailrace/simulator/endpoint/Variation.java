@@ -42,5 +42,11 @@ public enum Variation {
   TEXT_THROUGH_DATABASE_CODE_PAGE,
 
   /** sp_cdc_scan fails with 22903 while the capture job runs. */
-  SCAN_REFUSED_WHILE_JOB_RUNS
+  SCAN_REFUSED_WHILE_JOB_RUNS,
+
+  /** A change table does not inherit the masks of its source. */
+  CHANGE_TABLE_UNMASKED,
+
+  /** In a change table an identity column is int, or bigint if it was that or a decimal. */
+  IDENTITY_AS_INT_OR_BIGINT
 }

@@ -2,10 +2,10 @@ package io.tailrace.simulator.engine;
 
 import io.tailrace.simulator.capture.Capture;
 import io.tailrace.simulator.endpoint.Cancelled;
-import io.tailrace.simulator.endpoint.Engine;
 import io.tailrace.simulator.endpoint.EngineOptions;
 import io.tailrace.simulator.endpoint.Login;
 import io.tailrace.simulator.endpoint.Session;
+import io.tailrace.simulator.endpoint.SteerableEngine;
 import io.tailrace.simulator.engine.catalog.Catalog;
 import io.tailrace.simulator.engine.catalog.Server;
 import io.tailrace.simulator.engine.ddl.Occupants;
@@ -24,10 +24,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 
 /** A server and its sessions. */
-final class MemoryEngine implements Engine {
+final class MemoryEngine implements SteerableEngine {
   private static final int FIRST_SESSION_ID = 51;
 
   /** A client that has closed its socket is still listed until its thread notices. */
@@ -38,6 +40,8 @@ final class MemoryEngine implements Engine {
   private final SystemObjects system;
   private final Set<String> missingFunctions;
   private final Map<Integer, ClientSession> sessions = new HashMap<>();
+
+  private final Map<String, LongAdder> rowsExaminedByProgram = new ConcurrentHashMap<>();
 
   MemoryEngine(EngineOptions options) {
     server = new Server(options);
@@ -65,6 +69,20 @@ final class MemoryEngine implements Engine {
   @Override
   public Session login(Login login) {
     return open(login, server.accounts().authenticate(login.user(), login.password()));
+  }
+
+  LongAdder rowCounter(String program) {
+    return rowsExaminedByProgram.computeIfAbsent(program, unused -> new LongAdder());
+  }
+
+  @Override
+  public long rowsExamined(String program) {
+    return rowCounter(program).sum();
+  }
+
+  @Override
+  public void addIdleEntry(String database, Runnable beforeItsTime) {
+    capture.addIdleEntry(server.require(database), beforeItsTime);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.tailrace.simulator.engine;
 
 import io.tailrace.simulator.engine.catalog.Caller;
+import io.tailrace.simulator.engine.catalog.SchemaModule;
 import io.tailrace.simulator.engine.ddl.Site;
 import io.tailrace.simulator.engine.ddl.Tables;
 import io.tailrace.simulator.engine.ddl.TemporaryTables;
@@ -27,6 +28,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
 
 /** A frame as queries see it: names, permissions and the functions that need the session. */
 final class Scope implements Surroundings {
@@ -133,7 +136,7 @@ final class Scope implements Surroundings {
     if (table.kind() != Table.Kind.PERMANENT || session.account().sysadmin()) {
       return;
     }
-    Caller caller = frame.caller().in(session.engine().server().require(table.database().name()));
+    Caller caller = callerAt(table);
     Rights rights = caller.rights();
     String permission = access.name();
     if (!rights.onAnyColumn(permission, table)) {
@@ -154,6 +157,33 @@ final class Scope implements Surroundings {
                     table.schema().name()));
       }
     }
+  }
+
+  @Override
+  public List<Expression> filters(Table table) {
+    return session
+        .engine()
+        .server()
+        .require(table.database().name())
+        .modules(SchemaModule.Policy.class)
+        .stream()
+        .filter(SchemaModule.Policy::enabled)
+        .flatMap(policy -> Stream.ofNullable(policy.filters().get(table.objectId())))
+        .toList();
+  }
+
+  @Override
+  public boolean unmasks(Table table, Column column) {
+    return callerAt(table).rights().onColumn("UNMASK", table, column.id());
+  }
+
+  @Override
+  public LongAdder rowsExamined() {
+    return session.engine().rowCounter(session.login().program());
+  }
+
+  private Caller callerAt(Table table) {
+    return frame.caller().in(session.engine().server().require(table.database().name()));
   }
 
   @Override

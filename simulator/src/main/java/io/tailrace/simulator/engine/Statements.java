@@ -80,6 +80,10 @@ final class Statements {
       new Authorization(frame.caller()).run(dcl);
     } else if (statement instanceof Ddl.CreateDatabase create) {
       databases().create(create);
+    } else if (statement instanceof Ddl.CreateAvailabilityGroup create) {
+      databases().createGroup(create);
+    } else if (statement instanceof Ddl.FailOver failOver) {
+      databases().failOver(failOver.group());
     } else if (statement instanceof Ddl.AlterDatabase alter) {
       databases().alter(alter);
     } else if (statement instanceof Ddl.Drop drop && drop.kind() == Ddl.ObjectKind.DATABASE) {

@@ -111,7 +111,7 @@ public final class Queries {
           "A SELECT statement that assigns a value to a variable must not be combined with"
               + " data-retrieval operations.");
     }
-    Query query = Selects.bind(context.scope(), select);
+    Query query = Masks.mask(Selects.bind(context.scope(), select));
     context.checkPermissions();
     if (block.into() != null) {
       return Inserts.into(context, block.into(), query);

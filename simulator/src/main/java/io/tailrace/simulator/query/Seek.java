@@ -102,7 +102,11 @@ final class Seek {
         + (ordered ? 1 : 0);
   }
 
-  Plan plan(TableReader reader) {
+  @Nullable Index index() {
+    return index;
+  }
+
+  Plan plan(TableReader reader, Runnable onRow) {
     Plan ranges =
         () ->
             new Step() {
@@ -117,6 +121,7 @@ final class Seek {
                   row = scan.next();
                 }
                 if (row != null) {
+                  onRow.run();
                   slot.set(row);
                 }
                 return row != null;

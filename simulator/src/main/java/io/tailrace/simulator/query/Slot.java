@@ -1,6 +1,7 @@
 package io.tailrace.simulator.query;
 
 import io.tailrace.simulator.storage.Row;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 final class Slot {
   /** Stands for whatever makes a value differ between evaluations over the same rows. */
   static final Slot VOLATILE = new Slot(0);
+
+  /** The columns whose values the session may not see. */
+  final BitSet masked = new BitSet();
 
   private final @Nullable Object[] nulls;
   @Nullable Object[] values;

@@ -6,6 +6,7 @@ import io.tailrace.simulator.syntax.Name;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** A named row source whose columns an expression can refer to. */
@@ -51,6 +52,11 @@ final class Source {
   /** Of the table's columns, those that were bound. */
   List<Column> used(List<Column> tableColumns) {
     return used.stream().mapToObj(tableColumns::get).toList();
+  }
+
+  /** Whether every column that was bound passes the test, by its place. */
+  boolean usesOnly(IntPredicate test) {
+    return used.stream().allMatch(test);
   }
 
   /** The place of a column, or -1. */

@@ -77,7 +77,8 @@ final class Sources {
     Scope inner = scope.seeing(lateral).nested();
     if (from instanceof From.Derived derived) {
       Query query = Selects.bind(inner, derived.select());
-      Source source = derived(derived.alias(), query.columns(), derived.columns());
+      Source source =
+          Masks.passOn(query, derived(derived.alias(), query.columns(), derived.columns()));
       return new ComputedNode(source, query::open, !inner.outerUses().isEmpty());
     } else if (from instanceof From.Values values) {
       return values(inner, values);
@@ -132,7 +133,9 @@ final class Sources {
     if (common != null) {
       Query query = common.query().get();
       return new ComputedNode(
-          derived(alias, query.columns(), List.of()), query::open, query.isVolatile());
+          Masks.passOn(query, derived(alias, query.columns(), List.of())),
+          query::open,
+          query.isVolatile());
     }
     Relation relation = context.surroundings().relation(named.name());
     if (relation instanceof Relation.Computed view) {
@@ -151,7 +154,7 @@ final class Sources {
                 .surroundings()
                 .authorize(
                     table, Surroundings.Access.SELECT, source.used(reader.definition().columns())));
-    return new TableNode(source, reader);
+    return TableNode.of(context, source, reader);
   }
 
   private Node values(Scope inner, From.Values values) {

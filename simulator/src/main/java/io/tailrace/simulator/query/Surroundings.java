@@ -7,11 +7,13 @@ import io.tailrace.simulator.storage.Column;
 import io.tailrace.simulator.storage.Database;
 import io.tailrace.simulator.storage.Table;
 import io.tailrace.simulator.storage.Transaction;
+import io.tailrace.simulator.syntax.Expression;
 import io.tailrace.simulator.syntax.Name;
 import io.tailrace.simulator.syntax.Statement;
 import io.tailrace.simulator.value.TypedValue;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 
 /** What a statement needs from the session that runs it. */
 public interface Surroundings {
@@ -57,6 +59,15 @@ public interface Surroundings {
    * @param columns those read or updated; none for INSERT, DELETE and {@code COUNT(*)}
    */
   void authorize(Table table, Access access, List<Column> columns);
+
+  /** The conditions that row-level security sets on the table's rows. */
+  List<Expression> filters(Table table);
+
+  /** Whether the session may see the values of a masked column. */
+  boolean unmasks(Table table, Column column);
+
+  /** Counts the rows that are read from tables, before any condition. */
+  LongAdder rowsExamined();
 
   /** The year of the server version, which decides what syntax and functions exist. */
   int serverVersion();

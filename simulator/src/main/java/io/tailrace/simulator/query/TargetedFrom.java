@@ -45,7 +45,7 @@ final class TargetedFrom {
       target = Target.of(outer, named, statement);
       TableReader reader = target.writer.reader();
       source = Sources.of(reader, named);
-      sources.replace(place, new TableNode(source, reader));
+      sources.replace(place, TableNode.of(outer.context(), source, reader));
     }
     if (from == null) {
       node = sources.bind(name);

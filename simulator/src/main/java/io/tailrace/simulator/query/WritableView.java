@@ -37,7 +37,7 @@ final class WritableView {
     TableReader reader = target.writer.reader();
     table = Sources.of(reader, named);
     Sources sources = new Sources(outer);
-    sources.replace(named, new TableNode(table, reader));
+    sources.replace(named, TableNode.of(outer.context(), table, reader));
     BlockBinder binder = new BlockBinder(outer, block, sources);
     Query query = binder.bind(select.orderBy());
     if (block.distinct() || binder.isGrouped()) {

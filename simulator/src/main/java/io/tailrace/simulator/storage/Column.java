@@ -2,6 +2,7 @@ package io.tailrace.simulator.storage;
 
 import io.tailrace.simulator.syntax.Expression;
 import io.tailrace.simulator.value.SqlType;
+import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ public record Column(
     SPARSE,
     COLUMN_SET,
     HIDDEN,
+    MASKED,
     ROW_GUID,
     ROW_START,
     ROW_END
@@ -60,5 +62,15 @@ public record Column(
 
   public Column withDefault(@Nullable Default newDefault) {
     return new Column(id, name, type, nullable, aliasType, identity, newDefault, computed, traits);
+  }
+
+  public Column withMask(boolean masked) {
+    Set<Trait> changed = new HashSet<>(traits);
+    changed.remove(Trait.MASKED);
+    if (masked) {
+      changed.add(Trait.MASKED);
+    }
+    return new Column(
+        id, name, type, nullable, aliasType, identity, defaultValue, computed, Set.copyOf(changed));
   }
 }

@@ -66,6 +66,21 @@ final class Locks {
     wake();
   }
 
+  /** Returns false if the lock is not free, or if the transaction has it already. */
+  synchronized boolean tryAcquire(Transaction transaction, Table table, LockMode mode) {
+    Request request = new Request(transaction, table, mode);
+    return blockers(request).isEmpty()
+        && !granted.getOrDefault(table, List.of()).contains(request)
+        && granted.computeIfAbsent(table, unused -> new ArrayList<>()).add(request);
+  }
+
+  synchronized void release(Transaction transaction, Table table, LockMode mode) {
+    List<Request> holders = granted.get(table);
+    if (holders != null && holders.remove(new Request(transaction, table, mode))) {
+      wake();
+    }
+  }
+
   synchronized void wake() {
     notifyAll();
   }

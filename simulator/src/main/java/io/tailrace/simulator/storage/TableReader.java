@@ -16,6 +16,9 @@ public final class TableReader {
   /** Beyond this many seeks, one lock covers the table. */
   private static final int MAX_RANGE_LOCKS = 64;
 
+  private static final int LOOKUPS_TO_ESCALATE = 5000;
+  private static final int LOOKUPS_TO_TRY_AGAIN = 1250;
+
   /** Which version of a row is read. */
   enum View {
     DIRTY,
@@ -35,6 +38,7 @@ public final class TableReader {
   private final boolean claimsRows;
   private final int timeoutMillis;
   private int rangeLockCount;
+  private long lookupCount;
 
   TableReader(Transaction transaction, Table table, Set<Hint> hints, boolean writing) {
     this.transaction = transaction;
@@ -112,6 +116,18 @@ public final class TableReader {
       transaction.lockRange(contents, locked, isolation == Isolation.SERIALIZABLE);
     }
     return new Scan(this, contents.tree(index), range, backwards);
+  }
+
+  /**
+   * Notes a lookup from a nonclustered index. A locking read keeps their locks, so they escalate.
+   */
+  public void lookedUp() {
+    if (++lookupCount >= LOOKUPS_TO_ESCALATE
+        && lookupCount % LOOKUPS_TO_TRY_AGAIN == 0
+        && view == View.COMMITTED
+        && !waitsForClaims) {
+      transaction.escalate(table);
+    }
   }
 
   boolean claimsRows() {

@@ -35,6 +35,7 @@ public final class Transaction {
   private final Map<Database, Draft> drafts = new LinkedHashMap<>();
   private final Set<Table> lockedTables = new HashSet<>();
   private final Set<Contents> rangeLocked = new HashSet<>();
+  private final List<Table> escalated = new ArrayList<>();
   private List<Undo> undo = new ArrayList<>();
   private volatile boolean open = true;
   private volatile long commitNumber = NONE;
@@ -114,8 +115,10 @@ public final class Transaction {
     storage.locks().wake();
   }
 
-  /** Lets go of the row versions that a statement read under READ_COMMITTED_SNAPSHOT. */
+  /** Lets go of the locks that a statement escalated, and of the row versions that it read. */
   public void endStatement() {
+    escalated.forEach(table -> storage.locks().release(this, table, LockMode.SHARED));
+    escalated.clear();
     if (statementSnapshot != NONE) {
       storage.versions().closeSnapshot(statementSnapshot);
       statementSnapshot = NONE;
@@ -183,6 +186,14 @@ public final class Transaction {
       lockedTables.add(table);
     }
     return storage.locks().acquire(this, table, mode, hold, timeoutMillis);
+  }
+
+  /** Takes a shared lock until the statement ends, unless that would mean waiting. */
+  void escalate(Table table) {
+    if (storage.locks().tryAcquire(this, table, LockMode.SHARED)) {
+      lockedTables.add(table);
+      escalated.add(table);
+    }
   }
 
   void lockRange(Contents contents, KeyRange range, boolean blocksInserts) {

@@ -23,7 +23,8 @@ public sealed interface Ddl extends Statement {
       boolean sparse,
       boolean columnSet,
       Period period,
-      boolean hidden) {}
+      boolean hidden,
+      boolean masked) {}
 
   /** The part that a column plays in PERIOD FOR SYSTEM_TIME. */
   enum Period {
@@ -95,6 +96,21 @@ public sealed interface Ddl extends Statement {
 
   record AlterColumn(Name table, ColumnDefinition column) implements Ddl {}
 
+  record SetMask(Name table, String column, boolean masked) implements Ddl {}
+
+  record CreateFunction(Name name, List<Declaration> parameters, Select body) implements Ddl {}
+
+  /** A filter predicate. The arguments are made from the table's columns. */
+  record Filter(Name function, List<Expression> arguments, Name table) {}
+
+  record CreatePolicy(Name name, List<Filter> filters, boolean enabled) implements Ddl {}
+
+  record AlterPolicy(Name name, boolean enabled) implements Ddl {}
+
+  record CreateAvailabilityGroup(String name, String database) implements Ddl {}
+
+  record FailOver(String group) implements Ddl {}
+
   record Dropped(String name, boolean column, boolean ifExists) {}
 
   record DropFromTable(Name table, List<Dropped> dropped) implements Ddl {}
@@ -107,7 +123,9 @@ public sealed interface Ddl extends Statement {
     DATABASE,
     SCHEMA,
     TABLE,
-    TYPE
+    TYPE,
+    FUNCTION,
+    SECURITY_POLICY
   }
 
   record Drop(ObjectKind kind, List<Name> names, boolean ifExists) implements Ddl {}

@@ -30,8 +30,10 @@ final class DdlParser {
   private final Tokens tokens;
   private final TableElementParser tables;
   private final DclParser principals;
+  private final PolicyParser policies;
 
-  DdlParser(Tokens tokens, TableElementParser tables, DclParser principals) {
+  DdlParser(Tokens tokens, TableElementParser tables, DclParser principals, PolicyParser policies) {
+    this.policies = policies;
     this.tokens = tokens;
     this.tables = tables;
     this.principals = principals;
@@ -65,6 +67,17 @@ final class DdlParser {
     }
     if (tokens.peek().key().matches("UNIQUE|CLUSTERED|NONCLUSTERED|COLUMNSTORE|INDEX")) {
       return createIndex();
+    }
+    if (tokens.accept("FUNCTION")) {
+      return policies.function();
+    }
+    if (tokens.accept("SECURITY", "POLICY")) {
+      return policies.create();
+    }
+    if (tokens.accept("AVAILABILITY", "GROUP")) {
+      String name = tokens.identifier();
+      tokens.expect("FOR", "DATABASE");
+      return new Ddl.CreateAvailabilityGroup(name, tokens.identifier());
     }
     return principals.create();
   }
@@ -105,6 +118,16 @@ final class DdlParser {
       tables.storageOptions();
       return new AlterIndex(table, index, disable);
     }
+    if (tokens.accept("SECURITY", "POLICY")) {
+      return policies.alter();
+    }
+    if (tokens.accept("AVAILABILITY", "GROUP")) {
+      String name = tokens.identifier();
+      if (!tokens.accept("FAILOVER")) {
+        throw tokens.notImplemented("ALTER AVAILABILITY GROUP ... " + tokens.word());
+      }
+      return new Ddl.FailOver(name);
+    }
     return principals.alter();
   }
 
@@ -115,6 +138,15 @@ final class DdlParser {
     }
     if (tokens.accept("ALTER", "COLUMN")) {
       int mark = tokens.mark();
+      String name = tokens.identifier();
+      if (tokens.accept("DROP", "MASKED")) {
+        return new Ddl.SetMask(table, name, false);
+      }
+      if (tokens.accept("ADD", "MASKED")) {
+        tables.mask();
+        return new Ddl.SetMask(table, name, true);
+      }
+      tokens.reset(mark);
       List<Constraint> constraints = new ArrayList<>();
       ColumnDefinition column = tables.column(constraints);
       if (!constraints.isEmpty() || column.type() == null || column.identity() != null) {
@@ -165,7 +197,7 @@ final class DdlParser {
 
   Statement drop() {
     for (ObjectKind kind : ObjectKind.values()) {
-      if (tokens.accept(kind.name())) {
+      if (tokens.accept(kind.name().split("_"))) {
         boolean ifExists = tokens.accept("IF", "EXISTS");
         return new Drop(kind, tokens.commaList(tokens::name), ifExists);
       }

@@ -11,7 +11,6 @@ import io.tailrace.simulator.syntax.Expression.Literal;
 import io.tailrace.simulator.syntax.Expression.LiteralKind;
 import io.tailrace.simulator.syntax.Expression.StaticCall;
 import io.tailrace.simulator.syntax.Expression.Subquery;
-import io.tailrace.simulator.syntax.Expression.Variable;
 import io.tailrace.simulator.syntax.Expression.When;
 import io.tailrace.simulator.syntax.Expression.Window;
 import java.util.ArrayList;
@@ -53,7 +52,7 @@ final class OperandParser {
         Token token = tokens.next();
         yield new Literal(LiteralKind.valueOf(token.kind().name()), token.text());
       }
-      case VARIABLE -> new Variable(tokens.variable());
+      case VARIABLE -> tokens.variableOrParameter();
       case SYMBOL ->
           tokens.at("(", "SELECT")
               ? new Subquery(selects.subquery())

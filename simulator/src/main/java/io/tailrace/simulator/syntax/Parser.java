@@ -49,7 +49,8 @@ public final class Parser {
     this.rows = new DmlParser(tokens, expressions);
     this.tables = new TableElementParser(tokens, expressions);
     this.principals = new DclParser(tokens);
-    this.definitions = new DdlParser(tokens, tables, principals);
+    this.definitions =
+        new DdlParser(tokens, tables, principals, new PolicyParser(tokens, expressions));
   }
 
   /** Parses without asking that variables be declared. */
@@ -114,8 +115,9 @@ public final class Parser {
     String word = tokens.word();
     return switch (word) {
       case "CREATE" -> {
-        if (tokens.at("SCHEMA") && mark > 0) {
-          throw tokens.error(111, "'CREATE SCHEMA' must be the first statement in a query batch.");
+        if ((tokens.at("SCHEMA") || tokens.at("FUNCTION")) && mark > 0) {
+          throw tokens.error(
+              111, "'CREATE " + tokens.word() + "' must be the first statement in a query batch.");
         }
         yield definitions.create();
       }

@@ -75,7 +75,10 @@ final class TableElementParser {
         flags.add("COLUMN_SET");
       } else if (tokens.at("PERSISTED") || tokens.at("SPARSE") || tokens.at("HIDDEN")) {
         flags.add(tokens.word());
-      } else if (tokens.at("MASKED") || tokens.at("ENCRYPTED") || tokens.at("FILESTREAM")) {
+      } else if (tokens.accept("MASKED")) {
+        mask();
+        flags.add("MASKED");
+      } else if (tokens.at("ENCRYPTED") || tokens.at("FILESTREAM")) {
         throw tokens.notImplemented(tokens.word() + " columns");
       } else if (atConstraint()) {
         constraints.add(constraint(name));
@@ -91,9 +94,19 @@ final class TableElementParser {
             flags.contains("SPARSE"),
             flags.contains("COLUMN_SET"),
             period,
-            flags.contains("HIDDEN"));
+            flags.contains("HIDDEN"),
+            flags.contains("MASKED"));
       }
     }
+  }
+
+  /** What follows MASKED. */
+  void mask() {
+    tokens.expect("WITH", "(", "FUNCTION", "=");
+    if (!tokens.string().equalsIgnoreCase("default()")) {
+      throw tokens.notImplemented("masks other than default()");
+    }
+    tokens.expect(")");
   }
 
   private Identity identity() {

@@ -39,6 +39,7 @@ final class Tokens {
   private final Set<String> variables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final boolean checksVariables;
   private int index;
+  private boolean inFunction;
 
   /** With null for the parameters, variables need no declaration. */
   Tokens(String source, @Nullable Collection<String> parameters) {
@@ -201,6 +202,19 @@ final class Tokens {
       throw error(137, "Must declare the scalar variable \"" + name + "\".");
     }
     return expectKind(Kind.VARIABLE).text();
+  }
+
+  /** The rest of the batch is the body of a function. */
+  void enterFunction() {
+    inFunction = true;
+  }
+
+  /** In a function's body a parameter is a column, of the one row of arguments. */
+  Expression variableOrParameter() {
+    String name = variable();
+    return inFunction && !name.startsWith("@@")
+        ? new Expression.ColumnReference(List.of(name))
+        : new Expression.Variable(name);
   }
 
   String declareVariable() {

@@ -5,6 +5,7 @@ import io.tailrace.simulator.engine.security.Principals;
 import io.tailrace.simulator.engine.security.Rights;
 import io.tailrace.simulator.storage.Column;
 import io.tailrace.simulator.storage.Database;
+import io.tailrace.simulator.storage.Table;
 import io.tailrace.simulator.storage.Transaction;
 import io.tailrace.simulator.syntax.TypeName;
 import io.tailrace.simulator.value.Collation;
@@ -26,9 +27,11 @@ public final class Catalog {
 
   private final Database database;
   private final Instant createdAt;
-  private final Recovery recovery;
+  private final List<SchemaModule> modules = new CopyOnWriteArrayList<>();
+  private final Map<Integer, Integer> textInRowByTable = new ConcurrentHashMap<>();
   private final List<AliasType> aliasTypes = new CopyOnWriteArrayList<>();
   private final Map<String, String> options = new ConcurrentHashMap<>();
+  private volatile Recovery recovery;
   private volatile Principals principals;
   private volatile boolean cdcEnabled;
 
@@ -43,6 +46,8 @@ public final class Catalog {
   Catalog copy(Database copied, Recovery newRecovery) {
     Catalog copy = new Catalog(copied, createdAt, newRecovery);
     copy.aliasTypes.addAll(aliasTypes);
+    copy.modules.addAll(modules);
+    copy.textInRowByTable.putAll(textInRowByTable);
     copy.options.putAll(options);
     copy.principals = principals;
     copy.cdcEnabled = cdcEnabled;
@@ -67,6 +72,37 @@ public final class Catalog {
 
   public Recovery recovery() {
     return recovery;
+  }
+
+  public void setRecovery(Recovery changed) {
+    recovery = changed;
+  }
+
+  /** The table's option {@code text in row}, in bytes. */
+  public Optional<Integer> textInRow(Table table) {
+    return Optional.ofNullable(textInRowByTable.get(table.objectId()));
+  }
+
+  public void setTextInRow(Table table, int bytes) {
+    textInRowByTable.put(table.objectId(), bytes);
+  }
+
+  public <T extends SchemaModule> List<T> modules(Class<T> kind) {
+    return modules.stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
+
+  /** Null stands for none. */
+  public void replaceModule(
+      Transaction transaction, @Nullable SchemaModule old, @Nullable SchemaModule fresh) {
+    swap(old, fresh);
+    transaction.onRollback(() -> swap(fresh, old));
+  }
+
+  private void swap(@Nullable SchemaModule old, @Nullable SchemaModule fresh) {
+    if (fresh != null) {
+      modules.add(fresh);
+    }
+    modules.remove(old);
   }
 
   public boolean isSystem() {

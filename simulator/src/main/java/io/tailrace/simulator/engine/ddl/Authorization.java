@@ -36,10 +36,13 @@ public record Authorization(Caller caller) {
           "ALTER",
           "CONTROL",
           "EXECUTE",
-          "VIEW DEFINITION");
+          "VIEW DEFINITION",
+          "UNMASK");
   private static final Set<String> OF_DATABASE =
       Set.of(
           "CONNECT",
+          "ALTER ANY MASK",
+          "ALTER ANY SECURITY POLICY",
           "VIEW DATABASE STATE",
           "VIEW DATABASE PERFORMANCE STATE",
           "CREATE TABLE",
@@ -54,6 +57,11 @@ public record Authorization(Caller caller) {
   public static boolean isDatabasePermission(String name, int serverVersion) {
     return OF_OBJECTS.contains(name)
         || (OF_DATABASE.contains(name) && (serverVersion >= 2022 || !name.contains("PERFORMANCE")));
+  }
+
+  /** Whether it can be granted on a schema, a table or a column. */
+  public static boolean isObjectPermission(String name, int serverVersion) {
+    return OF_OBJECTS.contains(name) && (serverVersion >= 2022 || !name.equals("UNMASK"));
   }
 
   public void run(Dcl statement) {
@@ -130,7 +138,7 @@ public record Authorization(Caller caller) {
     boolean onDatabase = target == null || statement.kind() == Dcl.SecurableKind.DATABASE;
     if (onDatabase
         ? !isDatabasePermission(name, caller.server().version())
-        : !OF_OBJECTS.contains(name)) {
+        : !isObjectPermission(name, caller.server().version())) {
       throw SqlError.notImplemented("the permission " + name + " at this version and level");
     }
     List<Securable> securables =

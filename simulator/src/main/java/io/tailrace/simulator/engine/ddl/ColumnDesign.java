@@ -102,12 +102,20 @@ final class ColumnDesign {
 
   private static Set<Column.Trait> traits(Ddl.ColumnDefinition definition) {
     return Map.of(
-            Column.Trait.PERSISTED, definition.persisted(),
-            Column.Trait.SPARSE, definition.sparse(),
-            Column.Trait.COLUMN_SET, definition.columnSet(),
-            Column.Trait.HIDDEN, definition.hidden(),
-            Column.Trait.ROW_START, definition.period() == Ddl.Period.ROW_START,
-            Column.Trait.ROW_END, definition.period() == Ddl.Period.ROW_END)
+            Column.Trait.PERSISTED,
+            definition.persisted(),
+            Column.Trait.SPARSE,
+            definition.sparse(),
+            Column.Trait.COLUMN_SET,
+            definition.columnSet(),
+            Column.Trait.HIDDEN,
+            definition.hidden(),
+            Column.Trait.MASKED,
+            definition.masked(),
+            Column.Trait.ROW_START,
+            definition.period() == Ddl.Period.ROW_START,
+            Column.Trait.ROW_END,
+            definition.period() == Ddl.Period.ROW_END)
         .entrySet()
         .stream()
         .filter(Map.Entry::getValue)

@@ -3,6 +3,7 @@ package io.tailrace.simulator.engine.ddl;
 import io.tailrace.simulator.capture.Capture;
 import io.tailrace.simulator.engine.catalog.Caller;
 import io.tailrace.simulator.engine.catalog.Catalog;
+import io.tailrace.simulator.engine.security.Principals;
 import io.tailrace.simulator.engine.security.Rights;
 import io.tailrace.simulator.storage.Database;
 import io.tailrace.simulator.syntax.Ddl;
@@ -94,6 +95,25 @@ public record Databases(Caller caller, Capture capture, Occupants occupants) {
                 }
               }
             });
+  }
+
+  public void createGroup(Ddl.CreateAvailabilityGroup statement) {
+    requireAllowed("CREATE AVAILABILITY GROUP", caller.account().sysadmin());
+    Catalog catalog = caller.server().require(statement.database());
+    catalog.setRecovery(catalog.recovery().joining(statement.name()));
+  }
+
+  /** The next replica has the same log. The jobs stay behind in the old one's msdb. */
+  public void failOver(String group) {
+    requireAllowed("ALTER AVAILABILITY GROUP", caller.account().sysadmin());
+    Catalog catalog =
+        caller.server().catalogs().stream()
+            .filter(each -> group.equalsIgnoreCase(each.recovery().group()))
+            .findAny()
+            .orElseThrow(() -> Principals.notFound("availability group", group));
+    capture.dropJobs(catalog);
+    catalog.setRecovery(catalog.recovery().onNextReplica());
+    occupants.evict(catalog);
   }
 
   public void backUp(String database, String file) {

@@ -3,6 +3,7 @@ package io.tailrace.simulator.engine.ddl;
 import io.tailrace.simulator.engine.catalog.AliasType;
 import io.tailrace.simulator.engine.catalog.Caller;
 import io.tailrace.simulator.engine.catalog.Catalog;
+import io.tailrace.simulator.engine.catalog.SchemaModule;
 import io.tailrace.simulator.engine.security.Securable;
 import io.tailrace.simulator.storage.Schema;
 import io.tailrace.simulator.storage.Table;
@@ -26,6 +27,14 @@ public final class Definitions {
       new TableAlteration(site, add.table(), 4902).add(add, text);
     } else if (statement instanceof Ddl.AlterColumn alter) {
       new TableAlteration(site, alter.table(), 4902).alterColumn(alter.column(), text);
+    } else if (statement instanceof Ddl.SetMask mask) {
+      new TableAlteration(site, mask.table(), 4902).setMask(mask, text);
+    } else if (statement instanceof Ddl.CreateFunction create) {
+      new Policies(site).createFunction(create);
+    } else if (statement instanceof Ddl.CreatePolicy create) {
+      new Policies(site).create(create);
+    } else if (statement instanceof Ddl.AlterPolicy alter) {
+      new Policies(site).alter(alter);
     } else if (statement instanceof Ddl.DropFromTable drop) {
       new TableAlteration(site, drop.table(), 4902).drop(drop.dropped(), text);
     } else if (statement instanceof Ddl.CreateIndex create) {
@@ -54,7 +63,8 @@ public final class Definitions {
     } else if (statement instanceof Ddl.Drop drop) {
       for (Name name : drop.names()) {
         if (!drop(site.at(name), drop.kind(), name) && !drop.ifExists()) {
-          throw cannotDrop(drop.kind().name().toLowerCase(Locale.ROOT), name.toString());
+          throw cannotDrop(
+              drop.kind().name().toLowerCase(Locale.ROOT).replace('_', ' '), name.toString());
         }
       }
     } else {
@@ -88,6 +98,12 @@ public final class Definitions {
       Optional<Table> table = site.find(name).filter(site::mayAlter);
       table.ifPresent(found -> Tables.drop(site, found));
       return table.isPresent();
+    }
+    if (kind == Ddl.ObjectKind.FUNCTION) {
+      return new Policies(site).drop(SchemaModule.InlineFunction.class, name);
+    }
+    if (kind == Ddl.ObjectKind.SECURITY_POLICY) {
+      return new Policies(site).drop(SchemaModule.Policy.class, name);
     }
     if (kind == Ddl.ObjectKind.TYPE) {
       Optional<AliasType> type = caller.catalog().aliasType(name.schema(), name.object());

@@ -89,9 +89,18 @@ final class TableAlteration {
     if (fresh.nullable() && primary != null && TableDesign.keyIds(primary).contains(old.id())) {
       throw dependent(primary.name(), old);
     }
-    Column changed = old.withType(fresh.type(), fresh.nullable(), fresh.aliasType());
+    Column changed =
+        old.withType(fresh.type(), fresh.nullable(), fresh.aliasType()).withMask(wanted.masked());
     apply(TableDesign.replace(definition, changed));
     tracked.altered(text, retyped ? changed : null);
+  }
+
+  void setMask(Ddl.SetMask statement, String text) {
+    site.caller().requireOnDatabase("ALTER ANY MASK");
+    apply(
+        TableDesign.replace(
+            definition, column(statement.column(), "ALTER").withMask(statement.masked())));
+    tracked.altered(text, null);
   }
 
   void drop(List<Ddl.Dropped> dropped, String text) {

@@ -121,7 +121,9 @@ final class ColumnViews {
         column.id(),
         type.kind().systemTypeId(),
         caller.catalog().userTypeId(column),
-        type.maxLength(),
+        type.kind().isLegacyLarge()
+            ? caller.catalog().textInRow(table).orElse(type.maxLength())
+            : type.maxLength(),
         type.precision(),
         type.scale(),
         collationName(type),
@@ -138,7 +140,7 @@ final class ColumnViews {
         generated,
         null,
         column.is(Column.Trait.HIDDEN),
-        false);
+        column.is(Column.Trait.MASKED));
   }
 
   private static @Nullable Object[] row(Caller caller, AliasType alias) {

@@ -103,7 +103,10 @@ final class SecurityFunctions {
     if (kind.equals("server")) {
       return Authorization.isServerPermission(permission) ? caller.account().has(permission) : null;
     }
-    if (!Authorization.isDatabasePermission(permission, caller.server().version())) {
+    int version = caller.server().version();
+    if (kind.equals("database")
+        ? !Authorization.isDatabasePermission(permission, version)
+        : !Authorization.isObjectPermission(permission, version)) {
       return null;
     }
     Name name =

@@ -6,7 +6,9 @@ import io.tailrace.simulator.engine.catalog.Procedure;
 import io.tailrace.simulator.engine.catalog.Shape;
 import io.tailrace.simulator.engine.ddl.Authorization;
 import io.tailrace.simulator.storage.Storage;
+import io.tailrace.simulator.storage.Table;
 import io.tailrace.simulator.syntax.Dcl;
+import io.tailrace.simulator.syntax.Name;
 import io.tailrace.simulator.value.Collation;
 import io.tailrace.simulator.value.SqlError;
 import java.util.Collections;
@@ -25,14 +27,19 @@ final class ServerProcedures {
   static Map<String, Procedure> procedures() {
     return Map.of(
         "sp_configure",
-            Procedure.of(
-                "@configname varchar(35), @configvalue int = NULL", ServerProcedures::configure),
+        Procedure.of(
+            "@configname varchar(35), @configvalue int = NULL", ServerProcedures::configure),
+        "sp_tableoption",
+        Procedure.of(
+            "@TableNamePattern nvarchar(776), @OptionName varchar(35), @OptionValue varchar(12)",
+            ServerProcedures::tableOption),
         "sp_addrolemember",
-            Procedure.of(MEMBER, (caller, arguments) -> setMember(caller, arguments, true)),
+        Procedure.of(MEMBER, (caller, arguments) -> setMember(caller, arguments, true)),
         "sp_droprolemember",
-            Procedure.of(MEMBER, (caller, arguments) -> setMember(caller, arguments, false)),
+        Procedure.of(MEMBER, (caller, arguments) -> setMember(caller, arguments, false)),
         // The wire keeps the handles of prepared statements, so the engine has nothing to free.
-        "sp_unprepare", Procedure.of("@handle int", (caller, arguments) -> {}));
+        "sp_unprepare",
+        Procedure.of("@handle int", (caller, arguments) -> {}));
   }
 
   /** A setting takes effect at once, without RECONFIGURE. */
@@ -70,5 +77,23 @@ final class ServerProcedures {
     String role = String.valueOf(arguments.text("@rolename"));
     new Authorization(caller)
         .run(new Dcl.AlterRole(false, role, String.valueOf(arguments.text("@membername")), add));
+  }
+
+  private static void tableOption(Caller caller, Arguments arguments) {
+    String name = String.valueOf(arguments.text("@tablenamepattern"));
+    String value = ServerFunctions.key(arguments.text("@optionvalue"));
+    if (!ServerFunctions.key(arguments.text("@optionname")).equals("text in row")
+        || !value.matches("[1-9]\\d{1,3}")) {
+      throw SqlError.notImplemented("table options other than a limit for text in row");
+    }
+    Table table =
+        Name.parse(name)
+            .flatMap(caller::table)
+            .filter(found -> caller.rights().onTable("ALTER", found))
+            .orElseThrow(
+                () ->
+                    new SqlError(
+                        15388, "There is no user table matching the input name '" + name + "'."));
+    caller.catalog().setTextInRow(table, Integer.parseInt(value));
   }
 }

@@ -33,7 +33,8 @@ final class ServerViews {
             user_access_desc nvarchar(60), is_read_only bit, state tinyint, state_desc nvarchar(60),
             snapshot_isolation_state tinyint, snapshot_isolation_state_desc nvarchar(60),
             is_read_committed_snapshot_on bit, recovery_model_desc nvarchar(60), is_published bit NOT NULL,
-            is_cdc_enabled bit NOT NULL, replica_id uniqueidentifier, delayed_durability_desc nvarchar(60)""",
+            is_cdc_enabled bit NOT NULL, replica_id uniqueidentifier,
+            group_database_id uniqueidentifier, delayed_durability_desc nvarchar(60)""",
             caller ->
                 caller.server().catalogs().stream()
                     .filter(
@@ -134,7 +135,8 @@ final class ServerViews {
         catalog.option("RECOVERY", "FULL"),
         false,
         catalog.cdcEnabled(),
-        null,
+        catalog.recovery().replicaId(),
+        catalog.recovery().groupDatabaseId(),
         catalog.option("DELAYED_DURABILITY", "DISABLED"));
   }
 

@@ -28,6 +28,7 @@ public final class SystemObjects {
     views.putAll(ObjectViews.views());
     views.putAll(ColumnViews.views());
     views.putAll(IndexViews.views());
+    views.putAll(PolicyViews.views());
     standardViews.putAll(InformationSchema.views());
     procedures.putAll(capture.procedures());
     procedures.putAll(ServerProcedures.procedures());
