@@ -25,6 +25,7 @@ public enum ErrorCode {
   SCHEMA_CHANGE_INCOMPATIBLE,
   SNAPSHOT_NOT_EXACT,
   TABLE_DIVERGED,
+  TABLE_MODIFIED,
   TABLE_NOT_READY,
   REPAIR_REFUSED,
   FOREIGN_TABLE,
@@ -48,7 +49,8 @@ public enum ErrorCode {
           TABLE_RECREATED,
           SCHEMA_CHANGE_INCOMPATIBLE,
           SNAPSHOT_NOT_EXACT,
-          TABLE_DIVERGED ->
+          TABLE_DIVERGED,
+          TABLE_MODIFIED ->
           true;
       default -> false;
     };

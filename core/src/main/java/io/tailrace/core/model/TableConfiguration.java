@@ -19,7 +19,8 @@ public record TableConfiguration(
     boolean portableColumnNames,
     Map<String, String> tableProperties,
     boolean allowTableLock,
-    boolean manageCaptureInstances) {
+    boolean manageCaptureInstances,
+    boolean allowForeignChanges) {
   public static final TableConfiguration DEFAULTS =
       new TableConfiguration(
           ScdType.SCD_TYPE_1,
@@ -29,6 +30,7 @@ public record TableConfiguration(
           Optional.empty(),
           false,
           Map.of(),
+          false,
           false,
           false);
 }

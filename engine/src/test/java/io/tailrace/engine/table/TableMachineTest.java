@@ -453,6 +453,7 @@ class TableMachineTest {
         false,
         properties,
         false,
+        false,
         false);
   }
 

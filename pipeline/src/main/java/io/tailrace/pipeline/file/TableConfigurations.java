@@ -21,7 +21,8 @@ final class TableConfigurations {
           "column_names",
           "table_properties",
           "allow_table_lock",
-          "manage_capture_instances");
+          "manage_capture_instances",
+          "allow_foreign_changes");
 
   private static final List<String> LAYOUT =
       List.of("clustering_columns", "enable_auto_clustering");
@@ -86,7 +87,11 @@ final class TableConfigurations {
         section
             .find("manage_capture_instances")
             .map(Setting::flag)
-            .orElse(outer.manageCaptureInstances()));
+            .orElse(outer.manageCaptureInstances()),
+        section
+            .find("allow_foreign_changes")
+            .map(Setting::flag)
+            .orElse(outer.allowForeignChanges()));
   }
 
   private static boolean isUnset(Setting setting) {

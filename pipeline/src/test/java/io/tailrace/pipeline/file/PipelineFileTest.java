@@ -169,7 +169,8 @@ class PipelineFileTest {
                 false,
                 Map.of("a", "1", "b", "2"),
                 true,
-                true),
+                true,
+                false),
             new TableConfiguration(
                 ScdType.SCD_TYPE_2,
                 List.of(),
@@ -179,7 +180,8 @@ class PipelineFileTest {
                 false,
                 Map.of("a", "1", "b", "3"),
                 true,
-                true));
+                true,
+                false));
   }
 
   @ParameterizedTest

@@ -293,6 +293,7 @@ final class FakeWorld {
         false,
         random.nextBoolean() ? Map.of("delta.enableDeletionVectors", "true") : Map.of(),
         false,
+        false,
         false);
   }
 

@@ -123,6 +123,7 @@ final class TestTable {
             portableNames,
             Map.of(),
             false,
+            false,
             false),
         caseSensitive);
   }
