@@ -6,33 +6,68 @@ import io.tailrace.sqlserver.schema.CaptureInstance;
 import io.tailrace.sqlserver.schema.TableDescription;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The statements that manage CDC. They are printed for a DBA, and run only under {@code
  * manage_capture_instances}: the one case in which Tailrace writes to the source.
  */
 public final class CaptureAdmin {
+  private static final int LONGEST_INSTANCE_NAME = 100;
+
   private final Queries queries;
 
   CaptureAdmin(Queries queries) {
     this.queries = queries;
   }
 
-  public static String enableTable(TableName table) {
-    return "EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s, @role_name = NULL;"
-        .formatted(SqlBatch.text(table.schema()), SqlBatch.text(table.table()));
+  /**
+   * Enables CDC on a table, and lets the login read it.
+   *
+   * @param instances those that exist, whose names are taken
+   */
+  public static String enableTable(
+      TableName table, ServerInfo server, List<CaptureInstance> instances) {
+    String name = freeInstance(table, instances.stream().map(CaptureInstance::name).toList());
+    String enable =
+        Sqlcmd.safe(
+            "EXEC sys.sp_cdc_enable_table %s, %s@role_name = NULL;"
+                .formatted(
+                    source(table),
+                    name.equals(defaultInstance(table))
+                        ? ""
+                        : "@capture_instance = %s, ".formatted(SqlBatch.text(name))));
+    return server.seesEverything()
+        ? enable
+        : String.join(
+            " ", enable, grantSelect(table, server.user()), grantChanges(name, server.user()));
   }
 
   public static String grantSelect(TableName table, String user) {
     return Grants.select(SqlBatch.name(table), user);
   }
 
-  /** Tailrace reads no net changes, and their index would slow capture. */
-  static String enableTable(TableName table, String instance) {
-    return "EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s,\n  @capture_instance = %s, @role_name = NULL, @supports_net_changes = 0;"
-        .formatted(
-            SqlBatch.text(table.schema()), SqlBatch.text(table.table()), SqlBatch.text(instance));
+  /** What the login needs to read a second instance. Its grant on the table may be by column. */
+  public static List<String> grantSecond(
+      TableName table, String instance, List<SourceColumn> further, ServerInfo server) {
+    String columns = "%s (%s)".formatted(SqlBatch.name(table), names(further.stream()));
+    return server.seesEverything()
+        ? List.of()
+        : List.of(Grants.select(columns, server.user()), grantChanges(instance, server.user()));
+  }
+
+  /** The server's default name, with a number where that is taken or too long. */
+  static String freeInstance(TableName table, List<String> taken) {
+    String name = defaultInstance(table);
+    String stem = name.substring(0, Math.min(name.length(), LONGEST_INSTANCE_NAME - 10));
+    for (int number = 2;
+        name.length() > LONGEST_INSTANCE_NAME || taken.stream().anyMatch(name::equalsIgnoreCase);
+        number++) {
+      name = stem + "_" + number;
+    }
+    return name;
   }
 
   public static String defaultInstance(TableName table) {
@@ -43,16 +78,13 @@ public final class CaptureAdmin {
     return Grants.select(SqlBatch.changeTable(instance), user);
   }
 
-  static String grantCommitTimes(String user) {
-    return Grants.select("cdc.lsn_time_mapping", user);
-  }
-
   public static String makeOwner(String user) {
-    return "ALTER ROLE db_owner ADD MEMBER %s;".formatted(SqlBatch.name(user));
+    return Sqlcmd.safe("ALTER ROLE db_owner ADD MEMBER %s;".formatted(SqlBatch.name(user)));
   }
 
   public static String allowSnapshots(String database) {
-    return "ALTER DATABASE %s SET ALLOW_SNAPSHOT_ISOLATION ON;".formatted(SqlBatch.name(database));
+    return Sqlcmd.safe(
+        "ALTER DATABASE %s SET ALLOW_SNAPSHOT_ISOLATION ON;".formatted(SqlBatch.name(database)));
   }
 
   /** In whole minutes, rounded up. */
@@ -66,46 +98,69 @@ public final class CaptureAdmin {
       TableDescription table, String name, List<SourceColumn> further) {
     CaptureInstance present = table.instance();
     String columns =
-        table.columns().stream()
-            .filter(column -> further.contains(column) || table.captured(column.id()).isPresent())
-            .map(column -> SqlBatch.name(column.name()))
-            .collect(Collectors.joining(", "));
+        names(
+            table.columns().stream()
+                .filter(
+                    column -> further.contains(column) || table.captured(column.id()).isPresent()));
     String index = present.indexName();
     boolean namesIndex =
         table.indexes().stream().anyMatch(key -> key.name().equals(index) && !key.primary());
-    return ("EXEC sys.sp_cdc_enable_table @source_schema = %s, @source_name = %s,"
-            + " @capture_instance = %s, @role_name = %s, @supports_net_changes = 0,%s"
-            + " @captured_column_list = %s;")
-        .formatted(
-            SqlBatch.text(table.name().schema()),
-            SqlBatch.text(table.name().table()),
-            SqlBatch.text(name),
-            SqlBatch.text(present.roleName()),
-            namesIndex ? " @index_name = " + SqlBatch.text(index) + "," : "",
-            SqlBatch.text(columns));
+    // Only a DBA may see whether the present instance forbids partition switches.
+    String lookUp =
+        "DECLARE @switch bit = (SELECT partition_switch FROM cdc.change_tables WHERE object_id = %s); "
+            .formatted(present.objectId());
+    return Sqlcmd.safe(
+        (table.partitioned() ? lookUp : "")
+            + "EXEC sys.sp_cdc_enable_table %s, @capture_instance = %s, @role_name = %s, @supports_net_changes = 0,"
+                .formatted(
+                    source(table.name()), SqlBatch.text(name), SqlBatch.text(present.roleName()))
+            + (namesIndex ? " @index_name = %s,".formatted(SqlBatch.text(index)) : "")
+            + (present.filegroup() == null
+                ? ""
+                : " @filegroup_name = %s,".formatted(SqlBatch.text(present.filegroup())))
+            + (table.partitioned() ? " @allow_partition_switch = @switch," : "")
+            + " @captured_column_list = %s;".formatted(SqlBatch.text(columns)));
   }
 
   public static String disable(CaptureInstance instance) {
-    return "EXEC sys.sp_cdc_disable_table @source_schema = %s, @source_name = %s, @capture_instance = %s;"
-        .formatted(
-            SqlBatch.text(instance.source().schema()),
-            SqlBatch.text(instance.source().table()),
-            SqlBatch.text(instance.name()));
+    return Sqlcmd.safe(
+        "EXEC sys.sp_cdc_disable_table %s, @capture_instance = %s;"
+            .formatted(source(instance.source()), SqlBatch.text(instance.name())));
   }
 
-  public void create(TableDescription table, String name, List<SourceColumn> further) {
-    run(table.name(), enableSecond(table, name, further));
-  }
-
-  public void drop(CaptureInstance instance) {
-    run(instance.source(), disable(instance));
-  }
-
-  /** Both wait for the table's open transactions, and writers queue behind them while they do. */
-  public void run(TableName table, String statement) {
-    queries.read(
+  /**
+   * Runs the statement that creates or drops an instance. Both wait for the table's open
+   * transactions, and writers queue behind them while they do.
+   */
+  public void run(TableName table, String instance, String statement, boolean creates) {
+    AtomicBoolean triedBefore = new AtomicBoolean();
+    queries.run(
         SqlBatch.name(table),
-        SqlBatch.of("SET LOCK_TIMEOUT 5000;").add(statement).add("SET LOCK_TIMEOUT -1;"),
-        results -> true);
+        connection -> {
+          SqlBatch batch = SqlBatch.of("SET LOCK_TIMEOUT 5000;");
+          boolean again = triedBefore.getAndSet(true);
+          if (again) {
+            // The attempt that failed may have done all of its work, or half.
+            SqlBatch.of(SourceMetadata.LIST_INSTANCES)
+                .run(connection, results -> results.list(SourceMetadata::instance))
+                .stream()
+                .filter(left -> left.name().equals(instance) && left.source().equals(table))
+                .forEach(left -> batch.add(disable(left)));
+          }
+          return batch
+              .add(creates || !again ? statement : "")
+              .add("SET LOCK_TIMEOUT -1;")
+              .run(connection, results -> true);
+        });
+  }
+
+  /** The two arguments that name a table. */
+  static String source(TableName table) {
+    return "@source_schema = %s, @source_name = %s"
+        .formatted(SqlBatch.text(table.schema()), SqlBatch.text(table.table()));
+  }
+
+  private static String names(Stream<SourceColumn> columns) {
+    return columns.map(column -> SqlBatch.name(column.name())).collect(Collectors.joining(", "));
   }
 }

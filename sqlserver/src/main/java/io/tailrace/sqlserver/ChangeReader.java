@@ -26,11 +26,22 @@ public final class ChangeReader {
 
   private final Queries queries;
 
+  /**
+   * Row versions take no locks, which could escalate and hold up capture. Each statement has its
+   * own.
+   */
+  private static final String PREFER_ROW_VERSIONS =
+      "IF EXISTS (SELECT 1 FROM sys.databases WHERE database_id = DB_ID() AND snapshot_isolation_state = 1)"
+          + " SET TRANSACTION ISOLATION LEVEL SNAPSHOT;";
+
   ChangeReader(Queries queries) {
     this.queries = queries;
   }
 
-  /** Deals a batch's change rows into equal tiles, on the server. */
+  /**
+   * Deals a batch's change rows into equal tiles, on the server. Without its hints the server would
+   * plan, and reserve memory, for a fixed share of the whole change table.
+   */
   public List<Tile> tiles(String instance, LsnRange range, int count) {
     SqlBatch batch = new SqlBatch();
     batch.add(
@@ -38,7 +49,7 @@ public final class ChangeReader {
         SELECT MAX(lsn), COUNT_BIG(*) FROM (
           SELECT [__$start_lsn] AS lsn, NTILE(%s) OVER (ORDER BY [__$start_lsn]) AS tile FROM %s
           WHERE [__$start_lsn] > %s AND [__$start_lsn] <= %s
-        ) AS dealt GROUP BY tile ORDER BY tile;"""
+        ) AS dealt GROUP BY tile ORDER BY tile OPTION (RECOMPILE, MAXDOP 1);"""
             .formatted(
                 count,
                 SqlBatch.changeTable(instance),
@@ -69,13 +80,14 @@ public final class ChangeReader {
    * purged range reads as empty, so only a watermark taken after a read proves that it was whole.
    */
   public List<ChangeRead.Result> read(List<ChangeRead> reads, List<? extends RowSink> sinks) {
-    SqlBatch batch = SqlBatch.of("SELECT sys.fn_cdc_get_max_lsn();");
+    SqlBatch batch = SqlBatch.of(PREFER_ROW_VERSIONS).add("SELECT sys.fn_cdc_get_max_lsn();");
     for (ChangeRead read : reads) {
       batch.add(select(read, batch));
       batch.add(
           "SELECT sys.fn_cdc_map_lsn_to_time(%s);".formatted(batch.value(read.witness().lsn())));
       batch.add("SELECT sys.fn_cdc_get_min_lsn(%s);".formatted(SqlBatch.text(read.instance())));
     }
+    batch.add("SET TRANSACTION ISOLATION LEVEL READ COMMITTED;");
     return queries.read(
         reads.size() == 1 ? SqlBatch.changeTable(reads.get(0).instance()) : Queries.CATALOG,
         batch,

@@ -6,8 +6,6 @@ import io.tailrace.core.model.ConnectionSpec;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Deque;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
@@ -19,18 +17,8 @@ import org.slf4j.LoggerFactory;
  * refused login behind a timeout. Here a stale connection simply fails, and the work is retried.
  */
 final class Connections implements AutoCloseable {
-  /** Each gives way to the same property in the URL or the pipeline, in any letter case. */
-  private static final Map<String, String> DEFAULTS =
-      Map.of(
-          "applicationName", "tailrace",
-          // The largest that works under TLS.
-          "packetSize", "16384",
-          "loginTimeout", "10",
-          // With it, the driver knocks at a closed port until the login timeout has passed.
-          "TransparentNetworkIPResolution", "false",
-          "socketTimeout", "300000",
-          // Retries are ours, so that there is one policy and it can be cancelled.
-          "connectRetryCount", "0");
+  /** A paused database lets the first login hang while it wakes. */
+  private static final int FIRST_LOGIN_TRIES = 3;
 
   interface OnTwo<S> {
     S on(Connection brief, Connection kept) throws SQLException;
@@ -112,7 +100,7 @@ final class Connections implements AutoCloseable {
   private <T> T lend(Cancellation cancellation, Queries.Work<T> work) throws SQLException {
     cancellation.check();
     Connection pooled = idle.pollFirst();
-    Connection connection = pooled != null ? pooled : open();
+    Connection connection = pooled != null ? pooled : open(cancellation);
     boolean reusable = false;
     try (Cancellation.Registration unused = cancellation.onCancel(() -> discard(connection))) {
       T result = work.on(connection);
@@ -134,15 +122,22 @@ final class Connections implements AutoCloseable {
     }
   }
 
-  private Connection open() throws SQLException {
-    Properties properties = new Properties();
-    properties.putAll(DEFAULTS);
-    properties.putAll(Login.of(spec).defaults());
-    properties.keySet().removeIf(name -> spec.property((String) name).isPresent());
-    properties.putAll(spec.properties());
-    Optional.ofNullable(spec.user()).ifPresent(user -> properties.setProperty("user", user));
-    Optional.ofNullable(spec.password())
-        .ifPresent(text -> properties.setProperty("password", text));
+  /** Once a login has worked, timeouts are retried as every passing fault is. */
+  private Connection open(Cancellation cancellation) throws SQLException {
+    for (int tries = 1; ; tries++) {
+      try {
+        return logIn();
+      } catch (SQLException failure) {
+        if (connected || tries == FIRST_LOGIN_TRIES || !SourceErrors.fellSilent(failure)) {
+          throw failure;
+        }
+        cancellation.check();
+      }
+    }
+  }
+
+  private Connection logIn() throws SQLException {
+    Properties properties = DriverProperties.of(spec, DriverProperties::resolve);
     // Not through DriverManager, whose errors quote the URL with any password in it.
     Connection connection = new SQLServerDriver().connect(spec.url(), properties);
     if (connection == null) {

@@ -1,8 +1,14 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.closure.CaptureJob;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.select.VisibleTable;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,15 +17,21 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** What only setting up and diagnosing ask of the server. No update relies on any of it. */
+/** What setting up and diagnosing ask of the server. No row depends on any of it. */
 public final class Diagnostics {
   /**
    * A table that the login sees.
    *
    * @param rows the server's estimate
    * @param key the primary key, else a unique index that allows no null; empty if it has neither
+   * @param obstacle why CDC cannot be enabled on it
    */
-  public record Table(VisibleTable table, long rows, List<String> key, boolean hasLargeColumn) {}
+  public record Table(
+      VisibleTable table,
+      long rows,
+      List<String> key,
+      boolean hasLargeColumn,
+      Optional<String> obstacle) {}
 
   private record KeyColumn(int objectId, int indexId, String name, boolean nullable) {}
 
@@ -29,21 +41,33 @@ public final class Diagnostics {
     this.queries = queries;
   }
 
-  /** It works on a database without CDC too. */
+  /** It works on a database without CDC too, and waits for no open transaction. */
   public List<Table> tables() {
+    Map<Integer, Long> rows = new HashMap<>();
+    queries
+        .unlessBlocked(
+            "SELECT object_id, SUM([rows]) FROM sys.partitions WHERE index_id IN (0, 1) GROUP BY object_id;",
+            results -> results.list(row -> Map.entry(row.getInt(1), row.getLong(2))))
+        .ifPresent(sizes -> sizes.forEach(size -> rows.put(size.getKey(), size.getValue())));
     SqlBatch batch =
         SqlBatch.of(
             """
+            SET TRANSACTION ISOLATION LEVEL READ UNCOMMITTED;
             SELECT i.object_id, i.index_id, c.name, c.is_nullable FROM sys.indexes AS i
             JOIN sys.index_columns AS k ON k.object_id = i.object_id AND k.index_id = i.index_id
             JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
             WHERE i.is_unique = 1 AND i.has_filter = 0 AND i.is_disabled = 0 AND i.is_hypothetical = 0 AND k.key_ordinal > 0
             ORDER BY i.object_id, i.is_primary_key DESC, i.index_id, k.key_ordinal;
-            SELECT object_id, SUM([rows]) FROM sys.partitions WHERE index_id IN (0, 1) GROUP BY object_id;
             SELECT DISTINCT object_id FROM sys.columns
             WHERE max_length = -1 OR TYPE_NAME(system_type_id) IN ('text', 'ntext', 'image');
-            SELECT SCHEMA_NAME(schema_id), name, object_id, is_tracked_by_cdc FROM sys.tables
-            WHERE is_ms_shipped = 0 ORDER BY 1, 2;""");
+            SELECT SCHEMA_NAME(schema_id), name, object_id, is_tracked_by_cdc,
+              CASE WHEN is_tracked_by_cdc = 1 THEN NULL
+                WHEN is_memory_optimized = 1 THEN 'a memory-optimized table'
+                WHEN temporal_type = 1 THEN 'the history of a temporal table'
+                WHEN EXISTS (SELECT 1 FROM sys.indexes AS i WHERE i.object_id = t.object_id AND i.type = 5)
+                  THEN 'a table with a clustered columnstore index' END
+            FROM sys.tables AS t WHERE is_ms_shipped = 0 ORDER BY 1, 2;
+            SET TRANSACTION ISOLATION LEVEL READ COMMITTED;""");
     return queries.read(
         Queries.CATALOG,
         batch,
@@ -54,10 +78,6 @@ public final class Diagnostics {
                       row ->
                           new KeyColumn(
                               row.getInt(1), row.getInt(2), row.getString(3), row.getBoolean(4))));
-          Map<Integer, Long> rows = new HashMap<>();
-          results
-              .list(row -> Map.entry(row.getInt(1), row.getLong(2)))
-              .forEach(size -> rows.put(size.getKey(), size.getValue()));
           Set<Integer> large = Set.copyOf(results.list(row -> row.getInt(1)));
           return results.list(
               row -> {
@@ -67,9 +87,61 @@ public final class Diagnostics {
                         new TableName(row.getString(1), row.getString(2)), id, row.getBoolean(4)),
                     rows.getOrDefault(id, 0L),
                     keys.getOrDefault(id, List.of()),
-                    large.contains(id));
+                    large.contains(id),
+                    Optional.ofNullable(row.getString(5))
+                        .map(kind -> "CDC cannot capture " + kind));
               });
         });
+  }
+
+  /** Those of the instances whose change tables the login may read. To see one is not enough. */
+  public List<CaptureInstance> readable(List<CaptureInstance> instances) {
+    SqlBatch batch = new SqlBatch();
+    instances.forEach(
+        one ->
+            batch.add(
+                "SELECT HAS_PERMS_BY_NAME(%s, 'OBJECT', 'SELECT');"
+                    .formatted(SqlBatch.text(SqlBatch.changeTable(one.name())))));
+    return queries.read(
+        Queries.CATALOG,
+        batch,
+        results -> {
+          List<CaptureInstance> readable = new ArrayList<>();
+          for (CaptureInstance instance : instances) {
+            if (results.row().getInt(1) == 1) {
+              readable.add(instance);
+            }
+          }
+          return readable;
+        });
+  }
+
+  /** It costs a round trip only while the poll has no head. */
+  public CaptureJob captureJob(ServerInfo server, Poll poll) {
+    return new CaptureJob(
+        server.platform().minRuntime(),
+        server.platform().stallCure(),
+        queries.commitTimes().zone(),
+        poll.head().isPresent() ? Optional.empty() : lastSignOfCapture(poll));
+  }
+
+  /**
+   * A new job has no head to show until it finds a change or adds an idle entry. A login that may
+   * not see its scans goes by when the first instance, and with it the job, was created.
+   */
+  private Optional<Instant> lastSignOfCapture(Poll poll) {
+    return new SourceMetadata(queries)
+        .optional(
+            "SELECT MAX(COALESCE(end_time, start_time)) FROM sys.dm_cdc_log_scan_sessions WHERE session_id > 0 AND error_count = 0;",
+            row -> Optional.ofNullable(row.getObject(1, LocalDateTime.class)))
+        .findFirst()
+        .orElseGet(
+            () ->
+                poll.details().stream()
+                    .flatMap(details -> details.instances().stream())
+                    .map(CaptureInstance::created)
+                    .min(Comparator.naturalOrder()))
+        .map(time -> time.atZone(queries.commitTimes().zone()).toInstant());
   }
 
   /** One round trip with next to no work in it. */

@@ -22,6 +22,6 @@ final class Grants {
         user == null || user.equals(OWNER) || user.equals(GUEST)
             ? "<a user for this login>"
             : SqlBatch.name(user);
-    return "GRANT SELECT ON %s TO %s;".formatted(object, principal);
+    return Sqlcmd.safe("GRANT SELECT ON %s TO %s;".formatted(object, principal));
   }
 }

@@ -57,18 +57,14 @@ enum Login {
 
   /** The driver's properties that this way needs, unless the pipeline sets them. */
   Map<String, String> defaults() {
-    return switch (this) {
-      // Without a JAAS file, the driver must be told to use the ticket cache or the password.
-      case KERBEROS ->
-          Map.of(
-              "authenticationScheme",
-              "JavaKerberos",
-              "useDefaultJaasConfig",
-              String.valueOf(System.getProperty("java.security.auth.login.config") == null));
-      // The time to fetch a token counts towards the login.
-      case ENTRA -> Map.of("loginTimeout", "30");
-      default -> Map.of();
-    };
+    // Without a JAAS file, the driver must be told to use the ticket cache or the password.
+    return this == KERBEROS
+        ? Map.of(
+            "authenticationScheme",
+            "JavaKerberos",
+            "useDefaultJaasConfig",
+            String.valueOf(System.getProperty("java.security.auth.login.config") == null))
+        : Map.of();
   }
 
   /** Whether the driver could get no credentials. Most such failures have no number. */

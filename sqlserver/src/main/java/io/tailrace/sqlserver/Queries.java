@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -30,6 +31,11 @@ record Queries(Connections connections, CommitTimes commitTimes, Cancellation ca
     T from(Results results) throws SQLException;
   }
 
+  /** Leaves the pool as any failure does, but is not retried. */
+  private static final class Blocked extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
   /** Stands for the object of a query that reads only the catalog. */
   static final String CATALOG = "the catalog";
 
@@ -40,6 +46,29 @@ record Queries(Connections connections, CommitTimes commitTimes, Cancellation ca
    */
   <T> T read(String object, SqlBatch batch, Reading<T> reading) {
     return run(object, connection -> batch.run(connection, reading));
+  }
+
+  /** Reads the catalog, and gives up if that has to wait a second for a lock. */
+  <T> Optional<T> unlessBlocked(String statements, Reading<T> reading) {
+    SqlBatch batch =
+        SqlBatch.of("SET LOCK_TIMEOUT 1000;").add(statements).add("SET LOCK_TIMEOUT -1;");
+    try {
+      return Optional.of(
+          run(
+              CATALOG,
+              connection -> {
+                try {
+                  return batch.run(connection, reading);
+                } catch (SQLException failure) {
+                  if (failure.getErrorCode() == SourceErrors.LOCK_TIMED_OUT) {
+                    throw new Blocked();
+                  }
+                  throw failure;
+                }
+              }));
+    } catch (Blocked blocked) {
+      return Optional.empty();
+    }
   }
 
   <T> T run(String object, Work<T> work) {

@@ -21,11 +21,21 @@ public record ServerInfo(
     boolean readOnly,
     OffsetDateTime now,
     Optional<ZoneId> zone,
-    Optional<DatabaseIdentity> identity) {
+    Optional<DatabaseIdentity> identity,
+    Platform platform) {
 
   public ServerInfo asReplica() {
     return new ServerInfo(
-        database, user, collation, cdcEnabled, snapshotIsolation, true, now, zone, identity);
+        database,
+        user,
+        collation,
+        cdcEnabled,
+        snapshotIsolation,
+        true,
+        now,
+        zone,
+        identity,
+        platform);
   }
 
   /** Whether the zone has the offset that the server's clock has now. */

@@ -7,8 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
@@ -19,25 +17,29 @@ import java.util.stream.Collectors;
  */
 public record SetupScript(
     ServerInfo server, List<Diagnostics.Table> tables, List<CaptureInstance> instances) {
-  private static final int LONGEST_INSTANCE_NAME = 100;
-
   /** Who gets the grants when the login that asks owns the database, and so can take none. */
   private static final String READER = "tailrace";
 
   public String text() {
+    List<Diagnostics.Table> usable =
+        tables.stream().filter(table -> table.obstacle().isEmpty()).toList();
+    List<Diagnostics.Table> untracked =
+        usable.stream().filter(one -> !one.table().tracked()).toList();
+    Map<TableName, List<String>> names = instanceNames(untracked);
     StringBuilder script =
         new StringBuilder(
-            "-- Makes tables ready for Tailrace. Review it, then run it as db_owner.\n");
-    script.append(
-        "-- Capture needs SQL Server Agent to be running, except on Azure SQL Database.\n");
-    script.append("USE %s;\nGO\n".formatted(SqlBatch.name(server.database())));
+            """
+            -- Makes tables ready for Tailrace. Review it, then run it as db_owner.
+            -- If a step fails, as by a deadlock, run it again: it skips the tables that are done.
+            -- Capture needs SQL Server Agent to be running, except on Azure SQL Database.
+            """);
+    script.append(namesItsDatabaseInEachBatch() ? "" : use() + "GO\n");
     if (!server.cdcEnabled()) {
-      script.append(
-          "\n-- This needs sysadmin, except on Azure SQL Database.\nEXEC sys.sp_cdc_enable_db;\nGO\n");
+      script
+          .append(
+              "\n-- This needs sysadmin, except on Azure SQL Database, Amazon RDS and Cloud SQL.\n")
+          .append(batch(enableDatabase()));
     }
-    Map<TableName, List<String>> names = instanceNames();
-    List<Diagnostics.Table> untracked =
-        tables.stream().filter(one -> !one.table().tracked()).toList();
     if (untracked.stream().anyMatch(Diagnostics.Table::hasLargeColumn)) {
       script.append(
           """
@@ -47,17 +49,28 @@ public record SetupScript(
           -- EXEC sys.sp_configure 'max text repl size', -1; RECONFIGURE;
           """);
     }
-    if (!untracked.isEmpty()) {
-      script.append('\n');
-      for (Diagnostics.Table table : untracked) {
-        TableName name = table.table().name();
-        script
-            .append(CaptureAdmin.enableTable(name, Objects.requireNonNull(names.get(name)).get(0)))
-            .append('\n');
-      }
-      script.append("GO\n");
+    for (Diagnostics.Table table : untracked) {
+      TableName name = table.table().name();
+      script
+          .append('\n')
+          .append(batch(enableTable(name, Objects.requireNonNull(names.get(name)).get(0))));
     }
-    if (!server.snapshotIsolation() && tables.stream().anyMatch(table -> table.key().isEmpty())) {
+    for (Diagnostics.Table table : tables) {
+      table
+          .obstacle()
+          .ifPresent(
+              obstacle ->
+                  script
+                      .append('\n')
+                      .append(
+                          batch(
+                              "PRINT %s;"
+                                  .formatted(
+                                      SqlBatch.text(
+                                          "%s is left out: %s."
+                                              .formatted(table.table().name(), obstacle))))));
+    }
+    if (!server.snapshotIsolation() && usable.stream().anyMatch(table -> table.key().isEmpty())) {
       script.append(
           """
 
@@ -65,14 +78,49 @@ public record SetupScript(
           -- ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON;
           """);
     }
-    return script + "\n" + grants(names) + "GO\n";
+    return script + "\n" + grants(usable, names);
   }
 
-  private String grants(Map<TableName, List<String>> names) {
-    boolean owner = server.user().equals("dbo");
-    String user = owner ? READER : server.user();
-    List<String> grants = new ArrayList<>(List.of(CaptureAdmin.grantCommitTimes(user)));
-    for (Diagnostics.Table table : tables) {
+  /** The script asks the server itself, since the DBA sees more of it than this login does. */
+  private String enableDatabase() {
+    // There, even a branch that is not taken may name no other database.
+    if (server.platform() == Platform.AZURE_SQL_DATABASE) {
+      return server.platform().enableCdc(server.database());
+    }
+    StringBuilder choice = new StringBuilder();
+    for (Platform platform : Platform.values()) {
+      platform
+          .wrapper()
+          .ifPresent(
+              wrapper ->
+                  choice.append(
+                      "IF %s IS NOT NULL\n  %s\nELSE "
+                          .formatted(
+                              SqlBatch.objectId(wrapper), platform.enableCdc(server.database()))));
+    }
+    return choice + Platform.SQL_SERVER.enableCdc(server.database());
+  }
+
+  /** Tailrace reads no net changes, and their index would slow capture. */
+  private static String enableTable(TableName table, String instance) {
+    return """
+        IF NOT EXISTS (SELECT 1 FROM cdc.change_tables WHERE source_object_id = %s)
+          EXEC sys.sp_cdc_enable_table %s,
+            @capture_instance = %s, @role_name = NULL, @supports_net_changes = 0;"""
+        .formatted(
+            SqlBatch.objectId(SqlBatch.name(table)),
+            CaptureAdmin.source(table),
+            SqlBatch.text(instance));
+  }
+
+  private String grants(List<Diagnostics.Table> usable, Map<TableName, List<String>> names) {
+    String user = server.seesEverything() ? READER : server.user();
+    List<String> grants = new ArrayList<>();
+    grants.add(
+        "GRANT VIEW DEFINITION TO %s; -- Shows security policies, which can hide rows."
+            .formatted(SqlBatch.name(user)));
+    grants.add(Grants.select("cdc.lsn_time_mapping", user));
+    for (Diagnostics.Table table : usable) {
       TableName name = table.table().name();
       grants.add(CaptureAdmin.grantSelect(name, user));
       names
@@ -80,31 +128,39 @@ public record SetupScript(
           .forEach(instance -> grants.add(CaptureAdmin.grantChanges(instance, user)));
     }
     String note =
-        tables.stream().anyMatch(table -> !names.containsKey(table.table().name()))
-            ?
-"""
--- Some capture instances are hidden from the login. Add it to their gating roles, if they have
--- any; 'tailrace check' then names the grants on their change tables.
-"""
+        usable.stream().anyMatch(table -> !names.containsKey(table.table().name()))
+            ? """
+            -- Some capture instances are hidden from the login. Add it to their gating roles, if they have
+            -- any; 'tailrace check' then names the grants on their change tables.
+            """
             : "";
-    if (!owner) {
-      return "-- The least grants.\n" + note + String.join("\n", grants) + "\n";
+    if (!server.seesEverything()) {
+      return "-- The least grants.\n" + note + batch(String.join("\n", grants));
     }
     return """
         -- The least grants, for a login of Tailrace's own. Create it, and name it in the pipeline file:
         -- CREATE LOGIN %1$s WITH PASSWORD = '...'; CREATE USER %1$s FOR LOGIN %1$s;
-        IF DATABASE_PRINCIPAL_ID(N'%1$s') IS NOT NULL
-        BEGIN
-          %2$s
-        END
         """
-        .formatted(READER, String.join("\n  ", grants));
+            .formatted(READER)
+        + batch(
+            "IF DATABASE_PRINCIPAL_ID(N'%s') IS NOT NULL\nBEGIN\n  %s\nEND"
+                .formatted(READER, String.join("\n  ", grants)));
   }
 
-  /**
-   * A new instance gets the server's default name, with a number where that is taken or too long.
-   */
-  private Map<TableName, List<String>> instanceNames() {
+  private String batch(String statements) {
+    return Sqlcmd.safe((namesItsDatabaseInEachBatch() ? use() : "") + statements) + "\nGO\n";
+  }
+
+  /** Its name must then be in dynamic SQL, whose USE does not outlast it. */
+  private boolean namesItsDatabaseInEachBatch() {
+    return Sqlcmd.wouldRewrite(server.database());
+  }
+
+  private String use() {
+    return "USE %s;\n".formatted(SqlBatch.name(server.database()));
+  }
+
+  private Map<TableName, List<String>> instanceNames(List<Diagnostics.Table> untracked) {
     Map<TableName, List<String>> names =
         instances.stream()
             .collect(
@@ -112,17 +168,11 @@ public record SetupScript(
                     CaptureInstance::source,
                     HashMap::new,
                     Collectors.mapping(CaptureInstance::name, Collectors.toList())));
-    Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    instances.forEach(instance -> taken.add(instance.name()));
-    for (Diagnostics.Table table : tables) {
-      if (!table.table().tracked()) {
-        String name = CaptureAdmin.defaultInstance(table.table().name());
-        String stem = name.substring(0, Math.min(name.length(), LONGEST_INSTANCE_NAME - 10));
-        for (int number = 2; name.length() > LONGEST_INSTANCE_NAME || !taken.add(name); number++) {
-          name = stem + "_" + number;
-        }
-        names.put(table.table().name(), List.of(name));
-      }
+    List<String> taken = new ArrayList<>(instances.stream().map(CaptureInstance::name).toList());
+    for (Diagnostics.Table table : untracked) {
+      String name = CaptureAdmin.freeInstance(table.table().name(), taken);
+      taken.add(name);
+      names.put(table.table().name(), List.of(name));
     }
     return names;
   }

@@ -33,8 +33,6 @@ public final class SnapshotReader {
   /** A waiting lock request holds up the writers behind it, and a deadlock must not cost theirs. */
   private static final String SPARE_WRITERS = "SET LOCK_TIMEOUT 5000; SET DEADLOCK_PRIORITY LOW;";
 
-  private static final int LOCK_TIMED_OUT = 1222;
-
   private static final String SNAPSHOT_ISOLATION = "SET TRANSACTION ISOLATION LEVEL SNAPSHOT;";
   private static final String RESET =
       "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCK_TIMEOUT -1; SET DEADLOCK_PRIORITY"
@@ -196,7 +194,8 @@ public final class SnapshotReader {
                   SELECT TOP (1) 1 AS one FROM %s GROUP BY %s HAVING COUNT_BIG(*) > 1
                 ) AS repeated;"""
                     .formatted(SqlBatch.objectId(table), table, names))
-            .add(RESET);
+            .add(RESET)
+            .withoutTimeout();
     return query(
         source,
         batch,
@@ -276,7 +275,8 @@ public final class SnapshotReader {
           try {
             return batch.run(connection, reading);
           } catch (SQLException failure) {
-            if (lockTimeoutMillis.isPresent() && failure.getErrorCode() == LOCK_TIMED_OUT) {
+            if (lockTimeoutMillis.isPresent()
+                && failure.getErrorCode() == SourceErrors.LOCK_TIMED_OUT) {
               throw queries.connections().errors().explain(failure, table);
             }
             throw failure;

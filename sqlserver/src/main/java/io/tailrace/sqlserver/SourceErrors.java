@@ -6,28 +6,42 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.TableName;
+import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Classifies the server's and the driver's failures by number, and explains them. */
 public final class SourceErrors {
+  static final int LOCK_TIMED_OUT = 1222;
   private static final int CANNOT_OPEN_DATABASE = 4060;
 
   private static final Set<Integer> TRANSPORT = Set.of(64, 233, 596, 10053, 10054, 10060);
 
-  /** Locks, memory, recovery, replicas, the version store, and Azure's failovers and limits. */
+  /** Locks, memory, the version store, and a replica that catches up. */
   private static final Set<Integer> PASSING =
       Set.of(
-          1204, 1205, 1222, 601, 701, 802, 921, 922, 927, 942, 952, 976, 982, 983, 988, 4221, 3950,
-          3953, 3957, 3958, 3961, 3966, 615, 926, 10928, 10929, 40020, 40143, 40166, 40197, 40501,
-          40540, 40613, 42108, 42109, 49918, 49919, 49920);
+          601, 615, 701, 802, 1204, 1205, 1219, 1222, 3947, 3948, 3950, 3953, 3957, 3958, 3961,
+          3966, 8645, 8651);
+
+  /** Recovery, failovers, an upgrade, and Azure's limits. These pass too, but meet every table. */
+  private static final Set<Integer> UNAVAILABLE =
+      Set.of(
+          921, 922, 926, 927, 942, 952, 976, 982, 983, 988, 4221, 10928, 10929, 10936, 18401, 40020,
+          40143, 40166, 40197, 40501, 40540, 40613, 42108, 42109, 49918, 49919, 49920);
+
+  /** Enabling and disabling a table report the real error only in their text, in any language. */
+  private static final Set<Integer> WRAPPING = Set.of(22832, 22833);
+
+  private static final Pattern WRAPPED_LOCK_ERROR = Pattern.compile("\\b12(05|22) ?:");
 
   private static final String SECRET_NAME = "\\w*(?:password|pwd|secret|token)";
 
@@ -69,7 +83,18 @@ public final class SourceErrors {
     if (isConnectionLost(error) || error.getErrorCode() == CANNOT_OPEN_DATABASE) {
       return hasConnected;
     }
-    return error instanceof SQLTransientException || PASSING.contains(error.getErrorCode());
+    int number = error.getErrorCode();
+    return error instanceof SQLTransientException
+        || PASSING.contains(number)
+        || UNAVAILABLE.contains(number)
+        || (WRAPPING.contains(number)
+            && WRAPPED_LOCK_ERROR.matcher(String.valueOf(error.getMessage())).find());
+  }
+
+  /** Whether the server took the connection and then sent nothing for too long. */
+  static boolean fellSilent(SQLException error) {
+    return Stream.iterate((Throwable) error, Objects::nonNull, Throwable::getCause)
+        .anyMatch(SocketTimeoutException.class::isInstance);
   }
 
   public static TailraceException purged(TableName table, Lsn position, Lsn lowWatermark) {
@@ -107,6 +132,13 @@ public final class SourceErrors {
           Login.of(spec).advice,
           cause);
     }
+    if (UNAVAILABLE.contains(error.getErrorCode())) {
+      return new TailraceException(
+          ErrorCode.SERVER_UNREACHABLE,
+          "The database at %s is not available: %s".formatted(spec.address(), said),
+          "Run again once it is back; nothing was lost.",
+          cause);
+    }
     return switch (error.getErrorCode()) {
       case 18452, 18456, 18486, 18487, 18488 ->
           new TailraceException(
@@ -134,6 +166,12 @@ public final class SourceErrors {
                   ? "Ask a DBA for SELECT on the object named there."
                   : grant(object),
               cause);
+      case LOCK_TIMED_OUT ->
+          new TailraceException(
+              ErrorCode.SOURCE_FAILED,
+              "Reading %s from %s was blocked: %s".formatted(object, spec.address(), said),
+              "Run again once the transaction that holds the lock has ended; nothing was lost.",
+              cause);
       case 22902, 22904 ->
           new TailraceException(
               ErrorCode.PERMISSION_MISSING,
@@ -150,7 +188,7 @@ public final class SourceErrors {
               : new SchemaDrift("reading %s failed: %s".formatted(object, said));
       default ->
           isConnectionLost(error)
-              ? unreachable(said, cause)
+              ? unreachable(error, said, cause)
               : new TailraceException(
                   ErrorCode.SOURCE_FAILED,
                   "Reading %s from %s failed: %s".formatted(object, spec.address(), said),
@@ -195,7 +233,16 @@ public final class SourceErrors {
     return (said.contains(reason) ? said : said + " " + reason).replaceAll("\\s+", " ");
   }
 
-  private TailraceException unreachable(String said, @Nullable Throwable cause) {
+  private TailraceException unreachable(
+      SQLException error, String said, @Nullable Throwable cause) {
+    if (fellSilent(error)) {
+      return new TailraceException(
+          ErrorCode.SERVER_UNREACHABLE,
+          "%s took the connection, but did not answer in time: %s".formatted(spec.address(), said),
+          "Look for blocking there, or a database that is still waking, and run again; loginTimeout and socketTimeout in connection.url"
+              + " set the limits. Check the host and port if it has never answered.",
+          cause);
+    }
     return new TailraceException(
         ErrorCode.SERVER_UNREACHABLE,
         "Cannot reach SQL Server at %s: %s".formatted(spec.address(), said),

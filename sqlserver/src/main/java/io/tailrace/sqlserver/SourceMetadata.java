@@ -18,7 +18,9 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -34,7 +36,19 @@ public final class SourceMetadata {
   private static final Set<Integer> AZURE_EDITIONS = Set.of(5, 8);
 
   /** The tables that the login sees, and the capture instances that it may read. */
-  public record Listing(List<VisibleTable> tables, List<CaptureInstance> instances) {}
+  public record Listing(List<VisibleTable> tables, List<CaptureInstance> instances) {
+    /** With each instance's table under the name that the instance gives it. */
+    private Listing confirmed() {
+      Map<Integer, VisibleTable> byId = new LinkedHashMap<>();
+      tables.forEach(table -> byId.put(table.objectId(), table));
+      instances.forEach(
+          one ->
+              byId.put(
+                  one.sourceObjectId(),
+                  new VisibleTable(one.source(), one.sourceObjectId(), true)));
+      return new Listing(List.copyOf(byId.values()), instances);
+    }
+  }
 
   private final Queries queries;
 
@@ -51,8 +65,9 @@ public final class SourceMetadata {
                 """
                 SELECT name, USER_NAME(), collation_name, is_cdc_enabled, snapshot_isolation_state,
                   CAST(DATABASEPROPERTYEX(name, 'Updateability') AS nvarchar(20)), SYSDATETIMEOFFSET(),
-                  CAST(SERVERPROPERTY('ProductMajorVersion') AS int), CAST(SERVERPROPERTY('EngineEdition') AS int)
-                FROM sys.databases WHERE name = DB_NAME();"""),
+                  CAST(SERVERPROPERTY('ProductMajorVersion') AS int), CAST(SERVERPROPERTY('EngineEdition') AS int), %s
+                FROM sys.databases WHERE name = DB_NAME();"""
+                    .formatted(Platform.QUERY)),
             results -> {
               ResultSet row = results.row();
               ServerInfo info =
@@ -65,7 +80,8 @@ public final class SourceMetadata {
                       "READ_ONLY".equals(row.getString(6)),
                       row.getObject(7, OffsetDateTime.class),
                       Optional.empty(),
-                      Optional.empty());
+                      Optional.empty(),
+                      Platform.valueOf(row.getString(10)));
               return new Basics(
                   info, row.getInt(8) >= SQL_SERVER_2022 || AZURE_EDITIONS.contains(row.getInt(9)));
             });
@@ -80,7 +96,8 @@ public final class SourceMetadata {
         info.readOnly(),
         info.now(),
         basics.namesItsZone() ? zone() : Optional.empty(),
-        identity());
+        identity(),
+        info.platform());
   }
 
   /** A failover can change it while an update runs. */
@@ -91,15 +108,15 @@ public final class SourceMetadata {
         results -> "READ_ONLY".equals(results.row().getString(1)));
   }
 
+  /**
+   * Any open transaction that has created or altered a table blocks a scan of the catalog. Then the
+   * scan reads past its locks, and the instances, which are committed, overrule what it saw.
+   */
   public Listing list() {
-    SqlBatch batch =
-        SqlBatch.of(
-                "SELECT SCHEMA_NAME(schema_id), name, object_id, is_tracked_by_cdc FROM sys.tables"
-                    + " WHERE is_ms_shipped = 0;")
-            .add(LIST_INSTANCES);
-    return queries.read(
-        Queries.CATALOG,
-        batch,
+    String tables =
+        "SELECT SCHEMA_NAME(schema_id), name, object_id, is_tracked_by_cdc FROM sys.tables%s WHERE is_ms_shipped = 0;\n"
+            + LIST_INSTANCES;
+    Queries.Reading<Listing> reading =
         results ->
             new Listing(
                 results.list(
@@ -108,7 +125,14 @@ public final class SourceMetadata {
                             new TableName(row.getString(1), row.getString(2)),
                             row.getInt(3),
                             row.getBoolean(4))),
-                results.list(SourceMetadata::instance)));
+                results.list(SourceMetadata::instance));
+    return queries
+        .unlessBlocked(tables.formatted(""), reading)
+        .orElseGet(
+            () ->
+                queries
+                    .read(Queries.CATALOG, SqlBatch.of(tables.formatted(" WITH (NOLOCK)")), reading)
+                    .confirmed());
   }
 
   /** Describes any number of tables in one round trip. */
@@ -199,7 +223,8 @@ public final class SourceMetadata {
         Lsn.ifKnown(row.getBytes("start_lsn")).orElse(null),
         row.getObject("create_date", LocalDateTime.class),
         row.getString("index_name"),
-        row.getString("role_name"));
+        row.getString("role_name"),
+        row.getString("filegroup_name"));
   }
 
   private Optional<ZoneId> zone() {

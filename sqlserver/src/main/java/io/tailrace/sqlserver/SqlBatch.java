@@ -32,6 +32,8 @@ final class SqlBatch {
   private final Map<Object, String> variables = new HashMap<>();
   private final List<Object> parameters = new ArrayList<>();
 
+  private boolean patient;
+
   static SqlBatch of(String statement) {
     return new SqlBatch().add(statement);
   }
@@ -66,6 +68,12 @@ final class SqlBatch {
     return this;
   }
 
+  /** For a statement that may send nothing for longer than the socket's timeout. */
+  SqlBatch withoutTimeout() {
+    patient = true;
+    return this;
+  }
+
   String value(Lsn lsn) {
     return variable(lsn, "binary(10)", lsn.toBytes());
   }
@@ -77,6 +85,10 @@ final class SqlBatch {
   <T> T run(Connection connection, Queries.Reading<T> reading) throws SQLException {
     String sql = "SET NOCOUNT ON;\n" + declarations + statements;
     requireNoEscape(sql);
+    int timeoutMillis = patient ? connection.getNetworkTimeout() : 0;
+    if (patient) {
+      connection.setNetworkTimeout(Runnable::run, 0);
+    }
     // A statement that fails is not closed: that would first read all that is left of its result.
     // The pool discards its connection instead.
     Statement statement;
@@ -95,6 +107,9 @@ final class SqlBatch {
     Results results = new Results(statement, hasResult);
     T value = reading.from(results);
     results.finish();
+    if (patient) {
+      connection.setNetworkTimeout(Runnable::run, timeoutMillis);
+    }
     return value;
   }
 

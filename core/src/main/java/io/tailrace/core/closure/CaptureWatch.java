@@ -3,6 +3,9 @@ package io.tailrace.core.closure;
 import io.tailrace.core.log.Position;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -10,14 +13,19 @@ import java.util.Optional;
  *
  * @param movedAt when the head was last seen to move; empty if it has not in this update
  */
-public record CaptureWatch(Optional<Position> head, Instant now, Optional<Instant> movedAt) {
+public record CaptureWatch(
+    Optional<Position> head, Instant now, Optional<Instant> movedAt, CaptureJob job) {
   public static CaptureWatch first(Optional<Position> head, Instant now) {
-    return new CaptureWatch(head, now, Optional.empty());
+    return new CaptureWatch(head, now, Optional.empty(), CaptureJob.UNKNOWN);
   }
 
   public CaptureWatch next(Optional<Position> newHead, Instant newNow) {
     boolean moved = !newHead.map(Position::lsn).equals(head.map(Position::lsn));
-    return new CaptureWatch(newHead, newNow, moved ? Optional.of(newNow) : movedAt);
+    return new CaptureWatch(newHead, newNow, moved ? Optional.of(newNow) : movedAt, job);
+  }
+
+  public CaptureWatch of(CaptureJob known) {
+    return new CaptureWatch(head, now, movedAt, known);
   }
 
   /** How old the head was when it last moved. A head that has come to rest has no lag. */
@@ -41,9 +49,20 @@ public record CaptureWatch(Optional<Position> head, Instant now, Optional<Instan
     return movedAt.isEmpty() && quietFor(stallAfter);
   }
 
-  /** Whether the head is unknown, or older than that. */
+  /** Whether the job's last sign of life is unknown, or older than that. */
   public boolean quietFor(Duration time) {
-    return head.map(last -> Duration.between(last.time(), now).compareTo(time) > 0).orElse(true);
+    return head.map(Position::time)
+        .or(job::activeAt)
+        .map(last -> age(last).compareTo(time) > 0)
+        .orElse(true);
+  }
+
+  /** When the clocks go back, the job adds no idle entry until they have made up that hour. */
+  private Duration age(Instant time) {
+    Duration onItsClock =
+        Duration.between(
+            LocalDateTime.ofInstant(time, job.zone()), LocalDateTime.ofInstant(now, job.zone()));
+    return Collections.min(List.of(onItsClock, Duration.between(time, now)));
   }
 
   private static Duration atLeastZero(Duration duration) {

@@ -1,5 +1,6 @@
 package io.tailrace.core.spi;
 
+import io.tailrace.core.closure.CaptureJob;
 import io.tailrace.core.event.Notice;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
@@ -20,6 +21,7 @@ import java.util.Optional;
 public record PollResult(
     Instant now,
     Optional<Position> head,
+    CaptureJob job,
     Optional<Map<Destination, TableSignal>> tables,
     Optional<SourceCatalog> catalog,
     boolean altered,

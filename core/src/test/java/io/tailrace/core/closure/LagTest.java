@@ -16,7 +16,11 @@ class LagTest {
   private static final Instant NOW = Instant.parse("2025-01-01T10:00:00Z");
   private static final ClosureSpec SETTINGS =
       new ClosureSpec(
-          Duration.ZERO, Duration.ofMinutes(30), Duration.ofSeconds(30), Duration.ofMinutes(15));
+          Duration.ZERO,
+          Duration.ofMinutes(30),
+          Duration.ofSeconds(30),
+          Duration.ofMinutes(15),
+          false);
 
   @Test
   void anOldHeadHasStalledOnlyWhileItRests() {

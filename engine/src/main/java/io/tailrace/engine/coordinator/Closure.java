@@ -20,7 +20,7 @@ import java.util.Optional;
  */
 final class Closure {
   private final Setup setup;
-  private final ClosurePolicy policy;
+  private ClosurePolicy policy;
   private Optional<CaptureWatch> capture = Optional.empty();
 
   /** The head when the minimum runtime had passed: all up to it must be applied. */
@@ -53,7 +53,9 @@ final class Closure {
         Optional.of(
             capture
                 .map(watch -> watch.next(poll.head(), poll.now()))
-                .orElseGet(() -> CaptureWatch.first(poll.head(), poll.now())));
+                .orElseGet(() -> CaptureWatch.first(poll.head(), poll.now()))
+                .of(poll.job()));
+    policy = new ClosurePolicy(policy.settings().withDefaultMinimum(poll.job().minRuntime()));
     if (awaitedPoll().filter(tick -> askedAt.compareTo(tick) >= 0).isPresent()) {
       backlogKnown = true;
       backlogEnd = poll.head();
@@ -114,12 +116,12 @@ final class Closure {
     return new Warning(
         null,
         "CAPTURE_STALLED",
-        ("%s, so newer changes may be missing. The capture job is probably not running: check SQL"
-                + " Server Agent, and start it with EXEC sys.sp_cdc_start_job @job_type = N'capture';")
+        "%s, so newer changes may be missing. The capture job is probably not running. %s"
             .formatted(
                 head()
                     .map(last -> "Capture has not moved since " + last.time())
-                    .orElse("Capture has never run")));
+                    .orElse("Capture has never run"),
+                capture.orElseThrow().job().cure()));
   }
 
   private Progress progress(List<Table> active, boolean backlogApplied) {

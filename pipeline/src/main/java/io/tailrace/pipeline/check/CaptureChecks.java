@@ -2,7 +2,11 @@ package io.tailrace.pipeline.check;
 
 import io.tailrace.core.closure.CaptureWatch;
 import io.tailrace.core.error.Cancellation;
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.model.ClosureSpec;
+import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.TableName;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.core.time.Durations;
 import io.tailrace.pipeline.check.Finding.Topic;
@@ -11,23 +15,69 @@ import io.tailrace.sqlserver.CaptureAdmin;
 import io.tailrace.sqlserver.Diagnostics;
 import io.tailrace.sqlserver.Poll;
 import io.tailrace.sqlserver.Retention;
+import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * Tests the server's two CDC jobs: that capture runs, and that cleanup leaves updates enough time.
+ * Tests that the tables have CDC, that capture runs, and that cleanup leaves updates enough time.
  */
 record CaptureChecks(
-    PipelineSpec pipeline, SqlServer source, Clock clock, Cancellation cancellation) {
+    PipelineSpec pipeline,
+    SqlServer source,
+    ServerInfo server,
+    Clock clock,
+    Cancellation cancellation) {
   /** That of Azure SQL Database, the longest of the defaults. */
   private static final Duration ASSUMED_SCAN_INTERVAL = Duration.ofSeconds(20);
 
-  private static final String START_JOB =
-      "Check that SQL Server Agent runs, and ask a DBA to run: EXEC sys.sp_cdc_start_job @job_type = N'capture';";
+  /** The tables that lack CDC, but for those of which an update would say the same. */
+  List<Finding> withoutCdc() {
+    List<Finding> findings = new ArrayList<>();
+    List<CaptureInstance> instances =
+        server.cdcEnabled() ? source.catalog(cancellation).list().instances() : List.of();
+    for (Diagnostics.Table table : source.survey(cancellation).tables()) {
+      TableName name = table.table().name();
+      List<ObjectSpec> items =
+          pipeline.objects().stream()
+              .filter(item -> item.covers(name, server.caseSensitive()))
+              .toList();
+      boolean named = items.stream().anyMatch(item -> item.sourceTable() != null);
+      if (table.table().tracked()
+          || items.isEmpty()
+          || (named && server.cdcEnabled() && table.obstacle().isEmpty())) {
+        continue;
+      }
+      String fix =
+          table
+              .obstacle()
+              .map(
+                  why ->
+                      why
+                          + (named
+                              ? ", so take it out of the pipeline."
+                              : ", so name it in exclude_tables."))
+              .orElseGet(
+                  () ->
+                      (named ? "Ask" : "Name it in exclude_tables, or ask")
+                          + " a DBA to run: "
+                          + CaptureAdmin.enableTable(name, server, instances));
+      findings.add(
+          Finding.of(
+                  named ? Finding.Level.PROBLEM : Finding.Level.WARNING,
+                  Topic.CDC,
+                  "CDC is not enabled on %s, so it is not replicated.".formatted(name),
+                  fix)
+              .withCode(ErrorCode.CDC_NOT_ENABLED.name()));
+    }
+    return findings;
+  }
 
   List<Finding> all() {
     return List.of(job(), retention(source.catalog(cancellation).retention()));
@@ -40,8 +90,11 @@ record CaptureChecks(
     }
     CaptureWatch capture = watch();
     // Just after CDC is enabled, the first scan is still to come. An update waits as long for it.
-    Duration deadline = clock.ticks().plus(pipeline.smartClosure().minRuntime());
-    while (capture.head().isEmpty() && clock.ticks().compareTo(deadline) < 0) {
+    ClosureSpec closure = pipeline.smartClosure().withDefaultMinimum(capture.job().minRuntime());
+    Duration deadline = clock.ticks().plus(closure.minRuntime());
+    while (capture.head().isEmpty()
+        && capture.stalled(closure.captureStallAfter())
+        && clock.ticks().compareTo(deadline) < 0) {
       clock.sleep(pipeline.engine().pollInterval(), cancellation);
       capture = watch();
     }
@@ -53,14 +106,15 @@ record CaptureChecks(
                 head ->
                     "Capture last moved %s ago."
                         .formatted(text(Duration.between(head.time(), now))))
-            .orElse("Capture has never run.");
-    if (capture.stalled(pipeline.smartClosure().captureStallAfter())) {
+            .orElse("Capture has found no change yet.");
+    String cure = capture.job().cure();
+    if (capture.stalled(closure.captureStallAfter())) {
       return Finding.problem(
               Topic.CAPTURE_JOB,
               position
                   + " The job is probably not running."
                   + survey.lastCaptureError().map(error -> " Its last error: " + error).orElse(""),
-              START_JOB)
+              cure)
           .withCode("CAPTURE_STALLED");
     }
     Duration interval = survey.scanInterval().orElse(ASSUMED_SCAN_INTERVAL);
@@ -73,13 +127,14 @@ record CaptureChecks(
                     Topic.CAPTURE_JOB,
                     "The job has not scanned the log for %s, so it may be stopped."
                         .formatted(text(rest)),
-                    START_JOB))
+                    cure))
         .orElse(Finding.ok(Topic.CAPTURE_JOB, position));
   }
 
   private CaptureWatch watch() {
     Poll poll = source.poller(cancellation).poll(List.of(), 1, Optional.empty());
-    return CaptureWatch.first(poll.head(), poll.now().toInstant());
+    return CaptureWatch.first(poll.head(), poll.now().toInstant())
+        .of(source.survey(cancellation).captureJob(server, poll));
   }
 
   private Finding retention(Optional<Retention> known) {

@@ -16,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Tests everything that an update needs. It takes no lock, and changes neither the lake nor the
@@ -72,19 +73,22 @@ public final class Checks {
     findings.add(ConnectionChecks.tls(pipeline.connection()));
     findings.add(ConnectionChecks.roundTrip(source.survey(cancellation), environment.clock()));
     TableChecks tables = new TableChecks(pipeline, source, server, cancellation);
+    CaptureChecks capture =
+        new CaptureChecks(pipeline, source, server, environment.clock(), cancellation);
     findings.add(
         server.cdcEnabled()
             ? Finding.ok(Topic.CDC, "CDC is enabled on the database.")
             : Finding.of(CdcErrors.databaseNotTracked(server)));
-    attempt(() -> findings.addAll(tables.withoutCdc()));
+    attempt(() -> findings.addAll(capture.withoutCdc()));
     if (!server.cdcEnabled()) {
       return;
     }
-    source.useZone(server.now().getOffset());
-    attempt(
-        () ->
-            findings.addAll(
-                new CaptureChecks(pipeline, source, environment.clock(), cancellation).all()));
+    source.useZone(
+        Optional.ofNullable(pipeline.connection().timeZone())
+            .filter(server::agreesWith)
+            .or(server::trustedZone)
+            .orElse(server.now().getOffset()));
+    attempt(() -> findings.addAll(capture.all()));
     boolean readsCommitTimes = attempt(() -> source.catalog(cancellation).commitAt(Lsn.ZERO));
     // With no lake to open, the source is tested as for a first update.
     Environment inspected =

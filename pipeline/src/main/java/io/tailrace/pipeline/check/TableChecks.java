@@ -2,12 +2,10 @@ package io.tailrace.pipeline.check;
 
 import io.tailrace.core.apply.ApplyErrors;
 import io.tailrace.core.error.Cancellation;
-import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
-import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
@@ -22,7 +20,6 @@ import io.tailrace.engine.table.Table;
 import io.tailrace.pipeline.check.Finding.Topic;
 import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.sqlserver.CaptureAdmin;
-import io.tailrace.sqlserver.Diagnostics;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SqlServer;
 import io.tailrace.sqlserver.schema.ColumnChoice;
@@ -35,40 +32,12 @@ import java.util.List;
 record TableChecks(
     PipelineSpec pipeline, SqlServer source, ServerInfo server, Cancellation cancellation) {
 
-  /**
-   * The tables that lack CDC and for which no update would fail: a schema's item passes them over.
-   */
-  List<Finding> withoutCdc() {
-    List<Finding> findings = new ArrayList<>();
-    for (Diagnostics.Table table : source.survey(cancellation).tables()) {
-      TableName name = table.table().name();
-      List<ObjectSpec> items =
-          pipeline.objects().stream()
-              .filter(item -> item.covers(name, server.caseSensitive()))
-              .toList();
-      boolean named = items.stream().anyMatch(item -> item.sourceTable() != null);
-      if (table.table().tracked() || items.isEmpty() || (named && server.cdcEnabled())) {
-        continue;
-      }
-      findings.add(
-          Finding.of(
-                  named ? Finding.Level.PROBLEM : Finding.Level.WARNING,
-                  Topic.CDC,
-                  "CDC is not enabled on %s, so it is not replicated.".formatted(name),
-                  (named ? "Ask" : "Name it in exclude_tables, or ask")
-                      + " a DBA to run: "
-                      + CaptureAdmin.enableTable(name))
-              .withCode(ErrorCode.CDC_NOT_ENABLED.name()));
-    }
-    return findings;
-  }
-
   List<Finding> of(Inspection inspection, boolean readsCommitTimes) {
     List<Finding> findings = new ArrayList<>();
     int ready = 0;
     for (Table table : inspection.tables()) {
       List<Finding> own = new ArrayList<>();
-      table.failure().ifPresent(error -> own.add(Finding.of(withChangeTableGrant(table, error))));
+      table.failure().ifPresent(error -> own.add(Finding.of(error)));
       table
           .awaited()
           .ifPresent(
@@ -108,25 +77,6 @@ record TableChecks(
               "Turn it off, or ask a DBA to run: " + CaptureAdmin.makeOwner(server.user())));
     }
     return findings;
-  }
-
-  /**
-   * A login that cannot see the capture instance is not told of the grant that it will need next.
-   */
-  private TailraceException withChangeTableGrant(Table table, TailraceException error) {
-    TableName name = table.settings().selected().source();
-    boolean unseen =
-        error.nextStep().contains(CaptureAdmin.grantSelect(name, server.user()))
-            || error.nextStep().endsWith(CaptureAdmin.enableTable(name));
-    return unseen && !server.user().equals("dbo")
-        ? new TailraceException(
-            error.code(),
-            error.problem(),
-            "%s And, if the capture instance has the default name: %s"
-                .formatted(
-                    error.nextStep(),
-                    CaptureAdmin.grantChanges(CaptureAdmin.defaultInstance(name), server.user())))
-        : error;
   }
 
   private void described(

@@ -155,7 +155,8 @@ public final class PipelineFile {
         section
             .find("capture_stall_after")
             .map(Setting::duration)
-            .orElse(defaults.captureStallAfter()));
+            .orElse(defaults.captureStallAfter()),
+        section.find("min_runtime").isEmpty());
   }
 
   private static EngineSpec engine(Section section) {

@@ -115,13 +115,16 @@ public record Draft(
     return items.toString();
   }
 
+  /** A table that can have no CDC would fail every update, so it stays out while another can. */
   private String tableItems() {
-    return inventory.tables().stream()
-        .map(
-            table ->
-                "    - table:\n        source_schema: %s\n        source_table: %s\n"
-                    .formatted(identifier(table.name().schema()), identifier(table.name().table())))
-        .collect(Collectors.joining());
+    return (inventory.capturable().isEmpty() ? inventory.tables() : inventory.capturable())
+        .stream()
+            .map(
+                table ->
+                    "    - table:\n        source_schema: %s\n        source_table: %s\n"
+                        .formatted(
+                            identifier(table.name().schema()), identifier(table.name().table())))
+            .collect(Collectors.joining());
   }
 
   private List<String> secrets() {

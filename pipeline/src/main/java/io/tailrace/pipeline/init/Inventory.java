@@ -71,11 +71,14 @@ public record Inventory(
         readsCommitTimes);
   }
 
+  /** The tables that have CDC, or can get it. */
+  public List<Table> capturable() {
+    return tables.stream().filter(table -> table.surveyed().obstacle().isEmpty()).toList();
+  }
+
   /** Empty if nothing is left for a DBA to do. */
   public Optional<String> setupScript() {
-    List<Diagnostics.Table> unready =
-        tables.stream().filter(table -> table.cdc() != Cdc.ON).map(Table::surveyed).toList();
-    if (unready.isEmpty() && readsCommitTimes) {
+    if (readsCommitTimes && capturable().stream().allMatch(table -> table.cdc() == Cdc.ON)) {
       return Optional.empty();
     }
     // All tables, since the grants may be for a login that has none yet.
@@ -102,9 +105,9 @@ public record Inventory(
     }
     List<CaptureInstance> instances = server.cdcEnabled() ? catalog.list().instances() : List.of();
     Map<TableName, Boolean> readable = new HashMap<>();
-    Set<CaptureInstance> described = catalog.describe(instances).values().keySet();
+    Set<CaptureInstance> granted = Set.copyOf(survey.readable(instances));
     instances.forEach(
-        one -> readable.merge(one.source(), described.contains(one), Boolean::logicalAnd));
+        one -> readable.merge(one.source(), granted.contains(one), Boolean::logicalAnd));
     return new Inventory(
         server,
         tables.stream()

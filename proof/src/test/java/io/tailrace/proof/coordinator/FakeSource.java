@@ -1,6 +1,7 @@
 package io.tailrace.proof.coordinator;
 
 import io.tailrace.core.apply.Changes;
+import io.tailrace.core.closure.CaptureJob;
 import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
@@ -131,6 +132,7 @@ final class FakeSource implements Source {
     return new PollResult(
         now.get(),
         head,
+        CaptureJob.UNKNOWN,
         quiet ? Optional.empty() : Optional.of(signals),
         Optional.empty(),
         false,

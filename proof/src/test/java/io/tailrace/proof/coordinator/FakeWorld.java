@@ -123,7 +123,8 @@ final class FakeWorld {
                 Duration.ofMillis(pick(0, 0, 1500)),
                 Duration.ofMinutes(2),
                 Duration.ofSeconds(30),
-                Duration.ofDays(1000)),
+                Duration.ofDays(1000),
+                false),
             ScheduleSpec.DEFAULT,
             new EngineSpec(
                 EngineSpec.Type.EMBEDDED,

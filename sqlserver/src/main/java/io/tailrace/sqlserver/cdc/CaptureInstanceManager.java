@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Gets a new column captured. That takes a second capture instance, which a DBA creates, or
@@ -38,16 +39,27 @@ record CaptureInstanceManager(PipelineSpec pipeline, Instances instances, List<O
             .filter(other -> !other.identity().equals(present.identity()))
             .findFirst();
     if (manages && older.filter(this::isOursAndUnused).isPresent()) {
+      String disable = CaptureAdmin.disable(older.get());
       return Optional.of(
-          new CaptureStatement(destination, table.name(), CaptureAdmin.disable(older.get())));
+          new CaptureStatement(
+              destination, table.name(), older.get().name(), false, disable, disable));
     }
     if (uncaptured.isEmpty()) {
       return Optional.empty();
     }
     String name = newName(present, manages ? ownPrefix(present) : "");
     String enable = CaptureAdmin.enableSecond(table, name, uncaptured);
+    String forDba =
+        String.join(
+            " ",
+            Stream.concat(
+                    Stream.of(enable),
+                    CaptureAdmin.grantSecond(table.name(), name, uncaptured, instances.server())
+                        .stream())
+                .toList());
     if (manages && older.isEmpty()) {
-      return Optional.of(new CaptureStatement(destination, table.name(), enable));
+      return Optional.of(
+          new CaptureStatement(destination, table.name(), name, true, enable, forDba));
     }
     return Optional.of(
         new Warning(
@@ -59,7 +71,7 @@ record CaptureInstanceManager(PipelineSpec pipeline, Instances instances, List<O
                     table.name(),
                     destination,
                     older.map(full -> CaptureAdmin.disable(full) + " ").orElse(""),
-                    enable)));
+                    forDba)));
   }
 
   /** Whether this pipeline created it, and every one of its tables has committed to the other. */

@@ -6,8 +6,18 @@ import io.tailrace.core.model.TableName;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A statement that creates or drops a capture instance. As a notice, it has been run. */
-public record CaptureStatement(Destination table, TableName source, String statement)
+/**
+ * A statement that creates or drops a capture instance. As a notice, it has been run.
+ *
+ * @param forDba the statement, and the grants that a login needs that could not run it
+ */
+public record CaptureStatement(
+    Destination table,
+    TableName source,
+    String instance,
+    boolean creates,
+    String statement,
+    String forDba)
     implements Notice {
   @Override
   public String type() {

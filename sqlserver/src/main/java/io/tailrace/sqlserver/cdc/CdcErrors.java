@@ -16,7 +16,8 @@ public final class CdcErrors {
     return new TailraceException(
         ErrorCode.CDC_NOT_ENABLED,
         "CDC is not enabled on the database %s.".formatted(server.database()),
-        "Check databaseName in connection.url, or ask a DBA to run in it: EXEC sys.sp_cdc_enable_db;");
+        "Check databaseName in connection.url, or ask a DBA to run in it: "
+            + server.platform().enableCdc(server.database()));
   }
 
   static TailraceException restoredMeanwhile(ServerInfo server) {
@@ -31,8 +32,12 @@ public final class CdcErrors {
     String checkName =
         server.seesEverything()
             ? "Check its name, and databaseName in connection.url."
-            : "Check its name, or ask a DBA to run: "
-                + CaptureAdmin.grantSelect(table, server.user());
+            : "Check its name, or ask a DBA to run: " + grants(table, server);
+    String regrant =
+        server.seesEverything()
+            ? ""
+            : "If the login has lost its grant, ask a DBA to run: %s "
+                .formatted(CaptureAdmin.grantSelect(table, server.user()));
     return new TailraceException(
         ErrorCode.TABLE_NOT_FOUND,
         "%s does not exist in %s%s."
@@ -41,9 +46,10 @@ public final class CdcErrors {
                 server.database(),
                 server.seesEverything() ? "" : ", or the login may not see it"),
         loaded
-            ? ("Its Delta table is kept. If it was dropped, take it out of the pipeline, as with"
-                    + " exclude_tables; if it comes back, run with --full-refresh=%s.")
-                .formatted(table)
+            ? regrant
+                + ("Its Delta table is kept. If it was dropped, take it out of the pipeline, as with"
+                        + " exclude_tables; if it comes back, run with --full-refresh=%s.")
+                    .formatted(table)
             : checkName);
   }
 
@@ -52,15 +58,24 @@ public final class CdcErrors {
         ErrorCode.PERMISSION_MISSING,
         "The login may not read the changes of %s.".formatted(table),
         "Ask a DBA to add it to the capture instance's gating role, if there is one, and to run: "
-            + CaptureAdmin.grantSelect(table, server.user()));
+            + grants(table, server));
   }
 
-  static TailraceException notTracked(TableName selected, TableName nameNow, boolean loaded) {
+  /** A login that cannot see the capture instance cannot tell its name either. */
+  private static String grants(TableName table, ServerInfo server) {
+    return "%s And, if the capture instance has the default name: %s"
+        .formatted(
+            CaptureAdmin.grantSelect(table, server.user()),
+            CaptureAdmin.grantChanges(CaptureAdmin.defaultInstance(table), server.user()));
+  }
+
+  static TailraceException notTracked(
+      TableName selected, TableName nameNow, Instances instances, boolean loaded) {
     return new TailraceException(
         ErrorCode.CDC_NOT_ENABLED,
         "CDC is not enabled on %s.".formatted(nameNow),
         "Ask a DBA to run: "
-            + CaptureAdmin.enableTable(nameNow)
+            + CaptureAdmin.enableTable(nameNow, instances.server(), instances.all())
             + (loaded ? " Then run with --full-refresh=%s.".formatted(selected) : ""));
   }
 

@@ -457,10 +457,12 @@ public final class CdcSource extends CdcReader implements Source {
         return;
       }
       try {
-        database.admin(cancellation).run(change.source(), change.statement());
+        database
+            .admin(cancellation)
+            .run(change.source(), change.instance(), change.statement(), change.creates());
         notices.add(change);
       } catch (TailraceException | SchemaDrift failure) {
-        notices.add(Advice.notManaged(change.table(), change.statement(), failure));
+        notices.add(Advice.notManaged(change.table(), change.forDba(), failure));
       }
     }
 
@@ -499,7 +501,14 @@ public final class CdcSource extends CdcReader implements Source {
       Optional<SourceCatalog> catalog = catalogChanged ? Optional.of(catalog()) : Optional.empty();
       catalogChanged = false;
       boolean altered = notices.stream().anyMatch(CaptureStatement.class::isInstance);
-      return new PollResult(poll.now().toInstant(), poll.head(), tables, catalog, altered, notices);
+      return new PollResult(
+          poll.now().toInstant(),
+          poll.head(),
+          database.survey(cancellation).captureJob(server(), poll),
+          tables,
+          catalog,
+          altered,
+          notices);
     }
 
     private Destination key(PollTarget target) {

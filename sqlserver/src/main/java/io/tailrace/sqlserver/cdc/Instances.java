@@ -36,6 +36,10 @@ final class Instances {
         tables().stream().collect(Collectors.groupingBy(one -> folded(one.name())));
   }
 
+  ServerInfo server() {
+    return server;
+  }
+
   List<CaptureInstance> all() {
     return listing.instances();
   }
@@ -148,7 +152,7 @@ final class Instances {
             table ->
                 table.tracked()
                     ? CdcErrors.notReadable(table.name(), server)
-                    : CdcErrors.notTracked(name, table.name(), stored.isPresent()))
+                    : CdcErrors.notTracked(name, table.name(), this, stored.isPresent()))
         .orElseGet(() -> CdcErrors.notFound(name, server, stored.isPresent()));
   }
 

@@ -22,7 +22,8 @@ public record CaptureInstance(
     @Nullable Lsn startLsn,
     LocalDateTime created,
     @Nullable String indexName,
-    @Nullable String roleName)
+    @Nullable String roleName,
+    @Nullable String filegroup)
     implements Serializable {
 
   /** By creation, since cleanup raises the start LSNs of both instances until they are equal. */

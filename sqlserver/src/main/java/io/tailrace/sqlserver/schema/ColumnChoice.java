@@ -1,6 +1,7 @@
 package io.tailrace.sqlserver.schema;
 
 import io.tailrace.core.model.Names;
+import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.StoredColumn;
@@ -43,8 +44,13 @@ public record ColumnChoice(
     if (!configuration.primaryKeys().isEmpty()) {
       return configuration.primaryKeys().stream().map(this::idOf).distinct().toList();
     }
+    // A log of changes can do without a key. The other modes must say why they cannot use this one.
+    boolean needsKey = configuration.scdType() != ScdType.APPEND_ONLY;
     return usableIndexes()
-        .filter(index -> isCaptureKey(index) || index.columnIds().stream().allMatch(this::isRead))
+        .filter(
+            index ->
+                (needsKey && isCaptureKey(index))
+                    || index.columnIds().stream().allMatch(this::isRead))
         .min(
             Comparator.comparing((UniqueIndex index) -> !index.primary())
                 .thenComparing(index -> !isCaptureKey(index)))

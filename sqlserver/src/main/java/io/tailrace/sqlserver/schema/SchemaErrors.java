@@ -52,7 +52,10 @@ final class SchemaErrors {
     return new TailraceException(
         ErrorCode.KEY_INVALID,
         "The key column %s of %s %s.".formatted(column.name(), table.name(), why),
-        "Make it a captured and selected column, or name another unique key in primary_keys.");
+        (column.computed()
+                ? "Use APPEND_ONLY, which needs no key"
+                : "Make it a captured and selected column")
+            + ", or name another unique key in primary_keys.");
   }
 
   static TailraceException historyNeedsKey(TableDescription table) {

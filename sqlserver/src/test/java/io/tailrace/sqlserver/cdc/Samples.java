@@ -8,6 +8,7 @@ import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.DatabaseIdentity;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.Bookmark;
+import io.tailrace.sqlserver.Platform;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.time.LocalDateTime;
@@ -38,7 +39,8 @@ final class Samples {
         false,
         START.atOffset(ZoneOffset.UTC),
         Optional.empty(),
-        identity);
+        identity,
+        Platform.SQL_SERVER);
   }
 
   static Lsn lsn(long number) {
@@ -59,7 +61,7 @@ final class Samples {
 
   static CaptureInstance instance(String name, int start, TableName table, int tableId) {
     return new CaptureInstance(
-        name, table, 1000 + start, tableId, lsn(start), time(start), null, null);
+        name, table, 1000 + start, tableId, lsn(start), time(start), null, null, null);
   }
 
   static CaptureInstance withStart(CaptureInstance one, @Nullable Lsn start) {
@@ -70,6 +72,7 @@ final class Samples {
         one.sourceObjectId(),
         start,
         one.created(),
+        null,
         null,
         null);
   }

@@ -110,6 +110,7 @@ final class TestTable {
             null,
             LocalDateTime.of(2026, 1, 1, 0, 0),
             captureIndex,
+            null,
             null);
     return new ColumnChoice(
         new TableDescription(
