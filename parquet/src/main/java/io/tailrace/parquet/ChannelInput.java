@@ -5,11 +5,22 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Reads a channel from a position of its own, so that several can share one channel. */
 public final class ChannelInput extends InputStream {
   /** The JDK keeps a direct buffer per thread as large as the largest read. */
   private static final int MAX_READ_BYTES = 1 << 20;
+
+  private static final class ReadFailure extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    ReadFailure(IOException cause) {
+      super(cause.getMessage(), cause);
+    }
+  }
 
   private final SeekableByteChannel channel;
   private long position;
@@ -17,6 +28,12 @@ public final class ChannelInput extends InputStream {
   public ChannelInput(SeekableByteChannel channel, long position) {
     this.channel = channel;
     this.position = position;
+  }
+
+  /** Whether a failure came from a channel, and so says nothing of the bytes in its file. */
+  public static boolean caused(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .anyMatch(ReadFailure.class::isInstance);
   }
 
   public long position() {
@@ -44,9 +61,15 @@ public final class ChannelInput extends InputStream {
   @Override
   public int read(byte[] into, int from, int length) throws IOException {
     ByteBuffer buffer = ByteBuffer.wrap(into, from, Math.min(length, MAX_READ_BYTES));
-    int count = channel.position(position).read(buffer);
-    position += Math.max(count, 0);
-    return count;
+    try {
+      int count = channel.position(position).read(buffer);
+      position += Math.max(count, 0);
+      return count;
+    } catch (NoSuchFileException removed) {
+      throw removed;
+    } catch (IOException failure) {
+      throw new ReadFailure(failure);
+    }
   }
 
   @Override

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.SeekableByteChannel;
+import java.util.Map;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.DataPageHeaderV2;
@@ -25,7 +26,7 @@ final class ChunkReader {
 
   private final ParquetSchema.Stored column;
   private final PlainDecoder decoder;
-  private final Codec codec;
+  private final Codec.Expander codec;
   private final InputStream in;
   private @Nullable Vector dictionary;
 
@@ -44,14 +45,12 @@ final class ChunkReader {
       ColumnMetaData chunk,
       ParquetSchema.Stored column,
       DataType type,
+      Map<String, String> notes,
       int firstRow)
       throws IOException {
     this.column = column;
-    this.decoder = new PlainDecoder(column.element(), type);
-    this.codec =
-        Codec.named(chunk.getCodec().name())
-            .orElseThrow(
-                () -> new IOException("The codec " + chunk.getCodec() + " is unsupported"));
+    this.decoder = new PlainDecoder(column.element(), type, notes);
+    this.codec = Codec.expander(chunk.getCodec());
     long dictionaryAt = chunk.getDictionary_page_offset();
     long dataAt = chunk.getData_page_offset();
     this.in =
@@ -116,7 +115,8 @@ final class ChunkReader {
     int length = 0;
     if (column.presentLevel() > 0) {
       if (header.getData_page_header().getDefinition_level_encoding() != Encoding.RLE) {
-        throw new IOException("Levels in the encoding BIT_PACKED are unsupported");
+        throw new UnsupportedFileException(
+            "Its levels have the encoding BIT_PACKED", "its own Parquet writer");
       }
       length = page.getInt();
     }
@@ -130,7 +130,7 @@ final class ChunkReader {
     byte[] body = body(header);
     int levelsAt = layout.getRepetition_levels_byte_length();
     int valuesAt = levelsAt + layout.getDefinition_levels_byte_length();
-    Codec used = layout.isIs_compressed() ? codec : Codec.UNCOMPRESSED;
+    Codec.Expander used = layout.isIs_compressed() ? codec : Codec.UNCOMPRESSED::expand;
     readValues(
         layout.getEncoding(),
         used.expand(body, valuesAt, header.getUncompressed_page_size() - valuesAt),

@@ -4,11 +4,13 @@ import com.github.luben.zstd.Zstd;
 import io.airlift.compress.Compressor;
 import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
+import io.airlift.compress.lz4.Lz4HadoopStreams;
 import io.airlift.compress.snappy.SnappyCompressor;
 import io.airlift.compress.snappy.SnappyDecompressor;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -38,6 +40,25 @@ public enum Codec {
 
   interface Packer {
     byte[] pack(byte[] plain) throws IOException;
+  }
+
+  interface Expander {
+    ByteBuffer expand(byte[] packed, int from, int plainLength) throws IOException;
+  }
+
+  /** For a codec that a footer names, which may be one that only other programs write. */
+  static Expander expander(CompressionCodec stored) throws UnsupportedFileException {
+    if (stored == CompressionCodec.LZ4) {
+      return Codec::expandHadoopLz4;
+    }
+    Codec codec =
+        named(stored.name())
+            .orElseThrow(
+                () ->
+                    new UnsupportedFileException(
+                        "It is compressed with " + stored,
+                        "spark.sql.parquet.compression.codec as snappy or zstd"));
+    return codec::expand;
   }
 
   /** For one thread. A file's pages share it, since its table is larger than a small page. */
@@ -75,6 +96,16 @@ public enum Codec {
       throw new IOException("A page has " + expanded + " bytes in place of " + plainLength);
     }
     return ByteBuffer.wrap(plain).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private static ByteBuffer expandHadoopLz4(byte[] packed, int from, int plainLength)
+      throws IOException {
+    try (InputStream in =
+        new Lz4HadoopStreams()
+            .createInputStream(new ByteArrayInputStream(packed, from, packed.length - from))) {
+      return ByteBuffer.wrap(ChannelInput.readExactly(in, plainLength))
+          .order(ByteOrder.LITTLE_ENDIAN);
+    }
   }
 
   private static Packer packer(Compressor compressor) {

@@ -29,6 +29,7 @@ public final class ParquetReader {
   private static final int BATCH_ROWS = 8192;
 
   private final SeekableByteChannel channel;
+  private final Map<String, String> notes = new HashMap<>();
   private final List<Leaf> leaves;
   private final List<ParquetSchema.Stored> stored;
 
@@ -60,7 +61,7 @@ public final class ParquetReader {
       SeekableByteChannel channel, List<Leaf> leaves, boolean byId, RowChoice choice)
       throws IOException {
     FileMetaData footer = readFooter(channel);
-    Map<String, String> notes = new HashMap<>();
+
     for (KeyValue note :
         Objects.requireNonNullElse(footer.getKey_value_metadata(), List.<KeyValue>of())) {
       notes.put(note.getKey(), note.getValue());
@@ -138,6 +139,7 @@ public final class ParquetReader {
                   group.getColumns().get(places[i]).getMeta_data(),
                   stored.get(places[i]),
                   leaves.get(i).type(),
+                  notes,
                   groupStart);
         }
       }

@@ -48,6 +48,8 @@ public final class ParquetWriter {
     this.codec = codec;
     this.packer = codec.newPacker();
     this.chunks = newChunks();
+    // Any version from 3.1 on tells Spark that early dates are in the Gregorian calendar.
+    notes.add(new KeyValue(LegacyCalendar.SPARK_VERSION).setValue("3.5.0"));
   }
 
   public void write(ColumnBatch batch) throws IOException {
@@ -77,7 +79,7 @@ public final class ParquetWriter {
     ByteArrayOutputStream footer = new ByteArrayOutputStream();
     Util.writeFileMetaData(
         new FileMetaData(1, ParquetSchema.describe(leaves), rowCount, groups)
-            .setKey_value_metadata(notes.isEmpty() ? null : notes)
+            .setKey_value_metadata(notes)
             .setCreated_by("tailrace version 1.0.0"),
         footer);
     put(footer.toByteArray());

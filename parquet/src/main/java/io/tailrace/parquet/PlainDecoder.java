@@ -5,6 +5,8 @@ import io.tailrace.core.rows.Vector;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.TimeUnit;
@@ -38,7 +40,10 @@ final class PlainDecoder {
 
   private final byte[] wide = new byte[DataType.WIDE_DECIMAL_BYTES];
 
-  PlainDecoder(SchemaElement stored, DataType type) throws IOException {
+  private final Optional<LegacyCalendar> calendar;
+
+  /** The notes are the entries of the file's footer. */
+  PlainDecoder(SchemaElement stored, DataType type, Map<String, String> notes) throws IOException {
     Form found = formOf(stored, type);
     if (found == null) {
       throw new IOException(
@@ -47,11 +52,12 @@ final class PlainDecoder {
     }
     this.type = type;
     this.form = found;
+    this.calendar = LegacyCalendar.of(notes, stored.getType(), type);
     this.fixedLength = stored.getType() == Type.FIXED_LEN_BYTE_ARRAY ? stored.getType_length() : 0;
   }
 
   /** A row whose level is below {@code presentLevel} is null and has no value in the input. */
-  Vector decode(ByteBuffer in, int count, int[] levels, int presentLevel) {
+  Vector decode(ByteBuffer in, int count, int[] levels, int presentLevel) throws IOException {
     Vector values = new Vector(type, count, in.remaining());
     int bit = 0;
     for (int row = 0; row < count; row++) {
@@ -78,6 +84,9 @@ final class PlainDecoder {
         case DECIMAL_LONG -> addWide(in.getLong(), values);
         case DECIMAL_BYTES -> addDecimal(in, values);
       }
+    }
+    if (calendar.isPresent()) {
+      calendar.get().correct(values);
     }
     return values;
   }

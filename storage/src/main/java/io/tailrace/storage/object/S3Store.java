@@ -1,6 +1,7 @@
 package io.tailrace.storage.object;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.net.URI;
 import java.util.EnumSet;
@@ -26,6 +27,7 @@ final class S3Store implements Store {
   private static final int CONFLICT = 409;
   private static final int NOT_IMPLEMENTED = 501;
   private static final int MOST_ATTEMPTS = 5;
+  private static final long FIRST_PAUSE_MILLIS = 100;
 
   private final S3AFileSystem files = new S3AFileSystem();
 
@@ -62,6 +64,7 @@ final class S3Store implements Store {
         }
         // A rival's write was under way, and may yet have failed.
         if (failure.statusCode() == CONFLICT && attempt < MOST_ATTEMPTS) {
+          pause(attempt);
           continue;
         }
         throw failure;
@@ -111,6 +114,15 @@ final class S3Store implements Store {
       WriteOperationHelper writes = files.createWriteOperationHelper(span);
       writes.putObject(
           writes.createPutObjectRequest(key, content.length, options), options, data, null);
+    }
+  }
+
+  private static void pause(int attempt) throws InterruptedIOException {
+    try {
+      Thread.sleep(FIRST_PAUSE_MILLIS << (attempt - 1));
+    } catch (InterruptedException stopped) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException("Interrupted while a rival was writing");
     }
   }
 
