@@ -132,9 +132,7 @@ final class ColumnBounds {
       case SHORT, INTEGER, LONG -> LongNode.valueOf(value);
       case FLOAT, DOUBLE -> {
         double number = Double.longBitsToDouble(ordered(value));
-        // Readers differ on whether the two zeros are equal.
-        double zero = upper ? 0.0 : -0.0;
-        yield Double.isFinite(number) ? DoubleNode.valueOf(number == 0 ? zero : number) : null;
+        yield Double.isFinite(number) ? DoubleNode.valueOf(number) : null;
       }
       case DECIMAL ->
           DecimalNode.valueOf(

@@ -93,12 +93,7 @@ public final class DataFileReader implements TableStore.FileReader {
     List<Leaf> leaves = columns.stream().map(format.leaves()::get).toList();
     String path = folder + "/" + file.path();
     String location = storage.location(path);
-    SeekableByteChannel channel;
-    try {
-      channel = storage.open(path);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    SeekableByteChannel channel = FileFailures.open(storage, path);
     try {
       ParquetReader parquet =
           new ParquetReader(
@@ -117,7 +112,7 @@ public final class DataFileReader implements TableStore.FileReader {
       } catch (IOException alsoFailed) {
         e.addSuppressed(alsoFailed);
       }
-      throw unreadable(location, e);
+      throw FileFailures.explain(location, e);
     }
   }
 
@@ -126,7 +121,7 @@ public final class DataFileReader implements TableStore.FileReader {
     try {
       return parquet.next();
     } catch (IOException | RuntimeException e) {
-      throw unreadable(location, e);
+      throw FileFailures.explain(location, e);
     }
   }
 
@@ -137,11 +132,5 @@ public final class DataFileReader implements TableStore.FileReader {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  /** A damaged page can fail in any way, and what the user needs is the name of the file. */
-  private static UncheckedIOException unreadable(String location, Exception cause) {
-    return new UncheckedIOException(
-        new IOException("Cannot read " + location + ": " + cause.getMessage(), cause));
   }
 }

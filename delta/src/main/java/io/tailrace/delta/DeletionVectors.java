@@ -1,11 +1,14 @@
 package io.tailrace.delta;
 
+import io.tailrace.core.error.ErrorCode;
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.RowSet;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.log.DeltaLog;
 import io.tailrace.parquet.ChannelInput;
 import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -35,14 +38,20 @@ final class DeletionVectors {
       return new RowSet();
     }
     DeltaLog log = new DeltaLog(storage, folder);
-    return log.pathOf(vector)
-        .flatMap(path -> readPortable(storage, path, vector))
-        .orElseGet(
-            () -> {
-              RowSet rows = new RowSet();
-              Arrays.stream(log.deletedRows(vector)).forEach(rows::add);
-              return rows;
-            });
+    Optional<String> path = log.pathOf(vector);
+    Optional<RowSet> portable = path.flatMap(stored -> readPortable(storage, stored, vector));
+    if (portable.isPresent()) {
+      return portable.get();
+    }
+    try {
+      RowSet rows = new RowSet();
+      Arrays.stream(log.deletedRows(vector)).forEach(rows::add);
+      return rows;
+    } catch (TailraceException failure) {
+      throw failure.code() == ErrorCode.STATE_DAMAGED && path.isPresent()
+          ? FileFailures.damaged(storage.location(path.get()), "is damaged", failure)
+          : failure;
+    }
   }
 
   /**
@@ -53,21 +62,21 @@ final class DeletionVectors {
       Storage storage, String path, DataFile.DeletionVector vector) {
     int length = vector.sizeInBytes();
     byte[] stored;
-    try (SeekableByteChannel channel = storage.open(path)) {
+    try (SeekableByteChannel channel = FileFailures.open(storage, path)) {
       stored =
           new ChannelInput(channel, Objects.requireNonNullElse(vector.offset(), 0))
               .readNBytes(length + 2 * Integer.BYTES);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    if (stored.length < length + 2 * Integer.BYTES) {
+      throw FileFailures.damaged(storage.location(path), "is cut short", new EOFException());
+    }
     if (length <= BITMAP_HEADER_BYTES) {
       return Optional.empty();
     }
     byte[] bitmap =
-        Arrays.copyOfRange(
-            stored,
-            Math.min(stored.length, Integer.BYTES + BITMAP_HEADER_BYTES),
-            Math.min(stored.length, Integer.BYTES + length));
+        Arrays.copyOfRange(stored, Integer.BYTES + BITMAP_HEADER_BYTES, Integer.BYTES + length);
     return Arrays.equals(stored, frame(bitmap))
         ? Optional.of(RowSet.fromBytes(bitmap))
         : Optional.empty();

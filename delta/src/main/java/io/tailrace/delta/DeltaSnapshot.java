@@ -5,6 +5,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.rows.Field;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Modification;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.spi.TableChange;
 import io.tailrace.core.spi.TableSnapshot;
@@ -16,6 +17,7 @@ import io.tailrace.delta.log.ProtocolAndMetadata;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -71,6 +73,16 @@ public final class DeltaSnapshot implements TableSnapshot {
    */
   public static Optional<DeltaSnapshot> commit(
       Storage storage, String folder, Optional<DeltaSnapshot> base, TableChange change) {
+    return commit(storage, folder, base, change, true);
+  }
+
+  /** A commit with no {@link Seal} need not read the table's list of files. */
+  static Optional<DeltaSnapshot> commit(
+      Storage storage,
+      String folder,
+      Optional<DeltaSnapshot> base,
+      TableChange change,
+      boolean sealed) {
     DeltaLog log = new DeltaLog(storage, folder);
     DeltaSchema schema = (DeltaSchema) change.schema();
     Optional<LogVersion> previous = base.map(table -> table.head);
@@ -90,20 +102,26 @@ public final class DeltaSnapshot implements TableSnapshot {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    CommitText text = new CommitText(previous, definition, change, changes.removed().isEmpty());
-    changes.removed().forEach(text::remove);
-    changes.added().forEach(text::add);
-
-    Optional<LogVersion> committed =
-        log.append(previous, text.toBytes(), definition, change.state());
+    List<DataFile> before =
+        base.isEmpty() ? List.of() : sealed ? base.get().files() : base.get().files;
+    List<DataFile> after = before == null ? null : changes.applyTo(before);
+    CommitText text =
+        new CommitText(
+            previous,
+            definition,
+            change,
+            changes.removed(),
+            changes.added(),
+            log.nextTimestamp(previous));
+    if (sealed) {
+      text.seal(Objects.requireNonNull(after));
+    }
+    Optional<LogVersion> committed = log.append(previous, text, definition, change.state());
     if (committed.isEmpty()) {
       return Optional.empty();
     }
-    List<DataFile> before = base.isEmpty() ? List.of() : base.get().files;
-    DeltaSnapshot table =
-        new DeltaSnapshot(
-            log, committed.get(), schema, before == null ? null : changes.applyTo(before));
-    table.checkpointIfDue();
+    DeltaSnapshot table = new DeltaSnapshot(log, committed.get(), schema, after);
+    table.checkpointIfDue(storage);
     return Optional.of(table);
   }
 
@@ -168,6 +186,20 @@ public final class DeltaSnapshot implements TableSnapshot {
             .toList());
   }
 
+  @Override
+  public Optional<Modification> modification(boolean thorough) {
+    return head.isOwn() && !thorough ? Optional.empty() : RowAudit.of(this);
+  }
+
+  @Override
+  public void requireWritable() {
+    head.definition().requireWritable(log.location());
+  }
+
+  void checkpoint(Storage storage) {
+    log.checkpoint(head, earlier -> ParsedStatistics.read(storage, earlier, schema().leaves()));
+  }
+
   DeltaLog log() {
     return log;
   }
@@ -176,10 +208,10 @@ public final class DeltaSnapshot implements TableSnapshot {
     return head;
   }
 
-  private void checkpointIfDue() {
+  private void checkpointIfDue(Storage storage) {
     try {
       if (TableProperties.checkpointDue(schema().properties(), version())) {
-        log.checkpoint(head);
+        checkpoint(storage);
       }
     } catch (RuntimeException e) {
       // The commit stands without it, and the next checkpoint makes up for this one.

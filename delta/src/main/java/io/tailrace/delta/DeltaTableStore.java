@@ -7,6 +7,7 @@ import io.tailrace.core.spi.TableChange;
 import io.tailrace.core.spi.TableSchema;
 import io.tailrace.core.spi.TableSnapshot;
 import io.tailrace.core.spi.TableStore;
+import io.tailrace.delta.log.DeltaLog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -31,6 +32,11 @@ public final class DeltaTableStore implements TableStore {
   @Override
   public Optional<TableSnapshot> load(String folder, long version) {
     return DeltaSnapshot.openIfKept(storage, folder, version).map(TableSnapshot.class::cast);
+  }
+
+  @Override
+  public void dropTornCommit(String folder) {
+    Optional<String> unused = new DeltaLog(storage, folder).dropTornCommit();
   }
 
   @Override

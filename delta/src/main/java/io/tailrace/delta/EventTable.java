@@ -10,6 +10,7 @@ import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.spi.TableChange;
+import io.tailrace.delta.log.DeltaLog;
 import io.tailrace.delta.log.Json;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -61,7 +62,8 @@ public final class EventTable {
       Optional<DeltaSnapshot> base = attempt == 0 ? known : latest();
       TableChange change =
           new TableChange(formatOf(base), List.of(file), List.of(), Map.of(), STATE, true, "WRITE");
-      Optional<DeltaSnapshot> committed = DeltaSnapshot.commit(storage, folder, base, change);
+      Optional<DeltaSnapshot> committed =
+          DeltaSnapshot.commit(storage, folder, base, change, false);
       if (committed.isPresent()) {
         known = committed;
         foldIfDue(committed.get());
@@ -80,6 +82,42 @@ public final class EventTable {
     if (table.isPresent()) {
       List<Field> fields = table.get().schema().fields();
       scan(table.get(), oldestFirst(table.get()), batch -> EventRows.read(batch, fields, each));
+    }
+  }
+
+  /** As {@link #read}, but it passes over what is damaged, and logs a warning. */
+  public void readWhatIsLeft(Consumer<Event> each) {
+    despiteDamage(
+        () -> {
+          Optional<DeltaSnapshot> table = latest();
+          for (DataFile file : table.map(EventTable::oldestFirst).orElse(List.of())) {
+            List<Field> fields = table.orElseThrow().schema().fields();
+            despiteDamage(
+                () ->
+                    scan(
+                        table.orElseThrow(),
+                        List.of(file),
+                        batch -> EventRows.read(batch, fields, each)));
+          }
+        });
+  }
+
+  /** Gives up the events of a last commit that is cut off, and returns where it lies. */
+  public synchronized Optional<String> dropTornCommit() {
+    known = Optional.empty();
+    return new DeltaLog(storage, folder).dropTornCommit();
+  }
+
+  private static void despiteDamage(Runnable reading) {
+    try {
+      reading.run();
+    } catch (TailraceException failure) {
+      if (failure.code() != ErrorCode.STATE_DAMAGED) {
+        throw failure;
+      }
+      LOG.warn(
+          "Events are left out, because the event log is damaged. {} An update mends a cut-off commit. For other damage, move the event_log folder away.",
+          failure.problem());
     }
   }
 
@@ -136,7 +174,7 @@ public final class EventTable {
       if (files.size() - first > 1) {
         fold(table, files.subList(first, files.size()));
       }
-    } catch (UncheckedIOException e) {
+    } catch (UncheckedIOException | TailraceException e) {
       // The events are stored, and a caller that saw a failure would append them again.
       LOG.warn("The event log's files were not joined: {}", e.toString());
     }
@@ -148,7 +186,7 @@ public final class EventTable {
       TableChange change =
           new TableChange(
               table.schema(), List.of(writer.finish()), files, Map.of(), STATE, false, "OPTIMIZE");
-      known = DeltaSnapshot.commit(storage, folder, Optional.of(table), change);
+      known = DeltaSnapshot.commit(storage, folder, Optional.of(table), change, false);
     }
   }
 

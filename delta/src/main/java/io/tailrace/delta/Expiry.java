@@ -6,6 +6,7 @@ import io.tailrace.delta.log.Features;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ record Expiry(
 
   private static final Pattern DATA_FILE =
       Pattern.compile(".*/([^/_.][^/]*\\.parquet|deletion_vector_[^/]*\\.bin)");
+  private static final Pattern PREFIX_FOLDER = Pattern.compile(".*/([A-Za-z0-9]+)");
   private static final Pattern LOG_FILE = Pattern.compile(".*/(\\d{20})\\.([^/]+)");
 
   void run() throws IOException {
@@ -37,7 +39,7 @@ record Expiry(
     table.ifPresent(found -> found.head().definition().requireWritable(storage.location(folder)));
     if (table.isPresent() && table.get().state().isPresent()) {
       vacuum(table.get(), entries);
-      cleanLog(table.get().head().definition().properties());
+      cleanLog(table.get());
     }
     // A killed commit leaves its temporary file in the log, and a killed copy beside the data.
     for (String place : List.of(logFolder(), folder)) {
@@ -46,13 +48,34 @@ record Expiry(
     }
   }
 
-  /** Deletes expired and orphaned data files and vectors, directly in the table's folder. */
+  /**
+   * Adds the files in the sub-folders with short random names, where Spark writes those of a table
+   * with column mapping. Any other may be someone's own, or another table.
+   */
+  private List<Storage.Entry> withPrefixed(List<Storage.Entry> entries, DeltaSnapshot table)
+      throws IOException {
+    int length = TableProperties.randomPrefixLength(table.head().definition().properties());
+    List<Storage.Entry> all = new ArrayList<>(entries);
+    for (Storage.Entry entry : entries) {
+      Matcher name = PREFIX_FOLDER.matcher(entry.path());
+      if (entry.folder() && name.matches() && name.group(1).length() == length) {
+        cancellation.check();
+        List<Storage.Entry> inside = storage.list(entry.path());
+        if (inside.stream().noneMatch(Storage.Entry::folder)) {
+          all.addAll(inside);
+        }
+      }
+    }
+    return all;
+  }
+
+  /** Deletes expired and orphaned data files and vectors. */
   private void vacuum(DeltaSnapshot table, List<Storage.Entry> entries) throws IOException {
     Instant retainedFrom =
         now.minus(Features.fileRetention(table.head().definition().properties()));
     Instant before = retainedFrom.minus(UNCOMMITTED_GRACE);
     List<String> old =
-        entries.stream()
+        withPrefixed(entries, table).stream()
             .filter(entry -> !entry.folder() && entry.modified().isBefore(before))
             .map(Storage.Entry::path)
             .filter(DATA_FILE.asMatchPredicate())
@@ -73,11 +96,15 @@ record Expiry(
   }
 
   /** Deletes the log up to the newest checkpoint that has expired. */
-  private void cleanLog(Map<String, String> properties) throws IOException {
+  private void cleanLog(DeltaSnapshot table) throws IOException {
+    Map<String, String> properties = table.head().definition().properties();
     Optional<Duration> retention = Features.logRetention(properties);
-    if (retention.isEmpty()) {
+    if (retention.isEmpty() || table.head().definition().protectsCheckpoints()) {
       return;
     }
+    // Only the commits since Tailrace's last can show that another program left the rows alone.
+    long oldestNeeded =
+        Math.min(keptVersion, table.log().trail(table.head()).own().orElse(keptVersion));
     // A vacuum learns from the log which removed files to keep.
     Instant before =
         now.minus(Collections.max(List.of(retention.get(), Features.fileRetention(properties))));
@@ -90,7 +117,7 @@ record Expiry(
         versions.put(entry.path(), version);
         if (name.group(2).equals("checkpoint.parquet")
             && entry.sizeBytes() > 0
-            && version <= keptVersion
+            && version <= oldestNeeded
             && entry.modified().isBefore(before)) {
           firstKept = version;
         }

@@ -52,20 +52,25 @@ final class FileStatistics {
 
   String toJson() {
     ObjectNode root = Json.object().put("numRecords", rowCount);
-    ObjectNode least = root.putObject("minValues");
-    ObjectNode greatest = root.putObject("maxValues");
-    ObjectNode nulls = root.putObject("nullCount");
+    List.of("minValues", "maxValues", "nullCount").forEach(root::putObject);
     columns.forEach(
         (column, found) -> {
-          Leaf leaf = leaves.get(column);
-          parentOf(leaf, nulls).put(leaf.name(), found.nullCount());
-          List<JsonNode> bounds = found.bounds();
-          if (!bounds.isEmpty()) {
-            parentOf(leaf, least).set(leaf.name(), bounds.get(0));
-            parentOf(leaf, greatest).set(leaf.name(), bounds.get(1));
-          }
+          putNullCount(root, leaves.get(column), found.nullCount());
+          putBounds(root, leaves.get(column), found);
         });
     return Json.text(root);
+  }
+
+  static void putNullCount(ObjectNode root, Leaf leaf, long count) {
+    parentOf(leaf, root.withObjectProperty("nullCount")).put(leaf.name(), count);
+  }
+
+  static void putBounds(ObjectNode root, Leaf leaf, ColumnBounds found) {
+    List<JsonNode> bounds = found.bounds();
+    if (!bounds.isEmpty()) {
+      parentOf(leaf, root.withObjectProperty("minValues")).set(leaf.name(), bounds.get(0));
+      parentOf(leaf, root.withObjectProperty("maxValues")).set(leaf.name(), bounds.get(1));
+    }
   }
 
   private static ObjectNode parentOf(Leaf leaf, ObjectNode root) {

@@ -64,6 +64,10 @@ final class TableProperties {
     return Codec.named(properties.getOrDefault(CODEC, "snappy")).orElse(Codec.SNAPPY);
   }
 
+  static int randomPrefixLength(Map<String, String> properties) {
+    return Integer.parseInt(properties.getOrDefault("delta.randomPrefixLength", "2"));
+  }
+
   static boolean checkpointDue(Map<String, String> properties, long version) {
     String interval = properties.getOrDefault(CHECKPOINT_INTERVAL, "10");
     return version > 0 && version % Long.parseLong(interval) == 0;

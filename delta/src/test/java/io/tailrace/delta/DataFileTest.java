@@ -18,6 +18,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.management.ThreadMXBean;
+import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Field;
@@ -32,7 +33,6 @@ import io.tailrace.delta.log.Json;
 import io.tailrace.parquet.Codec;
 import io.tailrace.storage.LocalStorage;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -159,6 +159,19 @@ class DataFileTest {
     assertThat(statistics.at("/nullCount/text").asInt()).isEqualTo(1);
   }
 
+  @Example
+  void aZeroBoundKeepsItsSign() {
+    DeltaSchema format =
+        DeltaSchema.of(
+            Optional.empty(),
+            List.of(new Field("up", DataType.DOUBLE), new Field("down", DataType.DOUBLE)),
+            Map.of());
+
+    assertThat(write(storage, format, List.of(row(0.0, -0.0), row(1.0, -1.0))).statistics())
+        .contains(
+            "\"minValues\":{\"up\":0.0,\"down\":-1.0}", "\"maxValues\":{\"up\":1.0,\"down\":-0.0}");
+  }
+
   /** The first column keeps its dictionary, the second outgrows it, and the third never has one. */
   @Property(tries = 8, seed = "5", shrinking = ShrinkingMode.OFF)
   void boundsCoverDictionariesAndPlainPages(@ForAll long seed) {
@@ -233,7 +246,7 @@ class DataFileTest {
     storage.replace(path, content);
 
     assertThatThrownBy(() -> read(storage, PLAIN, file))
-        .isInstanceOf(UncheckedIOException.class)
+        .hasFieldOrPropertyWithValue("code", ErrorCode.STATE_DAMAGED)
         .hasMessageContainingAll(file.path(), "checksum");
     assertThat(drain(DataFileReader.open(storage, FOLDER, PLAIN, file, List.of(0), rowSet(19_999))))
         .containsExactly(row(19_999L, 19_999L));

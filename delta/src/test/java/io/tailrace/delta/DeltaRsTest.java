@@ -120,7 +120,7 @@ class DeltaRsTest {
         """;
 
     assertThat(python(script)).isEqualTo("13 []\nTrue\nTrue\nTrue");
-    table.log().checkpoint(table.head());
+    table.checkpoint(storage);
     assertThat(python(script)).isEqualTo("13 []\nTrue\nTrue\nTrue");
   }
 

@@ -40,6 +40,7 @@ import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -294,6 +295,7 @@ class DeltaTableTest {
     "delta.columnMapping.maxColumnId,7",
     "delta.parquet.compression.codec,lzo",
     "delta.constraints.positive,id > 0",
+    "delta.targetFileSize,large",
     "delta.nonsense,1"
   })
   void refusesAPropertyByName(String key, String value) {
@@ -315,8 +317,8 @@ class DeltaTableTest {
       delimiter = '|',
       value = {
         "\"partitionColumns\":[] | \"partitionColumns\":[\"name\"] | partitions",
-        "[\"domainMetadata\"] | [\"domainMetadata\",\"rowTracking\"] | rowTracking",
-        "\\\"nullable\\\":true | \\\"nullable\\\":false | NOT NULL",
+        "[\"domainMetadata\"] | [\"domainMetadata\",\"rowTracking\"] | DROP FEATURE rowTracking",
+        "\\\"nullable\\\":true | \\\"nullable\\\":false | ALTER COLUMN id DROP NOT NULL",
         "\\\"long\\\" | \\\"byte\\\" | column id"
       })
   void opensButDoesNotWriteATableThatItCannotHonour(String from, String to, String named)
@@ -428,6 +430,33 @@ class DeltaTableTest {
     assertThat(table.latest().files()).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "delta.targetFileSize,128mb",
+    "delta.autoOptimize.optimizeWrite,true",
+    "delta.autoOptimize.autoCompact,auto",
+    "delta.tuneFileSizesForRewrites,false",
+    "delta.setTransactionRetentionDuration,interval 30 days"
+  })
+  void storesAPropertyThatTunesOtherWriters(String key, String value) {
+    append(storage, null, format(key.toUpperCase(Locale.ROOT), value), numbered(0, 1));
+
+    assertThat(open(storage).schema().properties()).containsExactly(Map.entry(key, value));
+  }
+
+  @Test
+  void aCommitCountsItsRowsForTheHistory() throws IOException {
+    DeltaSnapshot table = append(storage, null, VECTORS, numbered(0, 5));
+    List<DataFile> added = List.of(write(storage, VECTORS, numbered(5, 8)));
+    Map<DataFile, RowSet> deleted = Map.of(table.files().get(0), rowSet(0, 1));
+    commit(
+        storage, table, new TableChange(VECTORS, added, List.of(), deleted, "{}", true, "MERGE"));
+
+    assertThat(storage.read(commitPath(1)).orElseThrow())
+        .asString(StandardCharsets.UTF_8)
+        .contains("\"numFiles\":\"1\"", "\"numOutputRows\":\"3\"", "\"numRemovedRows\":\"2\"");
+  }
+
   @Test
   void aLongLogIsOpenedAndCheckpointedWithoutListingIt() throws IOException {
     DeltaSchema format = format("delta.checkpointInterval", "250");
@@ -439,7 +468,7 @@ class DeltaTableTest {
         FaultyStorage.failing(storage, call -> call.startsWith("list"), call -> false);
 
     table = append(unlisted, open(unlisted), format, numbered(1, 2));
-    table.log().checkpoint(table.head());
+    table.checkpoint(unlisted);
     table = append(unlisted, open(unlisted), format, numbered(2, 3));
     append(unlisted, append(unlisted, table, format, numbered(3, 4)), format, numbered(4, 5));
 

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -153,6 +154,33 @@ class ExpiryTest {
     assertThat(List.of(inLog, besideData)).allMatch(Files::exists);
     store.expire(FOLDER, 0, Instant.now().plus(Duration.ofDays(2)), new Cancellation());
     assertThat(List.of(inLog, besideData)).noneMatch(Files::exists);
+  }
+
+  @Test
+  void vacuumReachesSparksSubFoldersAndNoOthers() throws IOException {
+    DataFile file = write(storage, PLAIN, numbered(0, 1));
+    List<String> kept = List.of("sZ/live.parquet", "export/mine.parquet", "t2/nested.parquet");
+    for (String path :
+        Stream.concat(kept.stream(), Stream.of("sZ/old.parquet", "a0/old.parquet")).toList()) {
+      storage.copy(FOLDER + "/" + file.path(), FOLDER + "/" + path);
+      age(FOLDER + "/" + path.substring(0, path.indexOf('/')));
+    }
+    storage.replace(FOLDER + "/t2/_delta_log/00000000000000000000.json", new byte[1]);
+    Tables.commit(
+        storage,
+        null,
+        adding(
+            PLAIN, "{}", new DataFile(kept.get(0), file.sizeBytes(), 0, 1, null, Map.of(), null)));
+
+    expire(0);
+
+    try (Stream<Path> files = Files.walk(root.resolve(FOLDER))) {
+      assertThat(
+              files
+                  .map(path -> root.resolve(FOLDER).relativize(path).toString())
+                  .filter(path -> path.endsWith(".parquet")))
+          .containsExactlyInAnyOrderElementsOf(kept);
+    }
   }
 
   /** The number of files that it deleted. */

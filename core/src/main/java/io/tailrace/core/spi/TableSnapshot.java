@@ -24,4 +24,16 @@ public interface TableSnapshot {
 
   /** Reads the log for the latest version, which is this object if nothing is newer. */
   TableSnapshot latest();
+
+  /**
+   * What has changed its rows since Tailrace's last commit. It may read the log.
+   *
+   * @param thorough whether to check the list of files even if the latest commit is Tailrace's own
+   */
+  default Optional<Modification> modification(boolean thorough) {
+    return Optional.empty();
+  }
+
+  /** Throws if the table has a feature that a commit could not honour. */
+  default void requireWritable() {}
 }

@@ -18,6 +18,12 @@ public interface TableStore extends Serializable {
   /** Empty if the log no longer holds that version. */
   Optional<TableSnapshot> load(String folder, long version);
 
+  /**
+   * Makes the last commit void if it is cut off within a line, which no reader can get past. The
+   * table is then as it was one version before.
+   */
+  default void dropTornCommit(String folder) {}
+
   /** Whether a folder with no table holds more than a crash before a first commit leaves. */
   boolean holdsForeignFiles(String folder);
 

@@ -1,18 +1,22 @@
 package io.tailrace.delta.log;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.parquet.ChannelInput;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The numbered JSON files of a log. */
 final class CommitFiles {
@@ -96,6 +100,43 @@ final class CommitFiles {
     return storage.read(path(version));
   }
 
+  /** Empty if the commit is gone, or has a line that is not JSON. */
+  Optional<List<JsonNode>> actions(long version) throws IOException {
+    return read(version).flatMap(commit -> parsed(lines(commit)));
+  }
+
+  /** Whether a commit ends within a line. */
+  static boolean isCutOff(byte[] commit) {
+    return parsed(lines(commit).reduce((earlier, later) -> later).stream()).isEmpty();
+  }
+
+  /** Leaves a commit that does nothing. A first commit cannot be one, and goes altogether. */
+  void makeVoid(long version) throws IOException {
+    // The table's checksum and Hadoop's both describe the commit as it was.
+    storage.delete(LogListing.path(logFolder, version, "crc"));
+    storage.delete(String.format(Locale.ROOT, "%s/.%020d.json.crc", logFolder, version));
+    if (version == 0) {
+      storage.delete(path(version));
+    } else {
+      storage.replace(path(version), CommitText.voided(nextTimestamp(version - 1)));
+    }
+  }
+
+  /** The time for the commit after that one: now, but later than its in-commit timestamp. */
+  long nextTimestamp(long version) throws IOException {
+    long last =
+        read(version)
+            .flatMap(commit -> parsed(lines(commit).limit(1)))
+            .flatMap(first -> first.stream().findFirst())
+            .map(info -> info.at("/commitInfo/inCommitTimestamp").asLong())
+            .orElse(0L);
+    return Math.max(System.currentTimeMillis(), last + 1);
+  }
+
+  String location(long version) {
+    return storage.location(path(version));
+  }
+
   /** Whether the version's commit is still there, and the same. */
   boolean stands(LogVersion version) throws IOException {
     return readStamp(version.number()).equals(version.stamp());
@@ -126,6 +167,18 @@ final class CommitFiles {
 
   static String stamp(byte[] commit) {
     return new String(commit, 0, Math.min(commit.length, STAMP_BYTES), StandardCharsets.ISO_8859_1);
+  }
+
+  private static Stream<String> lines(byte[] commit) {
+    return new String(commit, StandardCharsets.UTF_8).lines().filter(line -> !line.isBlank());
+  }
+
+  private static Optional<List<JsonNode>> parsed(Stream<String> lines) {
+    try {
+      return Optional.of(lines.map(Json::parse).toList());
+    } catch (UncheckedIOException notJson) {
+      return Optional.empty();
+    }
   }
 
   private String path(long version) {

@@ -8,7 +8,9 @@ import io.delta.kernel.internal.actions.Protocol;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.TableChange;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -19,35 +21,55 @@ import java.util.UUID;
  */
 public final class CommitText {
   static final String DOMAIN = "tailrace";
+  static final String ENGINE = "Tailrace";
+
+  private static final String START = "{\"commitInfo\":{\"txnId\"";
   private static final int MAX_SUMMARY_CHARACTERS = 32 << 10;
 
-  private final StringBuilder lines = new StringBuilder();
-  private final long now = System.currentTimeMillis();
+  private final List<String> lines = new ArrayList<>();
+  private final long now;
   private final boolean dataChange;
+  private final long number;
+  private Optional<Seal> seal = Optional.empty();
 
-  /** Starts with what the table is after the commit. Its files follow. */
+  /** A file that gets a new deletion vector is among both the removed and the added. */
   public CommitText(
       Optional<LogVersion> base,
       ProtocolAndMetadata definition,
       TableChange change,
-      boolean onlyAdds) {
+      List<DataFile> removed,
+      List<DataFile> added,
+      long now) {
+    this.now = now;
+    this.number = base.map(version -> version.number() + 1).orElse(0L);
     this.dataChange = change.dataChange();
     String protocol = JsonUtils.rowToJson(definition.protocol().toRow());
     String metadata = JsonUtils.rowToJson(definition.metadata().toRow());
     // The id comes first, so that the start of a commit tells it from every other.
     ObjectNode info = Json.object().put("txnId", UUID.randomUUID().toString());
-    info.put("timestamp", now).put("operation", change.operation()).put("engineInfo", "Tailrace");
+    info.put("timestamp", now).put("operation", change.operation()).put("engineInfo", ENGINE);
+    if (definition.hasInCommitTimestamps()) {
+      info.put("inCommitTimestamp", now);
+    }
     // A merge that removes nothing has still read the table, to learn that its keys are new.
-    boolean blind = onlyAdds && change.operation().equals("WRITE");
+    boolean blind = removed.isEmpty() && change.operation().equals("WRITE");
     info.put("isolationLevel", "Serializable").put("isBlindAppend", blind);
     info.putObject("operationParameters");
+    Map<String, Long> metrics = new TreeMap<>();
+    metrics.put("numFiles", (long) change.added().size());
+    metrics.put("numOutputRows", Seal.liveRows(change.added()));
+    metrics.put("numOutputBytes", change.added().stream().mapToLong(DataFile::sizeBytes).sum());
+    metrics.put(
+        "numRemovedRows",
+        Seal.liveRows(removed) - Seal.liveRows(added) + Seal.liveRows(change.added()));
+    metrics.forEach(
+        (name, value) -> info.withObjectProperty("operationMetrics").put(name, value.toString()));
     base.ifPresent(version -> info.put("readVersion", version.number()));
     if (metadata.length() <= MAX_SUMMARY_CHARACTERS) {
       info.putObject(DOMAIN).put("protocol", protocol).put("metaData", metadata);
     }
     line("commitInfo", Json.text(info));
-    ObjectNode state = Json.object().put("domain", DOMAIN).put("configuration", change.state());
-    line("domainMetadata", Json.text(state.put("removed", false)));
+    lines.add(domain(DOMAIN, change.state()));
     Optional<ProtocolAndMetadata> before = base.map(LogVersion::definition);
     if (!before.map(ProtocolAndMetadata::protocol).equals(Optional.of(definition.protocol()))) {
       line("protocol", protocol);
@@ -55,23 +77,51 @@ public final class CommitText {
     if (!before.map(ProtocolAndMetadata::metadata).equals(Optional.of(definition.metadata()))) {
       line("metaData", metadata);
     }
+    removed.forEach(this::remove);
+    added.forEach(this::add);
+  }
+
+  static byte[] voided(long now) {
+    ObjectNode info = Json.object().put("timestamp", now).put("inCommitTimestamp", now);
+    info.put("operation", "DROP TORN COMMIT").putObject("operationParameters");
+    return text("commitInfo", Json.text(info)).getBytes(StandardCharsets.UTF_8);
+  }
+
+  static boolean isOurs(byte[] commit) {
+    return CommitFiles.stamp(commit).startsWith(START);
+  }
+
+  /** Records the files that the table then has. The seal comes early, to outlast a cut-off end. */
+  public void seal(List<DataFile> files) {
+    Seal made = new Seal(number, lines.size() + 1, Seal.liveRows(files), Seal.digest(files));
+    lines.add(1, domain(Seal.DOMAIN, made.toJson()));
+    seal = Optional.of(made);
+  }
+
+  Optional<Seal> sealed() {
+    return seal;
+  }
+
+  long number() {
+    return number;
   }
 
   /**
    * The table as of a commit of ours, from that commit alone. This spares a run with nothing to do
    * the replay of the log, whose code takes about a second to load.
    */
-  static Optional<LogVersion> summary(long number, byte[] commit) {
+  static Optional<LogVersion> summary(long number, byte[] commit, String location) {
     String text = new String(commit, StandardCharsets.UTF_8);
-    List<String> first = text.lines().limit(2).toList();
-    if (first.size() < 2
-        || !text.startsWith("{\"commitInfo\":{\"txnId\"")
-        || !text.endsWith("}\n")) {
+    if (!isOurs(commit) || !text.endsWith("}\n")) {
       return Optional.empty();
     }
-    JsonNode summary = Json.parse(first.get(0)).path("commitInfo").path(DOMAIN);
-    JsonNode state = Json.parse(first.get(1)).path("domainMetadata");
-    if (!summary.isObject() || !state.path("domain").asText().equals(DOMAIN)) {
+    List<JsonNode> first = text.lines().limit(3).map(Json::parse).toList();
+    JsonNode summary = first.get(0).path("commitInfo").path(DOMAIN);
+    Optional<String> state = domainIn(first, DOMAIN);
+    Optional<Seal> seal = domainIn(first, Seal.DOMAIN).map(json -> Seal.parse(json, location));
+    if (!summary.isObject()
+        || state.isEmpty()
+        || seal.filter(found -> found.lines() != text.lines().count()).isPresent()) {
       return Optional.empty();
     }
     ProtocolAndMetadata definition =
@@ -82,14 +132,18 @@ public final class CommitText {
                 JsonUtils.rowFromJson(summary.path("metaData").asText(), Metadata.FULL_SCHEMA)));
     return Optional.of(
         new LogVersion(
-            number,
-            CommitFiles.stamp(commit),
-            definition,
-            Optional.of(state.path("configuration").asText()),
-            Optional.empty()));
+            number, CommitFiles.stamp(commit), definition, state, seal, Optional.empty()));
   }
 
-  public void add(DataFile file) {
+  private static Optional<String> domainIn(List<JsonNode> actions, String name) {
+    return actions.stream()
+        .map(action -> action.path("domainMetadata"))
+        .filter(domain -> domain.path("domain").asText().equals(name))
+        .map(domain -> domain.path("configuration").asText())
+        .findFirst();
+  }
+
+  private void add(DataFile file) {
     ObjectNode action = describe(file).put("modificationTime", file.modifiedMillis());
     if (file.statistics() != null) {
       action.put("stats", file.statistics());
@@ -101,13 +155,13 @@ public final class CommitText {
     line("add", Json.text(action));
   }
 
-  public void remove(DataFile file) {
+  private void remove(DataFile file) {
     ObjectNode action = describe(file).put("deletionTimestamp", now);
     line("remove", Json.text(action.put("extendedFileMetadata", true)));
   }
 
-  public byte[] toBytes() {
-    return lines.toString().getBytes(StandardCharsets.UTF_8);
+  byte[] toBytes() {
+    return String.join("", lines).getBytes(StandardCharsets.UTF_8);
   }
 
   private ObjectNode describe(DataFile file) {
@@ -127,6 +181,15 @@ public final class CommitText {
   }
 
   private void line(String kind, String action) {
-    lines.append("{\"").append(kind).append("\":").append(action).append("}\n");
+    lines.add(text(kind, action));
+  }
+
+  private static String domain(String name, String configuration) {
+    ObjectNode domain = Json.object().put("domain", name).put("configuration", configuration);
+    return text("domainMetadata", Json.text(domain.put("removed", false)));
+  }
+
+  private static String text(String kind, String action) {
+    return "{\"" + kind + "\":" + action + "}\n";
   }
 }

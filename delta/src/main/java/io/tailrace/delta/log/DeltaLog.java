@@ -18,12 +18,14 @@ import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.utils.CloseableIterator;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Storage;
+import io.tailrace.parquet.ChannelInput;
 import io.tailrace.parquet.ParquetReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.NoSuchFileException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,6 +38,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 
 /** Reads and extends the log of one table. */
@@ -74,16 +77,65 @@ public final class DeltaLog {
           OptionalLong newest = CommitFiles.newestIfComplete(listing);
           if (newest.isPresent()) {
             long number = newest.getAsLong();
+            Optional<byte[]> last = commits.read(number);
             Optional<LogVersion> ours =
-                commits.read(number).flatMap(commit -> CommitText.summary(number, commit));
+                last.flatMap(commit -> CommitText.summary(number, commit, location()));
             if (ours.isPresent()) {
               return ours;
+            }
+            if (last.filter(commit -> isTorn(listing, number, commit)).isPresent()) {
+              throw LogFailures.torn(commits.location(number));
             }
           }
           return Optional.of(
               describe(
                   TableManager.loadSnapshot(StorageFileIO.ROOT).build(engine(Long.MAX_VALUE))));
         });
+  }
+
+  /** Makes a torn last commit of a table of Tailrace's void, and returns where it lies. */
+  public Optional<String> dropTornCommit() {
+    return guarded(
+        () -> {
+          List<Matcher> listing = commits.list();
+          long number = CommitFiles.newestIfComplete(listing).orElse(-1);
+          Optional<byte[]> torn =
+              number < 0
+                  ? Optional.empty()
+                  : commits.read(number).filter(commit -> isTorn(listing, number, commit));
+          if (torn.isEmpty()
+              || !(CommitText.isOurs(torn.get())
+                  || (number > 0 && at(number - 1).state().isPresent()))) {
+            return Optional.empty();
+          }
+          commits.makeVoid(number);
+          return Optional.of(commits.location(number));
+        });
+  }
+
+  /** Readers pass over a commit that has a checkpoint. */
+  private static boolean isTorn(List<Matcher> listing, long number, byte[] commit) {
+    return CommitFiles.isCutOff(commit)
+        && listing.stream()
+            .noneMatch(
+                name ->
+                    Long.parseLong(name.group(1)) == number
+                        && name.group(2).startsWith("checkpoint"));
+  }
+
+  public Trail trail(LogVersion head) {
+    return guarded(() -> Trail.of(head, commits));
+  }
+
+  public String commitLocation(long version) {
+    return commits.location(version);
+  }
+
+  /** The time that the commit after the base must bear. */
+  public long nextTimestamp(Optional<LogVersion> base) {
+    return base.filter(version -> version.definition().hasInCommitTimestamps())
+        .map(version -> guarded(() -> commits.nextTimestamp(version.number())))
+        .orElseGet(System::currentTimeMillis);
   }
 
   public LogVersion at(long version) {
@@ -101,8 +153,9 @@ public final class DeltaLog {
 
   /** Writes the version after the base, or the first. Empty if another writer has done so. */
   public Optional<LogVersion> append(
-      Optional<LogVersion> base, byte[] commit, ProtocolAndMetadata definition, String state) {
-    long number = base.map(version -> version.number() + 1).orElse(0L);
+      Optional<LogVersion> base, CommitText text, ProtocolAndMetadata definition, String state) {
+    long number = text.number();
+    byte[] commit = text.toBytes();
     return guarded(
         () -> {
           // The next name is free too where the log was cleaned up past it, or deleted.
@@ -115,6 +168,7 @@ public final class DeltaLog {
                       CommitFiles.stamp(commit),
                       definition,
                       Optional.of(state),
+                      text.sealed(),
                       Optional.empty()))
               : Optional.empty();
         });
@@ -150,13 +204,18 @@ public final class DeltaLog {
                 .toArray());
   }
 
-  public void checkpoint(LogVersion version) {
+  /**
+   * Writes a checkpoint, unless the last is large and recent.
+   *
+   * @param parsedStatistics reads those of an earlier checkpoint that has them only as a struct
+   */
+  public void checkpoint(
+      LogVersion version, Function<String, Map<String, String>> parsedStatistics) {
     guarded(
         () -> {
-          StorageFileIO collector = new StorageFileIO(storage, folder, version.number());
-          snapshot(version).writeCheckpoint(new QuietEngine(collector));
-          for (var file : collector.written().entrySet()) {
-            storage.replace(file.getKey(), file.getValue().toByteArray());
+          Checkpoints checkpoints = new Checkpoints(storage, folder);
+          if (checkpoints.isWorthWriting(version.number())) {
+            checkpoints.write(snapshot(version), parsedStatistics);
           }
           return version;
         });
@@ -172,8 +231,8 @@ public final class DeltaLog {
         () -> {
           Set<String> paths = new HashSet<>();
           addPaths(snapshot(latest), retainedFrom, paths);
-          // Kernel's checkpoints leave out the removals in the one before, so those tell too
-          // little.
+          // Kernel's replay leaves out the removals that lie in a checkpoint.
+
           addPaths((SnapshotImpl) snapshot(commits.versionAt(retainedFrom)), retainedFrom, paths);
           for (long number = latest.number(); number > keptVersion; number--) {
             Optional<byte[]> commit = commits.read(number);
@@ -232,6 +291,7 @@ public final class DeltaLog {
         commits.readStamp(snapshot.getVersion()),
         definition,
         snapshot.getDomainMetadata(CommitText.DOMAIN),
+        snapshot.getDomainMetadata(Seal.DOMAIN).map(json -> Seal.parse(json, location())),
         Optional.of(snapshot));
   }
 
@@ -287,9 +347,19 @@ public final class DeltaLog {
     return uri.normalize().getPath();
   }
 
+  /** None for a file that is lost or damaged, so that a refresh can still remove it. */
   private long countRows(String path) {
     try (SeekableByteChannel channel = storage.open(folder + "/" + path)) {
-      return ParquetReader.countRows(channel);
+      try {
+        return ParquetReader.countRows(channel);
+      } catch (IOException failure) {
+        if (ChannelInput.caused(failure)) {
+          throw failure;
+        }
+        return 0;
+      }
+    } catch (NoSuchFileException lost) {
+      return 0;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -6,10 +6,10 @@ import io.delta.kernel.internal.actions.Protocol;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** Which Delta features and properties Tailrace can honour. */
@@ -30,26 +30,60 @@ public final class Features {
           "vacuumProtocolCheck",
           "variantType");
 
+  /** Honoured where another program has turned them on, which takes more than a property. */
+  private static final Set<String> KEPT =
+      Set.of("checkpointProtection", "clustering", "inCommitTimestamp");
+
+  private static final String FLAG = "true|false";
+  private static final String COUNT = "\\d{1,9}";
+  private static final String INTERVAL = "(interval )?\\d+ [a-z]+";
+
+  /** Properties that tune other writers and that Kernel does not know, with their forms. */
+  private static final Map<String, String> TUNING =
+      Map.ofEntries(
+          Map.entry("delta.autoOptimize", FLAG),
+          Map.entry("delta.autoOptimize.autoCompact", FLAG + "|auto|legacy"),
+          Map.entry("delta.autoOptimize.optimizeWrite", FLAG),
+          Map.entry("delta.checkpointRetentionDuration", INTERVAL),
+          Map.entry("delta.dataSkippingStringPrefixLength", COUNT),
+          Map.entry("delta.isolationLevel", "Serializable|WriteSerializable"),
+          Map.entry("delta.randomizeFilePrefixes", FLAG),
+          Map.entry("delta.randomPrefixLength", COUNT),
+          Map.entry("delta.sampleRetentionDuration", INTERVAL),
+          Map.entry("delta.setTransactionRetentionDuration", INTERVAL),
+          Map.entry("delta.targetFileSize", "\\d+ ?[kmgt]?b?"),
+          Map.entry("delta.tuneFileSizesForRewrites", FLAG));
+
   private Features() {}
 
   /** Checks a user's property, and returns its key as Delta spells it. */
   public static String acceptedKey(String key, String value) {
+    for (Map.Entry<String, String> tuning : TUNING.entrySet()) {
+      if (tuning.getKey().equalsIgnoreCase(key)) {
+        if (!value.matches("(?i)" + tuning.getValue())) {
+          throw refused(key, value, "Delta takes no such value for it");
+        }
+        return tuning.getKey();
+      }
+    }
     // Kernel reads any other word as false.
+
     if (key.matches("(?i)delta\\.(enable\\w+|appendOnly)") && !value.matches("(?i)true|false")) {
       throw refused(key, value, "it takes true or false");
     }
     Map<String, String> normal;
-    List<String> unwritable;
+    ProtocolAndMetadata alone;
     try {
       normal = TableConfig.validateAndNormalizeDeltaProperties(Map.of(key, value));
-      unwritable =
-          ProtocolAndMetadata.of(Optional.empty(), "{\"type\":\"struct\",\"fields\":[]}", normal)
-              .unwritable();
+      alone =
+          ProtocolAndMetadata.of(Optional.empty(), "{\"type\":\"struct\",\"fields\":[]}", normal);
     } catch (KernelException | IllegalArgumentException e) {
       throw refused(key, value, String.valueOf(e.getMessage()).replaceFirst("\\.\\s*$", ""));
     }
+    Set<String> unwritable = new TreeSet<>(alone.unwritable().keySet());
+    alone.protocol().getWriterFeatures().stream().filter(KEPT::contains).forEach(unwritable::add);
     if (!unwritable.isEmpty()) {
-      throw refused(key, value, "Tailrace cannot write " + String.join(", ", unwritable));
+      throw refused(key, value, "Tailrace cannot turn on " + String.join(", ", unwritable));
     }
     return normal.keySet().iterator().next();
   }
@@ -73,7 +107,13 @@ public final class Features {
         : Optional.empty();
   }
 
+  /** Whether Spark's DROP FEATURE takes it off a table. */
+  static boolean isDroppable(String feature) {
+    return feature.matches("rowTracking|v2Checkpoint|typeWidening(-preview)?");
+  }
+
   static Stream<String> unwritable(Protocol protocol) {
-    return protocol.getWriterFeatures().stream().filter(name -> !WRITABLE.contains(name));
+    return protocol.getWriterFeatures().stream()
+        .filter(name -> !WRITABLE.contains(name) && !KEPT.contains(name));
   }
 }

@@ -45,7 +45,7 @@ final class LogFailures {
       return new TailraceException(
           ErrorCode.STATE_DAMAGED,
           unreadable,
-          "Restore the folder from a backup, or delete it to load the table anew.",
+          "Put its _delta_log back from a backup. Failing that, give the table another destination_table, and keep this folder.",
           failure);
     }
     // A table may hold history that the source no longer has, so a guess must not cost it.
@@ -55,6 +55,13 @@ final class LogFailures {
             .formatted(location, reason(root.toString(), location)),
         "Keep the table as it is. Run again with --verbose and report the stack trace.",
         failure);
+  }
+
+  static TailraceException torn(String commit) {
+    return new TailraceException(
+        ErrorCode.STATE_DAMAGED,
+        "The table's last commit, %s, is cut off.".formatted(commit),
+        "Put that file back from a backup, or run a full refresh, which goes on from the version before.");
   }
 
   /** Kernel has no exception of its own for a deletion vector of the wrong size or checksum. */

@@ -19,13 +19,18 @@ final class LogListing {
 
   private static final Pattern HINTED_VERSION = Pattern.compile("\"version\"\\s*:\\s*(\\d{1,18})");
 
+  private static final Pattern HINTED_SIZE = Pattern.compile("\"size\"\\s*:\\s*(\\d{1,18})");
+
+  /** What {@code _last_checkpoint} says; -1 where it says nothing. */
+  record Hint(long version, long actions) {}
+
   private LogListing() {}
 
   /** At least the files that replay this version and all later ones, ordered by path. */
   static List<Storage.Entry> reaching(Storage storage, String logFolder, long version)
       throws IOException {
     if (version >= LONG_FROM_VERSION) {
-      long checkpoint = lastCheckpoint(storage, logFolder);
+      long checkpoint = lastCheckpoint(storage, logFolder).version();
       if (checkpoint >= LONG_FROM_VERSION && checkpoint <= version) {
         Optional<List<Storage.Entry>> tail = tail(storage, logFolder, checkpoint);
         if (tail.isPresent()) {
@@ -41,12 +46,15 @@ final class LogListing {
   }
 
   /** Only a hint: it may be old, missing or half written. */
-  private static long lastCheckpoint(Storage storage, String logFolder) throws IOException {
-    Matcher hint =
-        HINTED_VERSION.matcher(
-            new String(
-                storage.read(logFolder + "/_last_checkpoint").orElse(new byte[0]),
-                StandardCharsets.UTF_8));
+  static Hint lastCheckpoint(Storage storage, String logFolder) throws IOException {
+    String text =
+        new String(
+            storage.read(logFolder + "/_last_checkpoint").orElse(new byte[0]),
+            StandardCharsets.UTF_8);
+    return new Hint(number(HINTED_VERSION.matcher(text)), number(HINTED_SIZE.matcher(text)));
+  }
+
+  private static long number(Matcher hint) {
     return hint.find() ? Long.parseLong(hint.group(1)) : -1;
   }
 

@@ -14,4 +14,10 @@ public record LogVersion(
     String stamp,
     ProtocolAndMetadata definition,
     Optional<String> state,
-    Optional<Snapshot> snapshot) {}
+    Optional<Seal> seal,
+    Optional<Snapshot> snapshot) {
+  /** Whether its commit is known to be Tailrace's, and whole. Only then is Kernel not asked. */
+  public boolean isOwn() {
+    return snapshot.isEmpty();
+  }
+}

@@ -10,16 +10,19 @@ import io.delta.kernel.internal.util.VectorUtils;
 import io.delta.kernel.types.StringType;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** A table's protocol and metadata. */
 public record ProtocolAndMetadata(Protocol protocol, Metadata metadata) {
+  private static final String CONSTRAINT = "delta.constraints.";
+
   /** The table with this schema and these properties, and the features that they need added. */
   public static ProtocolAndMetadata of(
       Optional<ProtocolAndMetadata> current, String schema, Map<String, String> properties) {
@@ -61,6 +64,16 @@ public record ProtocolAndMetadata(Protocol protocol, Metadata metadata) {
     return TableFeatures.isDomainMetadataSupported(protocol);
   }
 
+  boolean hasInCommitTimestamps() {
+    return protocol.getWriterFeatures().contains("inCommitTimestamp")
+        && Boolean.parseBoolean(properties().get("delta.enableInCommitTimestamps"));
+  }
+
+  /** Whether some checkpoints must stay, because the commits before them use a dropped feature. */
+  public boolean protectsCheckpoints() {
+    return protocol.getWriterFeatures().contains("checkpointProtection");
+  }
+
   public void requireUnpartitioned(String location) {
     if (!metadata.getPartitionColNames().isEmpty()) {
       throw unsupported(location, "partitions");
@@ -69,32 +82,80 @@ public record ProtocolAndMetadata(Protocol protocol, Metadata metadata) {
 
   public void requireWritable(String location) {
     requireUnpartitioned(location);
-    List<String> unwritable = unwritable();
-    if (!unwritable.isEmpty()) {
-      throw unsupported(location, String.join(", ", unwritable));
+    Map<String, Optional<String>> unwritable = unwritable();
+    if (unwritable.isEmpty()) {
+      return;
     }
+    String what = String.join(", ", unwritable.keySet());
+    if (unwritable.containsValue(Optional.empty())) {
+      throw unsupported(location, what);
+    }
+    String statements =
+        unwritable.values().stream()
+            .map(clause -> "ALTER TABLE %s %s;".formatted(inSql(location), clause.orElseThrow()))
+            .collect(Collectors.joining(" "));
+    throw unsupported(location, what, "Take that off the table, in Spark: " + statements);
   }
 
-  List<String> unwritable() {
-    List<String> found = new ArrayList<>(Features.unwritable(protocol).sorted().toList());
+  /**
+   * What a commit could not honour, each with the clause of ALTER TABLE that undoes it, if one
+   * does.
+   */
+  Map<String, Optional<String>> unwritable() {
+    Map<String, Optional<String>> found = new TreeMap<>();
+    Features.unwritable(protocol)
+        .forEach(
+            name ->
+                found.put(
+                    name,
+                    Optional.of("DROP FEATURE " + quoted(name))
+                        .filter(unused -> Features.isDroppable(name))));
     if (protocol.getMinWriterVersion() > TableFeatures.TABLE_FEATURES_MIN_WRITER_VERSION) {
-      found.add("writer version " + protocol.getMinWriterVersion());
+      found.put("writer version " + protocol.getMinWriterVersion(), Optional.empty());
     }
-    if (TableFeatures.hasCheckConstraints(metadata)
-        || TableFeatures.hasInvariants(metadata.getSchema())
-        || metadata.getSchema().fields().stream().anyMatch(field -> !field.isNullable())) {
-      found.add("CHECK or NOT NULL constraints");
+    for (String key : properties().keySet()) {
+      if (key.startsWith(CONSTRAINT)) {
+        String name = key.substring(CONSTRAINT.length());
+        found.put("the CHECK constraint " + name, Optional.of("DROP CONSTRAINT " + quoted(name)));
+      }
+    }
+    metadata.getSchema().fields().stream()
+        .filter(field -> !field.isNullable())
+        .forEach(
+            field ->
+                found.put(
+                    "NOT NULL on " + field.getName(),
+                    Optional.of(
+                        "ALTER COLUMN %s DROP NOT NULL".formatted(quoted(field.getName())))));
+    if (TableFeatures.hasInvariants(metadata.getSchema())) {
+      found.put("column invariants", Optional.empty());
     }
     if (TableFeatures.hasGeneratedColumns(metadata) || TableFeatures.hasIdentityColumns(metadata)) {
-      found.add("generated or identity columns");
+      found.put("generated or identity columns", Optional.empty());
     }
     return found;
   }
 
+  /** How Spark's SQL names the table at a location. */
+  public static String inSql(String location) {
+    return "delta." + quoted(location);
+  }
+
+  private static String quoted(String name) {
+    return name.matches("[A-Za-z]\\w*") ? name : "`" + name.replace("`", "``") + "`";
+  }
+
   static TailraceException unsupported(String location, String what) {
+    return unsupported(
+        location,
+        what,
+        "Take that off the table if Delta lets you, or give it another destination_table.");
+  }
+
+  private static TailraceException unsupported(String location, String what, String cure) {
     return new TailraceException(
         ErrorCode.TABLE_UNSUPPORTED,
         "The Delta table at %s uses %s, which Tailrace does not support.".formatted(location, what),
-        "Take that off the table, or give it another destination_table.");
+        cure);
   }
 }

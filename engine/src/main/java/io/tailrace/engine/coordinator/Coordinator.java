@@ -66,6 +66,7 @@ public final class Coordinator {
   private final BatchPlanner batches;
   private final CutTracker cuts;
   private final Vacuum vacuum;
+  private final Lookout lookout;
   private final Bookkeeper books;
   private final Closure closure;
   private boolean schemaChanged;
@@ -82,6 +83,7 @@ public final class Coordinator {
     this.batches = new BatchPlanner(setup);
     this.cuts = new CutTracker(Optional.ofNullable(stored.state().cut()));
     this.vacuum = new Vacuum(setup, agenda);
+    this.lookout = new Lookout(setup, agenda);
     this.books = new Bookkeeper(setup, agenda, stored.state(), cuts, vacuum);
     this.closure = new Closure(setup);
     this.poller = new Poller(setup, agenda, this::onPoll);
@@ -124,6 +126,11 @@ public final class Coordinator {
       vacuum.startWhatIsDue(
           tables,
           table -> Stream.concat(cuts.versions(table), books.publishedVersion(table).stream()));
+      if (closing.isEmpty()) {
+        lookout.lookIfDue(roster.drivers());
+      } else {
+        lookout.cancel();
+      }
       if (closing.isEmpty()
           && poller.isDue(roster.drivers(), books.isWriting(), closure.awaitedPoll())) {
         poller.poll(roster.drivers(), batches.rowLimit(), true);
@@ -160,6 +167,7 @@ public final class Coordinator {
             .findFirst();
     poller.cancel();
     vacuum.cancel();
+    lookout.cancel();
     List<RuntimeException> failures = new ArrayList<>();
     attempt(agenda::drain, failures);
     roster.drivers().forEach(driver -> driver.stop(timeIsUp));

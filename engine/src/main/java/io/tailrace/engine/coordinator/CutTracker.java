@@ -102,7 +102,7 @@ final class CutTracker {
   private boolean gather(Position cut, List<Table> tables, Instant now) {
     boolean all = true;
     for (Table table : tables) {
-      if (table.failure().isPresent() || table.broken().isPresent()) {
+      if (table.failure().isPresent() || table.broken().isPresent() || table.isModified()) {
         table.loaded().ifPresent(unused -> arrived.remove(table.destination()));
       } else if (table.position().filter(cut::isSameAs).isPresent()) {
         arrived.put(table.destination(), table.loaded().orElseThrow());

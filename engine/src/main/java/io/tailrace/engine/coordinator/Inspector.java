@@ -55,11 +55,19 @@ public final class Inspector {
   /**
    * Inspects the source tables of these names, or all if there are none.
    *
+   * @param toCompare whether a table that another program has changed goes on as if it had not
    * @throws TailraceException for what would fail an update as a whole
    */
-  public static Result inspect(Setup setup, List<String> tables, SourceCatalog catalog) {
+  public static Result inspect(
+      Setup setup, List<String> tables, SourceCatalog catalog, boolean toCompare) {
     Inspector inspector = new Inspector(setup, tables, catalog);
     inspector.finishTasks();
+    for (TableDriver driver : inspector.roster.drivers()) {
+      Table table = driver.table();
+      if (toCompare && table.isModified() && table.job().isEmpty() && !table.settings().leftOut()) {
+        driver.on(new TableEvent.Excused());
+      }
+    }
     // A table can need three looks: its staged job is dropped, it is found broken, and it is
     // loaded.
     // One more gives a new snapshot a position from which its change table is tried.

@@ -22,10 +22,7 @@ public record JobTable(Selected selected, String pipeline, String stagingFolder)
     return selected.configuration().tableProperties();
   }
 
-  /**
-   * Takes a version of it, whoever wrote that. It throws unless the table is as this pipeline left
-   * it.
-   */
+  /** Takes a version of it, whoever wrote that. It throws unless this pipeline can write it. */
   public LoadedTable loaded(TableSnapshot snapshot) {
     return LoadedTable.of(snapshot, selected, pipeline);
   }

@@ -3,20 +3,28 @@ package io.tailrace.engine.state;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Position;
+import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.select.Selected;
 import io.tailrace.core.spi.Bookmark;
+import io.tailrace.core.spi.Modification;
 import io.tailrace.core.spi.TableSnapshot;
+import java.util.Optional;
 
 /**
  * A version of one of the pipeline's tables.
  *
  * @param position how far it is current: its commit's position, or later if it had no changes since
+ * @param modification what has changed its rows since Tailrace's last commit
  */
-public record LoadedTable(TableSnapshot snapshot, TableState state, Position position) {
+public record LoadedTable(
+    TableSnapshot snapshot,
+    TableState state,
+    Position position,
+    Optional<Modification> modification) {
 
   /**
-   * Takes a version, whoever wrote it. It throws unless the table is this pipeline's, as it left
-   * it.
+   * Takes a version, whoever wrote it. It throws unless the table is one that this pipeline can
+   * write.
    */
   public static LoadedTable of(TableSnapshot snapshot, Selected table, String pipeline) {
     TableState state =
@@ -26,13 +34,20 @@ public record LoadedTable(TableSnapshot snapshot, TableState state, Position pos
     if (!state.pipeline().equals(pipeline)) {
       throw foreign(table, "a table of the pipeline " + state.pipeline());
     }
+    Optional<Modification> modification = snapshot.modification(false);
     if (!snapshot.schema().fields().equals(state.layout().fields())) {
       throw new TailraceException(
           ErrorCode.TABLE_UNSUPPORTED,
           "Another program changed the columns of %s.".formatted(table.destination()),
-          "Undo that change, or remove the table's folder to load it anew.");
+          modification
+              .flatMap(Modification::undo)
+              .map(statement -> "Undo that in Spark: " + statement + ";")
+              .orElse(
+                  "In Spark, find that version with DESCRIBE HISTORY, and RESTORE the one before it."
+                      + " Or give the table another destination_table."));
     }
-    return new LoadedTable(snapshot, state, state.position());
+    snapshot.requireWritable();
+    return new LoadedTable(snapshot, state, state.position(), modification);
   }
 
   public static TailraceException foreign(Selected table, String what) {
@@ -43,7 +58,22 @@ public record LoadedTable(TableSnapshot snapshot, TableState state, Position pos
   }
 
   public LoadedTable at(Position later) {
-    return new LoadedTable(snapshot, state, later);
+    return new LoadedTable(snapshot, state, later, modification);
+  }
+
+  /** With its list of files checked too, which reads the log. */
+  public LoadedTable audited() {
+    return new LoadedTable(
+        snapshot, state, position, modification.or(() -> snapshot.modification(true)));
+  }
+
+  public LoadedTable excused() {
+    return new LoadedTable(snapshot, state, position, Optional.empty());
+  }
+
+  /** Whether no change may be applied to it before a snapshot or a repair. */
+  public boolean isModified(TableConfiguration configuration) {
+    return modification.filter(found -> found.stops(configuration)).isPresent();
   }
 
   public Bookmark bookmark() {

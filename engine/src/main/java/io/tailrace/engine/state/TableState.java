@@ -38,7 +38,7 @@ public record TableState(
         .read(
             json,
             "The position stored in " + table,
-            "Restore the table, or remove its folder to load it anew.")
+            "Put its _delta_log back from a backup. Failing that, give the table another destination_table, and keep this folder.")
         .load();
   }
 

@@ -13,8 +13,10 @@ import java.util.Optional;
  * Loads a table and its staged job.
  *
  * @param staging whether its staging folder may exist
+ * @param refresh whether the user has asked for its full refresh
  */
-public record OpenTask(JobTable table, boolean staging) implements Task<OpenTask.Opened> {
+public record OpenTask(JobTable table, boolean staging, boolean refresh)
+    implements Task<OpenTask.Opened> {
   /** What is stored. A staging folder with no job that fits the table is litter. */
   public record Opened(Optional<LoadedTable> table, Optional<Job> job, boolean litter) {}
 
@@ -23,6 +25,9 @@ public record OpenTask(JobTable table, boolean staging) implements Task<OpenTask
     Selected selected = table.selected();
     if (selected.refusal().isPresent()) {
       throw selected.refusal().get();
+    }
+    if (refresh) {
+      context.tables().dropTornCommit(table.folder());
     }
     Optional<LoadedTable> loaded = context.tables().load(table.folder()).map(table::loaded);
     if (loaded.isEmpty() && context.tables().holdsForeignFiles(table.folder())) {

@@ -37,7 +37,7 @@ public record PlanMergeTask(JobTable table, Optional<LoadedTable> known, Job job
 
   /**
    * The table is no longer the one that the job builds on: another copy of the pipeline has
-   * committed.
+   * committed, or another program has changed its rows.
    */
   public record Superseded(Optional<LoadedTable> table) implements Result {}
 
@@ -52,8 +52,11 @@ public record PlanMergeTask(JobTable table, Optional<LoadedTable> known, Job job
             snapshot ->
                 known
                     .filter(same -> same.snapshot().equals(snapshot))
-                    .orElseGet(() -> table.loaded(snapshot)));
-    if (!job.buildsOn(loaded)) {
+                    .orElseGet(() -> table.loaded(snapshot))
+                    .audited());
+    boolean modified =
+        loaded.filter(found -> found.isModified(table.selected().configuration())).isPresent();
+    if (!job.buildsOn(loaded) || (modified && job.snapshot().isEmpty())) {
       return new Superseded(loaded);
     }
     TableSchema present =

@@ -63,7 +63,7 @@ public final class Actions {
       store(
           Kind.OPEN,
           "",
-          new OpenTask(place, staging),
+          new OpenTask(place, staging, table.settings().refresh()),
           (found, took) -> new TableEvent.Opened(found));
     } else if (phase instanceof Phase.Snapshotting snapshotting) {
       Job job = snapshotting.active().job();

@@ -148,10 +148,16 @@ public record Table(
     return job().flatMap(Job::merge).isPresent() || phase instanceof Phase.Planning;
   }
 
+  /** Whether its rows were changed behind Tailrace's back, and no setting allows that. */
+  public boolean isModified() {
+    return loaded.filter(table -> table.isModified(settings.configuration())).isPresent();
+  }
+
   /** Whether it has no rows to go on from until a snapshot is committed. */
   public boolean needsSnapshot() {
     return (loaded.isEmpty() && isOpened())
         || broken.isPresent()
+        || isModified()
         || job().flatMap(Job::snapshot).isPresent();
   }
 
@@ -258,6 +264,10 @@ public record Table(
               snapshot ->
                   new PollTarget.ResumeSnapshot(reached, snapshot.splitKey(), job.isSnapshotRead()))
           .orElseGet(() -> new PollTarget.ResumeChanges(reached));
+    }
+    if (isModified() && broken.isEmpty()) {
+      // Its position still holds, so the changes since then can go into its history.
+      return new PollTarget.Refresh();
     }
     if (needsSnapshot()) {
       return new PollTarget.Load(broken.map(TailraceException::code));

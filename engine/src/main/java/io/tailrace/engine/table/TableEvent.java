@@ -47,6 +47,14 @@ public sealed interface TableEvent {
 
   record RetryDue() implements TableEvent {}
 
+  /** Another writer has committed while it was idle. */
+  record Overtaken() implements TableEvent {}
+
+  /**
+   * Its rows are about to be compared with the source, so a change to them is no reason to stop.
+   */
+  record Excused() implements TableEvent {}
+
   /**
    * The update ends.
    *

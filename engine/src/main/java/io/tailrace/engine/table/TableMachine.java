@@ -6,7 +6,10 @@ import io.tailrace.core.event.Notice;
 import io.tailrace.core.log.Backlog;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.ScdType;
+import io.tailrace.core.select.Selected;
 import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.Modification;
 import io.tailrace.core.spi.SourceTable;
 import io.tailrace.core.spi.TableSignal;
 import io.tailrace.engine.event.TableFailed;
@@ -233,8 +236,11 @@ public final class TableMachine {
       return phase;
     } else if (event instanceof TableEvent.TaskFailed failed) {
       return taskFailed(failed);
-    } else if (event instanceof TableEvent.RetryDue) {
+    } else if (event instanceof TableEvent.RetryDue || event instanceof TableEvent.Overtaken) {
       return new Phase.Opening(true);
+    } else if (event instanceof TableEvent.Excused) {
+      loaded = loaded.map(LoadedTable::excused);
+      return unchecked();
     }
     return stopping((TableEvent.Stopping) event);
   }
@@ -255,10 +261,38 @@ public final class TableMachine {
     if (settings.leftOut()) {
       return new Phase.LeftOut();
     }
-    return found
-        .job()
-        .<Phase>map(job -> new Phase.Resuming(ActiveJob.of(job, Check.UNCHECKED, true, moment)))
-        .orElseGet(this::unchecked);
+    // Type 1 needs no change from before its refresh, and such a job may be what keeps failing.
+    boolean replaced =
+        refreshRequested
+            && settings.admitsRefreshAt(moment.now())
+            && settings.configuration().scdType() == ScdType.SCD_TYPE_1;
+    Optional<Job> staged = found.job().filter(job -> !replaced || job.snapshot().isPresent());
+    litter |= staged.isEmpty() && found.job().isPresent();
+    return unlessModified(
+        staged
+            .<Phase>map(job -> new Phase.Resuming(ActiveJob.of(job, Check.UNCHECKED, true, moment)))
+            .orElseGet(this::unchecked));
+  }
+
+  /** A table whose rows another program has changed goes on only into a snapshot. */
+  private Phase unlessModified(Phase next) {
+    Modification found = loaded.flatMap(LoadedTable::modification).orElse(null);
+    if (found == null || next.job().flatMap(active -> active.job().snapshot()).isPresent()) {
+      return next;
+    }
+    Selected table = settings.selected();
+    if (!found.stops(settings.configuration())) {
+      notices.add(found.warning(table.destination()));
+      return next;
+    }
+    TailraceException error =
+        found.error(table.destination(), table.source(), settings.configuration().scdType());
+    if (!mayRefresh(error)) {
+      return failed(error);
+    }
+    notices.add(Messages.refreshing(table, error));
+    litter |= next.job().isPresent();
+    return unchecked();
   }
 
   private Phase polled(TableEvent.Polled polled) {
@@ -356,14 +390,15 @@ public final class TableMachine {
   private Phase mergePlanned(PlanMergeTask.Result result) {
     if (result instanceof PlanMergeTask.Planned planned) {
       adopt(planned.base().loaded());
-      return merge(
-          active().with(active().job().withMerge(planned.merge())),
-          planned.base(),
-          planned.published());
+      return unlessModified(
+          merge(
+              active().with(active().job().withMerge(planned.merge())),
+              planned.base(),
+              planned.published()));
     }
     adopt(((PlanMergeTask.Superseded) result).table());
     litter = true;
-    return unchecked();
+    return unlessModified(unchecked());
   }
 
   private Phase merge(ActiveJob active, MergeBase base, Set<String> published) {

@@ -138,7 +138,8 @@ public final class Samples {
         new Version(
             version, Optional.empty(), new Schema(state.layout().fields(), Map.of()), List.of()),
         state,
-        state.position());
+        state.position(),
+        Optional.empty());
   }
 
   public static DataFile file(String name, long rows) {

@@ -55,7 +55,7 @@ public final class Activity implements Consumer<Event> {
 
   public static Activity read(PipelineSpec pipeline, Storage storage, Instant since, Instant now) {
     Activity activity = new Activity(since);
-    new EventTable(storage, pipeline.eventLogFolder()).read(activity);
+    new EventTable(storage, pipeline.eventLogFolder()).readWhatIsLeft(activity);
     activity.series.cover(now);
     return activity;
   }

@@ -1,5 +1,6 @@
 package io.tailrace.pipeline.status;
 
+import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Names;
@@ -64,12 +65,14 @@ final class LakeTables {
     String source = entry.source().toString();
     Optional<TableSnapshot> delta;
     Optional<TableState> stored;
+    Optional<TailraceException> modified;
     try {
       delta = new DeltaTableStore(storage).load(entry.destination().folder());
       stored =
           delta
               .flatMap(TableSnapshot::state)
               .map(json -> TableState.parse(json, entry.destination()));
+      modified = stored.flatMap(table -> modification(entry, delta.orElseThrow(), table));
     } catch (TailraceException | UncheckedIOException unreadable) {
       return unloaded(name, source, Optional.of(TailraceException.of(unreadable)));
     }
@@ -78,8 +81,12 @@ final class LakeTables {
     }
     Position position = entry.position(stored.get());
     boolean behind = state.cut() != null && state.cut().position().isAfter(position);
-    Optional<TailraceException> error = failure(name, behind);
     Optional<TableStatus.Snapshot> snapshot = snapshot(name);
+    // A repair or a RESTORE cures a modified table with no update, so only the table can tell.
+    Optional<TailraceException> error =
+        modified
+            .filter(unused -> snapshot.isEmpty())
+            .or(() -> failure(name, behind).filter(old -> old.code() != ErrorCode.TABLE_MODIFIED));
     TableReport.State now =
         error.isPresent()
             ? TableReport.State.FAILED
@@ -101,6 +108,21 @@ final class LakeTables {
         Optional.empty(),
         Optional.empty(),
         error);
+  }
+
+  /** It throws for a feature that an update would refuse. */
+  private Optional<TailraceException> modification(
+      PipelineState.Entry entry, TableSnapshot table, TableState stored) {
+    table.requireWritable();
+    boolean hasFailed = history.failures().containsKey(entry.destination().toString());
+    return table
+        .modification(hasFailed)
+        .filter(
+            found ->
+                pipeline.objects().stream()
+                    .filter(item -> item.covers(entry.source(), false))
+                    .allMatch(item -> found.stops(item.configuration())))
+        .map(found -> found.error(entry.destination(), entry.source(), stored.layout().scdType()));
   }
 
   /** Empty for a table that has since left the pipeline. */

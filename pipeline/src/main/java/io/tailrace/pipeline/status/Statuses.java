@@ -46,7 +46,7 @@ public final class Statuses {
   /** From the lake alone. A pipeline that has never run has no tables and no updates. */
   public static PipelineStatus ofLake(PipelineSpec pipeline, Storage storage) {
     History history = new History();
-    new EventTable(storage, pipeline.eventLogFolder()).read(history);
+    new EventTable(storage, pipeline.eventLogFolder()).readWhatIsLeft(history);
     PipelineState state = PipelineState.read(pipeline, storage);
     return new PipelineStatus(
         pipeline.name(),

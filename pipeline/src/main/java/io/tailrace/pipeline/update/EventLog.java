@@ -1,6 +1,7 @@
 package io.tailrace.pipeline.update;
 
 import io.tailrace.core.closure.Lag;
+import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.event.Notice;
@@ -19,9 +20,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,10 @@ final class EventLog implements Observer {
 
   private final AtomicBoolean writing = new AtomicBoolean();
   private final Set<String> warned = new HashSet<>();
+
+  /** Found by a task, and told on the coordinator's thread. */
+  private final Queue<Warning> damage = new ConcurrentLinkedQueue<>();
+
   private @Nullable String updateId;
   private long sequence;
 
@@ -88,23 +95,60 @@ final class EventLog implements Observer {
 
   @Override
   public Optional<Task<Boolean>> flush() {
-    return unwritten.isEmpty() ? Optional.empty() : Optional.of(unused -> write());
+    warnOfDamage();
+    return unwritten.isEmpty() ? Optional.empty() : Optional.of(unused -> writeUnwritten());
   }
 
-  /** Writes the events so far. It returns false at once if an earlier write has not ended. */
-  boolean write() {
+  /** Writes the events so far, unless an earlier write has not ended. */
+  void write() {
+    writeUnwritten();
+    warnOfDamage();
+    writeUnwritten();
+  }
+
+  private void warnOfDamage() {
+    for (Warning warning = damage.poll(); warning != null; warning = damage.poll()) {
+      onNotice(warning);
+    }
+  }
+
+  private boolean writeUnwritten() {
     if (!writing.compareAndSet(false, true)) {
       return false;
     }
     try {
       List<Event> events = List.copyOf(unwritten);
       if (!events.isEmpty()) {
-        table.append(events);
+        append(events);
         events.forEach(written -> unwritten.removeFirst());
       }
       return true;
     } finally {
       writing.set(false);
+    }
+  }
+
+  /** No row depends on the event log, so damage to it costs only events. */
+  private void append(List<Event> events) {
+    try {
+      table.append(events);
+    } catch (TailraceException failure) {
+      if (failure.code() != ErrorCode.STATE_DAMAGED
+          && failure.code() != ErrorCode.TABLE_UNSUPPORTED) {
+        throw failure;
+      }
+      Optional<String> torn = table.dropTornCommit();
+      String message =
+          torn.map(
+                  commit ->
+                      "The event log's commit " + commit + " was cut off, and its events are lost.")
+              .orElse(
+                  "Events are not stored. %s Move the folder %s away, and a new event log starts."
+                      .formatted(failure.problem(), pipeline.eventLogFolder()));
+      damage.add(new Warning(null, "EVENT_LOG_DAMAGED", message));
+      if (torn.isPresent()) {
+        append(events);
+      }
     }
   }
 

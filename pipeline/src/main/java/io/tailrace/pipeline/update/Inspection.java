@@ -52,6 +52,26 @@ public record Inspection(
       SqlServer database,
       List<String> tables,
       Cancellation cancellation) {
+    return inspect(pipeline, environment, database, tables, false, cancellation);
+  }
+
+  /** As {@link #of}, but a table that another program has changed is not stopped for that. */
+  public static Inspection toCompare(
+      PipelineSpec pipeline,
+      Environment environment,
+      SqlServer database,
+      List<String> tables,
+      Cancellation cancellation) {
+    return inspect(pipeline, environment, database, tables, true, cancellation);
+  }
+
+  private static Inspection inspect(
+      PipelineSpec pipeline,
+      Environment environment,
+      SqlServer database,
+      List<String> tables,
+      boolean toCompare,
+      Cancellation cancellation) {
     CdcSource source = new CdcSource(pipeline, database);
     Warnings warnings = new Warnings(new LinkedHashSet<>());
     Clock clock = environment.clock();
@@ -62,7 +82,7 @@ public record Inspection(
       Setup setup = new Setup(pipeline, source, dispatcher, deadline, () -> "", warnings);
       Source.Discovery discovery = setup.discover();
       discovery.notices().forEach(warnings::onNotice);
-      Inspector.Result found = Inspector.inspect(setup, tables, discovery.catalog());
+      Inspector.Result found = Inspector.inspect(setup, tables, discovery.catalog(), toCompare);
       return new Inspection(source, found.capture(), found.tables(), List.copyOf(warnings.all()));
     }
   }

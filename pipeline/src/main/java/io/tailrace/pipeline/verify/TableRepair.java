@@ -41,7 +41,8 @@ record TableRepair(TableComparison comparison, Scratch scratch, Repairs repairs)
     boolean canSettle =
         subject.mode() == ScdType.SCD_TYPE_2
             && subject.overlap().isPresent()
-            && comparison.isConfirmed();
+            && comparison.isConfirmed()
+            && !subject.isModified();
     return comparison.findings().awaitsChanges()
         || (needsOverlap && comparison.hasChanges())
         || canSettle;
@@ -75,7 +76,9 @@ record TableRepair(TableComparison comparison, Scratch scratch, Repairs repairs)
       throw VerifyErrors.severalOpenVersions(subject.flow());
     }
     if (awaitsUpdate(comparison)) {
-      throw VerifyErrors.awaitsChanges(subject.flow());
+      throw subject.isModified()
+          ? VerifyErrors.modifiedAndBehind(subject.flow())
+          : VerifyErrors.awaitsChanges(subject.flow());
     }
   }
 

@@ -82,7 +82,7 @@ public record Verifier(PipelineSpec pipeline, Environment environment, Consumer<
       VerifyPass round = new VerifyPass(scratch, repairs, progress);
       List<VerifyResult> verdicts =
           round.run(
-              Inspection.of(
+              Inspection.toCompare(
                   pipeline, environment, scratch.database(), tables, scratch.cancellation()),
               request.settle(),
               pipeline.engine().pollInterval());

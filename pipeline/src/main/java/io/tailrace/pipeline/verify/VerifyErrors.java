@@ -45,11 +45,18 @@ final class VerifyErrors {
         "Run an update, then repair again. If that update fails on the wrong rows, repair with --settle 6m.");
   }
 
+  static TailraceException modifiedAndBehind(Selected flow) {
+    return refused(
+        flow,
+        "it has changes that must be applied first, and no update applies them to rows that another program has changed",
+        "Run with --full-refresh=%s.".formatted(flow.source()));
+  }
+
   static TailraceException severalOpenVersions(Selected flow) {
     return refused(
         flow,
         "another program gave a key several open versions, and nothing tells which is its history",
-        "Undo that write, or remove the table's folder to load it anew.");
+        "In Spark, RESTORE the version before that write. Or give the table another destination_table.");
   }
 
   static TailraceException unconfirmed(Selected flow, String why) {

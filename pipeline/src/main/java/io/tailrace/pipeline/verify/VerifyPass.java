@@ -101,8 +101,8 @@ final class VerifyPass {
             Optional.empty(),
             Optional.empty());
     verdicts.put(flow, verdict);
-    if (findings.differences() > 0 && repairs.isPresent()) {
-      if (TableRepair.awaitsUpdate(table)) {
+    if (repairs.isPresent() && (findings.differences() > 0 || table.subject.isModified())) {
+      if (TableRepair.awaitsUpdate(table) && !table.subject.isModified()) {
         awaitingUpdate.add(flow.source());
       }
       verdicts.put(flow, verdict.repaired(new TableRepair(table, scratch, repairs.get()).run()));

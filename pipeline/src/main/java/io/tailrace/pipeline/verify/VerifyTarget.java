@@ -68,6 +68,11 @@ record VerifyTarget(
     return loaded.position();
   }
 
+  /** Whether updates refuse it until it is repaired, even if no row differs. */
+  boolean isModified() {
+    return loaded.audited().isModified(flow.configuration());
+  }
+
   boolean isOnReplica() {
     return source.server().readOnly();
   }
