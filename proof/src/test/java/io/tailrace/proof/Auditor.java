@@ -153,6 +153,8 @@ final class Auditor implements UpdateListener {
           case CHANGES_PURGED ->
               dice.hasFired(Hazard.EARLY_CLEANUP) || (raced && dice.hasFired(Hazard.CLEANUP));
           case DATABASE_RESTORED -> dice.hasFired(Hazard.RESTORE);
+          case TABLE_MODIFIED ->
+              target != null && oracle("dbo." + target.name()).wasChangedByAnother();
           case TABLE_RECREATED -> dice.hasFired(Hazard.RECREATE_TABLE);
           case CAPTURE_INSTANCE_REPLACED ->
               dice.hasFired(Hazard.EARLY_INSTANCE_DROP)

@@ -42,6 +42,12 @@ enum Hazard {
   LOCK_WAIT,
   /** The pipeline's state, its staged work and its event log are deleted between two updates. */
   STATE_LOSS,
+  /** Another program deletes or appends rows of a table. */
+  FOREIGN_COMMIT,
+  /** Another program moves a table's rows to files of its own. */
+  FOREIGN_OPTIMIZE,
+  /** Another program deletes every file that a table's latest version does not need. */
+  FOREIGN_VACUUM,
   /** The process dies. What it wrote stays. */
   CRASH,
   /** The machine dies, and with it what was not synced. */

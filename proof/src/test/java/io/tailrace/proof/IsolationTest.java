@@ -1,8 +1,11 @@
 package io.tailrace.proof;
 
 import static io.tailrace.proof.ScriptedUpdate.is;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.DataFile;
@@ -120,6 +123,37 @@ class IsolationTest extends RigTest {
         .isLessThan(Duration.ofMillis(2100));
     Rig.converged(new ScriptedUpdate(rig, time).run());
     rig.assertSame("unlucky");
+  }
+
+  @Test
+  void anIdleTableThatAnotherProgramChangesLeavesTheCutsOfARunningUpdate() {
+    load("idle", "busy");
+    String removal =
+        "{\"remove\":{\"path\":\"%s\",\"dataChange\":true}}\n"
+            .formatted(lake.table("dbo/idle").files().get(0).uri());
+    ScriptedUpdate update = writingTo("busy");
+    update.before =
+        (task, context) -> {
+          if (is(task, TaskKind.COMMIT, "busy") && update.count(CommitTask.class) == 2) {
+            assertThatCode(
+                    () ->
+                        lake.storage()
+                            .createExclusively(
+                                "dbo/idle/_delta_log/%020d.json".formatted(1),
+                                removal.getBytes(UTF_8)))
+                .doesNotThrowAnyException();
+          }
+          return context;
+        };
+
+    UpdateReport report = update.runContinuouslyFor(Duration.ofSeconds(10));
+
+    assertThat(Rig.table(report, "dbo.idle").error().orElseThrow().code())
+        .isEqualTo(ErrorCode.TABLE_MODIFIED);
+    assertThat(update.details("cut_completed"))
+        .extracting(cut -> cut.get("versions").size())
+        .startsWith(2)
+        .endsWith(1);
   }
 
   @Test

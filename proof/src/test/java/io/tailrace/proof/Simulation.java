@@ -90,6 +90,8 @@ public final class Simulation {
         world.disk.deleteDurably(world.pipeline.stateFolder());
         world.auditor.forgetCut();
       }
+      world.otherWriter.step(1);
+      world.otherWriter.vacuum();
       world.work(random.nextInt(6));
       if (dice.strikes(Hazard.LONG_PAUSE, 0.1, "")) {
         pause();

@@ -117,6 +117,7 @@ final class VirtualProcess implements SeededWorkers.Fates {
     if (suffers(Hazard.CANCEL, 0.008 * weight, step)) {
       cancellation.cancel();
     }
+    world.otherWriter.step(0.05 * weight);
     if (isRival || !storage.holdsLock()) {
       return;
     }

@@ -30,6 +30,7 @@ final class World implements AutoCloseable {
   final Database database;
   final List<Oracle> oracles;
   final Administrator administrator;
+  final OtherWriter otherWriter;
   final Network network;
   final Auditor auditor = new Auditor(this);
   final PipelineSpec pipeline;
@@ -53,6 +54,7 @@ final class World implements AutoCloseable {
             .map(target -> new Oracle(target, database.model, disk::readDurable))
             .toList();
     administrator = new Administrator(scenario, database, oracles, dice, time);
+    otherWriter = new OtherWriter(this);
     network = new Network(this);
     database.server.onRequest(network);
     Path file = Files.createTempFile("tailrace-proof", ".yaml");

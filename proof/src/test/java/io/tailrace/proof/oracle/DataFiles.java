@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.apache.parquet.ParquetReadOptions;
@@ -67,10 +66,15 @@ final class DataFiles {
     if (!vector.isObject()) {
       return row -> false;
     }
-    UUID id = Base85Codec.decodeUUID(vector.get("pathOrInlineDv").asText());
-    ByteBuffer content = ByteBuffer.wrap(files.apply("deletion_vector_" + id + ".bin"));
+    ByteBuffer content = ByteBuffer.wrap(files.apply(nameOf(vector)));
     content.position(vector.get("offset").asInt() + VECTOR_HEADER_BYTES);
     return new ImmutableRoaringBitmap(content)::contains;
+  }
+
+  static String nameOf(JsonNode vector) {
+    return "deletion_vector_"
+        + Base85Codec.decodeUUID(vector.get("pathOrInlineDv").asText())
+        + ".bin";
   }
 
   private static Row row(Group group, MessageType schema) {

@@ -2,16 +2,17 @@ package io.tailrace.proof.oracle;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -22,7 +23,7 @@ final class LogReader {
 
   private final Target target;
   private final Function<String, Optional<byte[]>> files;
-  private final Map<String, JsonNode> live = new TreeMap<>();
+  private final Map<String, JsonNode> live = new LinkedHashMap<>();
   private final Map<String, List<Row>> decoded = new HashMap<>();
   private final Set<String> everNamed = new HashSet<>();
   private List<String> columns = List.of();
@@ -70,6 +71,21 @@ final class LogReader {
       IntStream.range(0, all.size()).filter(hidden.negate()).forEach(i -> rows.add(all.get(i)));
     }
     return rows;
+  }
+
+  List<ObjectNode> files() {
+    return live.values().stream().map(add -> add.<ObjectNode>deepCopy()).toList();
+  }
+
+  Set<String> neededNames() {
+    Set<String> names = new HashSet<>();
+    for (JsonNode add : live.values()) {
+      names.add(add.get("path").asText());
+      if (add.has("deletionVector")) {
+        names.add(DataFiles.nameOf(add.get("deletionVector")));
+      }
+    }
+    return names;
   }
 
   boolean everNamed(String name) {

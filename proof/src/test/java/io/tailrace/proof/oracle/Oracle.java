@@ -1,11 +1,13 @@
 package io.tailrace.proof.oracle;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 
@@ -21,6 +23,9 @@ public final class Oracle {
   private String snapshotLsn;
   private String reached = "";
   private boolean changesWereLost;
+
+  /** The version before another program last changed the rows. */
+  private Version changedAfter;
 
   /** It reads data files through a function, which may hide those that are not durable. */
   public Oracle(Target target, Model model, Function<String, Optional<byte[]>> files) {
@@ -53,6 +58,25 @@ public final class Oracle {
   /** The source has thrown changes away, so a new snapshot may follow a gap. */
   public void allowGap() {
     changesWereLost = true;
+  }
+
+  /** The next version is another program's, and wrong. Only a new load may follow from Tailrace. */
+  public void expectForeignChange() {
+    changedAfter = last().orElseThrow();
+  }
+
+  public boolean wasChangedByAnother() {
+    return changedAfter != null;
+  }
+
+  /** The {@code add} actions of the last version. */
+  public List<ObjectNode> files() {
+    return log.files();
+  }
+
+  /** The names of the last version's data files and vectors. */
+  public Set<String> neededNames() {
+    return log.neededNames();
   }
 
   /** Requires that a version equals the source at an LSN, as a cut or a report has said. */
@@ -114,6 +138,14 @@ public final class Oracle {
   }
 
   private void check(Version version) {
+    if (changedAfter != null && changedAfter.load().equals(version.load())) {
+      Violation.require(
+          changedAfter.state().equals(version.state()),
+          version + " builds on rows that another program changed");
+      currentRows.add(version.rows());
+      versions.add(version);
+      return;
+    }
     Version previous = last().orElse(null);
     if (previous != null) {
       Violation.require(
