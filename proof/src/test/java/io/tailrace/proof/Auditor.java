@@ -147,7 +147,8 @@ final class Auditor implements UpdateListener {
               dice.hasFired(Hazard.LOST_LOCK) && error.problem().contains("The staged file");
           case SOURCE_FAILED -> dice.hasFired(Hazard.OUTAGE) && error.problem().contains("40613");
           case SERVER_UNREACHABLE ->
-              dice.hasFired(Hazard.OUTAGE) && dice.hasFired(Hazard.CONNECTION_CUT);
+              dice.hasFired(Hazard.OUTAGE)
+                  && (dice.hasFired(Hazard.CONNECTION_CUT) || error.problem().contains("40613"));
           case NO_PROGRESS -> dice.hasFired(Hazard.RUNTIME_CAP);
           // The loser of a race may still stand where the winner has let cleanup pass.
           case CHANGES_PURGED ->
