@@ -138,15 +138,15 @@ public final class Oracle {
   }
 
   private void check(Version version) {
-    if (changedAfter != null && changedAfter.load().equals(version.load())) {
-      Violation.require(
-          changedAfter.state().equals(version.state()),
-          version + " builds on rows that another program changed");
-      currentRows.add(version.rows());
+    Version previous = last().orElse(null);
+    boolean changed = changedAfter != null && changedAfter.load().equals(version.load());
+    // Each commit of Tailrace's has a state of its own, so this one is another program's.
+    if (previous != null && previous.state().equals(version.state())) {
+      currentRows.add(changed ? version.rows() : currentRows.get(currentRows.size() - 1));
       versions.add(version);
       return;
     }
-    Version previous = last().orElse(null);
+    Violation.require(!changed, version + " builds on rows that another program changed");
     if (previous != null) {
       Violation.require(
           previous.position().compareTo(version.position()) <= 0
