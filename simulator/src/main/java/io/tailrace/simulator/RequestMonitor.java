@@ -16,6 +16,8 @@ final class RequestMonitor implements Interceptor, AutoCloseable {
   private @Nullable OutputStream log;
   private volatile RequestHook hook = request -> Fault.none();
 
+  private volatile Runnable loginHook = () -> {};
+
   RequestMonitor(@Nullable Path logFile) {
     try {
       log = logFile == null ? null : new FileOutputStream(logFile.toFile(), true);
@@ -33,6 +35,11 @@ final class RequestMonitor implements Interceptor, AutoCloseable {
   @Override
   public void login(int connection, String program) {
     append(new Request(connection, program, ""), ", \"login\": true");
+    loginHook.run();
+  }
+
+  void replaceLoginHook(Runnable newHook) {
+    loginHook = newHook;
   }
 
   @Override

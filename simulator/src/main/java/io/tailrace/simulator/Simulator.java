@@ -66,6 +66,11 @@ public final class Simulator implements AutoCloseable {
     monitor.replaceHook(hook);
   }
 
+  /** Replaces the hook that runs on a new connection's thread before its login is answered. */
+  public void onLogin(Runnable hook) {
+    monitor.replaceLoginHook(hook);
+  }
+
   /** The table rows that queries have looked at, in all sessions with this application name. */
   public long rowsExamined(String program) {
     return engine.rowsExamined(program);

@@ -1,5 +1,6 @@
 package io.tailrace.simulator.capture;
 
+import io.tailrace.simulator.endpoint.Variation;
 import io.tailrace.simulator.engine.catalog.Caller;
 import io.tailrace.simulator.engine.catalog.Catalog;
 import io.tailrace.simulator.engine.catalog.Procedure;
@@ -19,12 +20,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Change data capture on one server, as the engine sees it. */
 public final class Capture implements AutoCloseable {
+  private final Server server;
   private final Agent agent;
   private final Enabling enabling;
 
   public Capture(Server server) {
     agent = new Agent(server);
     enabling = new Enabling(agent);
+    this.server = server;
   }
 
   /** The procedures of the schema sys, by name. */
@@ -32,6 +35,12 @@ public final class Capture implements AutoCloseable {
     Map<String, Procedure> procedures = new HashMap<>(enabling.procedures());
     procedures.putAll(new JobProcedures(agent).procedures());
     procedures.putAll(HelpProcedures.procedures());
+    if (server.options().has(Variation.AMAZON_RDS)) {
+      Enabling.wrap(procedures, "rds_cdc_enable_db");
+    }
+    if (server.options().has(Variation.CLOUD_SQL)) {
+      Enabling.wrap(procedures, "gcloudsql_cdc_enable_db");
+    }
     return procedures;
   }
 

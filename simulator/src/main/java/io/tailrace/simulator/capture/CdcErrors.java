@@ -24,10 +24,14 @@ final class CdcErrors {
 
   static void requireSysadmin(Caller caller) {
     if (!caller.account().sysadmin()) {
-      throw new SqlError(
-          22902,
-          "Caller is not authorized to initiate the requested action. Sysadmin privileges are required.");
+      throw notSysadmin();
     }
+  }
+
+  static SqlError notSysadmin() {
+    return new SqlError(
+        22902,
+        "Caller is not authorized to initiate the requested action. Sysadmin privileges are required.");
   }
 
   static void requireOwnerOfEnabled(Caller caller) {

@@ -214,7 +214,8 @@ final class ChangeRows {
     byte[] mask = new byte[allColumns.length];
     boolean differs = false;
     for (Source source : sources) {
-      if (!identical(before[source.position()], after[source.position()])) {
+      if (source.presence() != Presence.NEVER
+          && !identical(before[source.position()], after[source.position()])) {
         UpdateMask.set(mask, source.column().ordinal());
         differs = true;
       }

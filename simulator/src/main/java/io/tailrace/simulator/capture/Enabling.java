@@ -47,11 +47,47 @@ final class Enabling {
             @supports_net_changes bit = NULL, @role_name sysname, @index_name sysname = NULL,
             @captured_column_list nvarchar(max) = NULL, @filegroup_name sysname = NULL,
             @allow_partition_switch bit = 1""",
-            this::enableTable),
+            wrapping(22832, this::enableTable)),
         "sp_cdc_disable_table",
         atomic(
             "@source_schema sysname, @source_name sysname, @capture_instance sysname",
-            this::disableTable));
+            wrapping(22833, this::disableTable)));
+  }
+
+  /** On a managed server no login is a sysadmin, and a procedure of the service stands in. */
+  static void wrap(Map<String, Procedure> procedures, String wrapper) {
+    procedures.put(
+        "sp_cdc_enable_db",
+        Procedure.of(
+            "",
+            (caller, arguments) -> {
+              throw CdcErrors.notSysadmin();
+            }));
+    procedures.put(
+        wrapper,
+        atomic(
+            "@db_name sysname",
+            (caller, arguments) ->
+                enableDatabase(
+                    caller.in(
+                        caller.server().require(CdcErrors.required(arguments, "@db_name"))))));
+  }
+
+  /** A lock timeout or a deadlock inside the procedure comes out under the procedure's number. */
+  private static BiConsumer<Caller, Arguments> wrapping(
+      int number, BiConsumer<Caller, Arguments> body) {
+    return (caller, arguments) -> {
+      try {
+        body.accept(caller, arguments);
+      } catch (SqlError inner) {
+        throw inner.number() == 1205 || inner.number() == 1222
+            ? new SqlError(
+                number,
+                "Could not update the metadata of Change Data Capture. The error returned was %d: '%s'."
+                    .formatted(inner.number(), inner.text()))
+            : inner;
+      }
+    };
   }
 
   private static Procedure atomic(String parameters, BiConsumer<Caller, Arguments> body) {
@@ -242,6 +278,9 @@ final class Enabling {
     Table source = CdcErrors.source(caller, arguments);
     String name = CdcErrors.required(arguments, "@capture_instance");
     if (source.capturedColumnIds().isEmpty()) {
+      if (name.equalsIgnoreCase("all")) {
+        return;
+      }
       throw CdcErrors.notTracked(source);
     }
     if (!disable(

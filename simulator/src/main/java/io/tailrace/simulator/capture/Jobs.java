@@ -155,8 +155,13 @@ final class Jobs {
   private void poll(Object started, JobSettings taken) {
     BooleanSupplier wanted = () -> run.get() == started;
     attempt(
-        database ->
-            reader.scan(client, database, taken.maxTransactions(), taken.maxScans(), wanted));
+        database -> {
+          if (reader.awaitsAChange(database)) {
+            reader.history().foundNothing();
+          } else {
+            reader.scan(client, database, taken.maxTransactions(), taken.maxScans(), wanted);
+          }
+        });
     if (!taken.continuous()) {
       run.compareAndSet(started, null);
     } else if (wanted.getAsBoolean()) {

@@ -62,6 +62,29 @@ final class LogReader {
     transaction.lock(gate, LockMode.EXCLUSIVE);
   }
 
+  /**
+   * On a quiet database, the job leaves the head below a new instance until an idle entry is due.
+   */
+  boolean awaitsAChange(Database database) {
+    List<CommittedTransaction> pending = database.log().pending(Integer.MAX_VALUE);
+    return !pending.isEmpty()
+        && !idleEntryIsDue()
+        && pending.stream()
+            .flatMap(transaction -> transaction.records().stream())
+            .allMatch(
+                entry ->
+                    entry instanceof LogRecord.Note note
+                        && note.content() instanceof Notes.Enabled);
+  }
+
+  private boolean
+      idleEntryIsDue() { // A real server measures this on its local clock, which goes back when
+    // daylight saving ends.
+    return !server
+        .localTime(server.now())
+        .isBefore(server.localTime(lastEntry).plus(server.options().idleInterval()));
+  }
+
   /** Runs cycles until the log is read or a limit is reached, while it is still wanted. */
   void scan(
       Client client,
@@ -100,7 +123,7 @@ final class LogReader {
       history.captured(outcome.get());
     } else if (first) {
       history.foundNothing();
-      if (!server.now().isBefore(lastEntry.plus(server.options().idleInterval()))) {
+      if (idleEntryIsDue()) {
         addIdleEntry(metadata, () -> {});
       }
     }

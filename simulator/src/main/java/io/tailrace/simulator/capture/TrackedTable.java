@@ -83,6 +83,15 @@ public final class TrackedTable {
     }
   }
 
+  /** Hears of an ALTER TABLE that touches no column. */
+  public void constraintsAltered(String command) {
+    if (caller.server().options().has(Variation.CONSTRAINTS_IN_DDL_HISTORY)) {
+      altered(command, null);
+    } else if (isTracked()) {
+      requireDdlRole();
+    }
+  }
+
   /** Hears of a switch into or out of the table. */
   public void switched(String command) {
     if (caller.server().options().has(Variation.SWITCH_IN_DDL_HISTORY)) {

@@ -48,5 +48,17 @@ public enum Variation {
   CHANGE_TABLE_UNMASKED,
 
   /** In a change table an identity column is int, or bigint if it was that or a decimal. */
-  IDENTITY_AS_INT_OR_BIGINT
+  IDENTITY_AS_INT_OR_BIGINT,
+
+  /** An ALTER TABLE that only adds or drops constraints gets a row in the DDL history. */
+  CONSTRAINTS_IN_DDL_HISTORY,
+
+  /** The engine edition is 5. */
+  AZURE_SQL_DATABASE,
+
+  /** There is a database rdsadmin, and only msdb.dbo.rds_cdc_enable_db enables CDC. */
+  AMAZON_RDS,
+
+  /** There is a database gcloud_cloudsqladmin, and only its wrapper in msdb enables CDC. */
+  CLOUD_SQL
 }

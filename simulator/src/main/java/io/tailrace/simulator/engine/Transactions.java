@@ -58,8 +58,7 @@ final class Transactions {
   /** Runs a statement, which is undone if it fails. Statements nest, as in INSERT ... EXEC. */
   void statement(Runnable body) {
     Transaction before = current;
-    Transaction.Savepoint start =
-        before == null ? new Transaction.Savepoint(0) : before.savepoint();
+    Transaction.Savepoint start = before == null ? Transaction.Savepoint.START : before.savepoint();
     boolean succeeded = false;
     statementDepth++;
     try {
@@ -120,6 +119,7 @@ final class Transactions {
               "The current transaction cannot be committed and cannot be rolled back to a savepoint.");
         }
         current(false).rollBackTo(savepoints.get(i).point());
+        current(false).unlockTo(savepoints.get(i).point());
         savepoints.subList(i + 1, savepoints.size()).clear();
         return;
       }
@@ -151,7 +151,7 @@ final class Transactions {
   /** Leaves the open transaction for a CATCH block to roll back. Others need not wait for that. */
   void makeUncommittable() {
     if (isDoomed()) {
-      current(false).rollBackTo(new Transaction.Savepoint(0));
+      current(false).rollBackTo(Transaction.Savepoint.START);
     }
     uncommittable = count > 0;
   }

@@ -37,6 +37,7 @@ final class SetClause {
     for (Dml.Assignment assignment : toColumns) {
       Column column = target.columns.get(positions.get(values.size()));
       requireUpdatable(target.table, column);
+      target.writer.willAssign(column.id());
       values.add(
           assignment.value() instanceof Expression.Default
               ? target.shape.defaultValue(column)

@@ -3,6 +3,7 @@ package io.tailrace.simulator.query;
 import io.tailrace.simulator.endpoint.ResultColumn;
 import io.tailrace.simulator.storage.Client;
 import io.tailrace.simulator.storage.Hint;
+import io.tailrace.simulator.storage.Isolation;
 import io.tailrace.simulator.storage.Table;
 import io.tailrace.simulator.storage.TableReader;
 import io.tailrace.simulator.syntax.Expression;
@@ -140,10 +141,15 @@ final class Sources {
     Relation relation = context.surroundings().relation(named.name());
     if (relation instanceof Relation.Computed view) {
       Name name = named.alias() == null ? named.name() : Name.of(alias);
-      return new ComputedNode(
-          new Source(name, view.columns()),
-          () -> cancellable(view.producer().rows(new Object[0])),
-          false);
+      ComputedNode rows =
+          new ComputedNode(
+              new Source(name, view.columns()),
+              () -> cancellable(view.producer().rows(new Object[0])),
+              false);
+      boolean dirty =
+          hints(named.hints()).contains(Hint.NOLOCK)
+              || context.surroundings().client().isolation() == Isolation.READ_UNCOMMITTED;
+      return dirty ? rows : new CatalogNode(context, rows);
     }
     Table table = ((Relation.Stored) relation).table();
     TableReader reader = context.read(table, hints(named.hints()));

@@ -81,6 +81,22 @@ final class Locks {
     }
   }
 
+  synchronized void awaitDefinitions(Transaction transaction, Database database) {
+    await(
+        transaction,
+        transaction.client().lockTimeoutMillis(),
+        () ->
+            granted.values().stream()
+                .flatMap(List::stream)
+                .filter(
+                    lock ->
+                        lock.mode() == LockMode.SCHEMA_MODIFICATION
+                            && lock.table().database() == database)
+                .map(Request::transaction)
+                .filter(other -> other != transaction)
+                .toList());
+  }
+
   synchronized void wake() {
     notifyAll();
   }

@@ -2,6 +2,7 @@ package io.tailrace.simulator.storage;
 
 import io.tailrace.simulator.endpoint.Variation;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -23,6 +24,7 @@ public final class TableWriter {
   private final boolean logged;
   private final Set<Variation> variations;
   private final List<Suspect> suspects = new ArrayList<>();
+  private final Set<RowTree> assignedKeys = new HashSet<>();
 
   TableWriter(Transaction transaction, TableReader reader) {
     this.transaction = transaction;
@@ -44,6 +46,18 @@ public final class TableWriter {
    */
   public boolean claim(Row row) {
     return reader.claim(row);
+  }
+
+  /**
+   * Notes a column of the SET clause. A key that is assigned moves its row, even to where it was.
+   */
+  public void willAssign(int columnId) {
+    contents.trees().stream()
+        .filter(
+            tree ->
+                tree.index != null
+                    && tree.index.keys().stream().anyMatch(key -> key.columnId() == columnId))
+        .forEach(assignedKeys::add);
   }
 
   public void insert(@Nullable Object[] values) {
@@ -108,9 +122,9 @@ public final class TableWriter {
     for (RowTree tree : contents.trees()) {
       if (tree.index != null
           && (tree.index.unique() || tree.index.clustered())
-          && (bySpelling
-              ? !tree.keys.identical(before, after)
-              : tree.keys.compare(before, after) != 0)) {
+          && (tree.keys.identical(before, after)
+              ? assignedKeys.contains(tree)
+              : bySpelling || tree.keys.compare(before, after) != 0)) {
         return true;
       }
     }

@@ -5,17 +5,23 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
 
 /** A transaction, used by one thread at a time. It may span databases. */
 public final class Transaction {
   private static final long NONE = Long.MAX_VALUE;
 
   /** A point to roll back to. */
-  public record Savepoint(int undoCount) {}
+  public record Savepoint(int undoCount, int lockCount) {
+    public static final Savepoint START = new Savepoint(0, 0);
+  }
+
+  private record Held(Table table, LockMode mode) {}
 
   /** What this transaction has logged in one database. */
   private static final class Draft {
@@ -34,6 +40,7 @@ public final class Transaction {
   private final Instant beginTime;
   private final Map<Database, Draft> drafts = new LinkedHashMap<>();
   private final Set<Table> lockedTables = new HashSet<>();
+  private final Set<Held> held = new LinkedHashSet<>();
   private final Set<Contents> rangeLocked = new HashSet<>();
   private final List<Table> escalated = new ArrayList<>();
   private List<Undo> undo = new ArrayList<>();
@@ -104,7 +111,7 @@ public final class Transaction {
   }
 
   public Savepoint savepoint() {
-    return new Savepoint(undo.size());
+    return new Savepoint(undo.size(), held.size());
   }
 
   /** Undoes the later changes. Table locks stay. */
@@ -113,6 +120,24 @@ public final class Transaction {
       undo.remove(undo.size() - 1).rollBack();
     }
     storage.locks().wake();
+  }
+
+  /** Frees the later table locks, but for those on tables that were locked before. */
+  public void unlockTo(Savepoint savepoint) {
+    List<Held> all = List.copyOf(held);
+    Set<Table> earlier =
+        all.stream().limit(savepoint.lockCount()).map(Held::table).collect(Collectors.toSet());
+    for (Held lock : all) {
+      if (!earlier.contains(lock.table())) {
+        held.remove(lock);
+        storage.locks().release(this, lock.table(), lock.mode());
+      }
+    }
+  }
+
+  /** Waits for every other transaction that has created, altered or dropped a table. */
+  public void awaitDefinitions(Database database) {
+    storage.locks().awaitDefinitions(this, database);
   }
 
   /** Lets go of the locks that a statement escalated, and of the row versions that it read. */
@@ -138,7 +163,7 @@ public final class Transaction {
   /** Does nothing if the transaction has ended. */
   public void rollBack() {
     if (open) {
-      rollBackTo(new Savepoint(0));
+      rollBackTo(Savepoint.START);
       end();
     }
   }
@@ -171,6 +196,7 @@ public final class Transaction {
     if (!lockedTables.isEmpty()) {
       storage.locks().release(this, lockedTables);
       lockedTables.clear();
+      held.clear();
     }
     endStatement();
     if (snapshot != NONE) {
@@ -184,6 +210,7 @@ public final class Transaction {
   Contents acquire(Table table, LockMode mode, boolean hold, int timeoutMillis) {
     if (hold) {
       lockedTables.add(table);
+      held.add(new Held(table, mode));
     }
     return storage.locks().acquire(this, table, mode, hold, timeoutMillis);
   }

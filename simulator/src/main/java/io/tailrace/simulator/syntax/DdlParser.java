@@ -107,6 +107,9 @@ final class DdlParser {
       tokens.accept("OBJECT", "::");
       return new TransferObject(schema, tokens.name());
     }
+    if (tokens.at("INDEX", "ALL")) {
+      throw tokens.notImplemented("ALTER INDEX ALL");
+    }
     if (tokens.accept("INDEX")) {
       String index = tokens.identifier();
       tokens.expect("ON");

@@ -74,6 +74,12 @@ final class OperandParser {
         switch (word.key()) {
           case "NULL" -> new Literal(LiteralKind.NULL, "");
           case "CASE" -> caseExpression();
+          case "NEXT" -> {
+            if (tokens.at("VALUE", "FOR")) {
+              throw tokens.notImplemented("sequences");
+            }
+            yield null;
+          }
           case "CURRENT_TIMESTAMP", "CURRENT_USER", "SESSION_USER", "SYSTEM_USER", "USER" ->
               new Call(Name.of(word.text()), List.of(), false, List.of(), null);
           case "CAST", "TRY_CAST" -> call ? cast(word.key().startsWith("TRY")) : null;

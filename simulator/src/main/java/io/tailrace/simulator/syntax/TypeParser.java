@@ -26,6 +26,11 @@ final class TypeParser {
     } else {
       name = tokens.name();
     }
+    if (name.object().equalsIgnoreCase("xml")
+        && tokens.at("(")
+        && tokens.peek(1).kind() != Token.Kind.INTEGER) {
+      throw tokens.notImplemented("typed xml");
+    }
     String varying = VARYING.get(name.object().toLowerCase(Locale.ROOT));
     String type = varying != null && tokens.accept("VARYING") ? varying : name.object();
     List<Integer> arguments =

@@ -55,7 +55,8 @@ final class ClientConnection {
                       settings
                           .interceptor()
                           .request(number, request.login().program(), sql, exchange)),
-              out);
+              out,
+              request.knowsNullBitmaps());
         }
       }
     } catch (IOException | IndexOutOfBoundsException e) {
@@ -101,7 +102,8 @@ final class ClientConnection {
     }
   }
 
-  private void answerAll(Requests requests, Output out) throws IOException, InterruptedException {
+  private void answerAll(Requests requests, Output out, boolean nullBitmaps)
+      throws IOException, InterruptedException {
     for (Optional<Pending> next = inbox.take();
         next.isPresent() && closed.getCount() > 0;
         next = inbox.take()) {
@@ -111,7 +113,7 @@ final class ClientConnection {
         Tokens.done(out, Tokens.DONE, Tokens.ATTENTION, 0, 0);
         out.endMessage();
       } else {
-        Response response = new Response(out, next.get().cancelled());
+        Response response = new Response(out, next.get().cancelled(), nullBitmaps);
         requests.answer(
             message,
             response,

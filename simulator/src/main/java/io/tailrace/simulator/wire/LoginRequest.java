@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 /** A LOGIN7 message, with the protocol version and the packet size that the server grants. */
 record LoginRequest(Login login, int protocolVersion, int packetSize) {
   private static final int TDS_7_3 = 0x73000000;
+  private static final int TDS_7_3_B = 0x730B0003;
   private static final int TDS_7_4 = 0x74000004;
   private static final int TDS_8 = 0x08000000;
 
@@ -33,6 +34,10 @@ record LoginRequest(Login login, int protocolVersion, int packetSize) {
   /** Older clients do not know the date and time types. */
   boolean hasSupportedProtocol() {
     return protocolVersion >= TDS_7_3;
+  }
+
+  boolean knowsNullBitmaps() {
+    return protocolVersion >= TDS_7_3_B;
   }
 
   private static String text(ByteBuffer body, int pair) {

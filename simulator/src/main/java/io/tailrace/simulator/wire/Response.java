@@ -26,6 +26,7 @@ final class Response implements Sink {
 
   private final Output out;
   private final CountDownLatch cancelled;
+  private final boolean nullBitmaps;
   private ValueWriter[] writers = new ValueWriter[0];
   private @Nullable Done held;
   private boolean inResult;
@@ -36,7 +37,8 @@ final class Response implements Sink {
   private Runnable rowAction = () -> {};
   private Consumer<String> statementAction = text -> {};
 
-  Response(Output out, CountDownLatch cancelled) {
+  Response(Output out, CountDownLatch cancelled, boolean nullBitmaps) {
+    this.nullBitmaps = nullBitmaps;
     this.out = out;
     this.cancelled = cancelled;
   }
@@ -75,9 +77,11 @@ final class Response implements Sink {
     stopIfCancelled();
     int start = out.mark();
     try {
-      out.int8(Tokens.ROW);
+      boolean bitmap = startRow(values);
       for (int i = 0; i < writers.length; i++) {
-        writers[i].write(out, values[i]);
+        if (values[i] != null || !bitmap) {
+          writers[i].write(out, values[i]);
+        }
       }
     } catch (RuntimeException e) {
       // Half a row would hide the error that is about to be sent.
@@ -87,6 +91,25 @@ final class Response implements Sink {
     sendFullPackets();
     rowsSent++;
     runActionIfDue();
+  }
+
+  /** Marks the row's nulls in a bitmap (NBCROW) if that is shorter, and returns whether it did. */
+  private boolean startRow(@Nullable Object[] values) {
+    int saved = 0;
+    for (int i = 0; i < writers.length; i++) {
+      saved += values[i] == null ? writers[i].nullSize() : 0;
+    }
+    int size = (writers.length + 7) / 8;
+    if (!nullBitmaps || saved <= size) {
+      out.int8(Tokens.ROW);
+      return false;
+    }
+    byte[] bitmap = new byte[size];
+    for (int i = 0; i < writers.length; i++) {
+      bitmap[i / 8] |= (byte) (values[i] == null ? 1 << (i % 8) : 0);
+    }
+    out.int8(Tokens.ROW_WITH_NULL_BITMAP).bytes(bitmap);
+    return true;
   }
 
   /** An action that waits for the first row also runs when the request has no result at all. */

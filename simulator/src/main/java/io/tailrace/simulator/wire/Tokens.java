@@ -10,6 +10,7 @@ import io.tailrace.simulator.value.SqlError;
 final class Tokens {
   static final int COLUMNS = 0x81;
   static final int ROW = 0xD1;
+  static final int ROW_WITH_NULL_BITMAP = 0xD2;
   static final int RETURN_STATUS = 0x79;
   static final int DONE = 0xFD;
   static final int DONE_PROCEDURE = 0xFE;

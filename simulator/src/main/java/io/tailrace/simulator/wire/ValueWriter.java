@@ -91,6 +91,16 @@ final class ValueWriter {
     return out.int32(collation.packed()).int8(collation.sortId());
   }
 
+  /** The bytes that a NULL takes in a row without a bitmap. */
+  int nullSize() {
+    return switch (framing) {
+      case ONE_BYTE, LEGACY -> 1;
+      case TWO_BYTES -> 2;
+      case VARIANT -> 4;
+      case CHUNKED -> 8;
+    };
+  }
+
   void write(Output out, @Nullable Object value) {
     if (value == null) {
       switch (framing) {

@@ -49,7 +49,7 @@ class EnablingTest extends ServerFixture {
     assertThat(sa.error(enable("t", ", @capture_instance = 'b', @supports_net_changes = 1")))
         .isEqualTo(22939);
     assertThat(sa.error("EXEC sys.sp_cdc_enable_table 'dbo', 'u'")).isEqualTo(201);
-    assertThat(sa.error("EXEC sys.sp_cdc_disable_table 'dbo', 'u', 'all'")).isEqualTo(22985);
+    assertThat(sa.error("EXEC sys.sp_cdc_disable_table 'dbo', 'u', 'dbo_u'")).isEqualTo(22985);
     assertThat(sa.error("EXEC sys.sp_cdc_disable_table 'dbo', 't', 'b'")).isEqualTo(22960);
     assertThat(sa.value("COUNT(*) FROM cdc.change_tables")).isEqualTo("1");
   }

@@ -191,7 +191,7 @@ class SchemaChangeTest extends ServerFixture {
     writer.run("BEGIN TRAN; INSERT t VALUES (1)");
 
     assertThat(sa.error("SET LOCK_TIMEOUT 0;" + enable("t", ", @capture_instance = 'b'")))
-        .isEqualTo(1222);
+        .isEqualTo(22832);
     writer.run("COMMIT");
     capture(enable("t", ", @capture_instance = 'b'"));
     assertThat(changes("b", "id")).isEmpty();

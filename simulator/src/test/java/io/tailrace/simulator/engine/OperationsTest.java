@@ -8,7 +8,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a server in production does beside answering queries. */
 class OperationsTest extends ServerFixture {
@@ -99,5 +102,109 @@ class OperationsTest extends ServerFixture {
 
     assertThat(simulator.rowsExamined(sa.value("APP_NAME()"))).isEqualTo(105);
     assertThat(simulator.rowsExamined("another")).isZero();
+  }
+
+  @Test
+  void aScanOfTheCatalogWaitsForOpenDdlButASeekOrADirtyReadDoesNot() throws SQLException {
+    sa.run("CREATE TABLE t (id int)");
+    connect("sa", "shop").run("BEGIN TRAN; CREATE TABLE open_one (id int)");
+    sa.run("SET LOCK_TIMEOUT 0");
+
+    assertThat(sa.error("SELECT name FROM sys.tables")).isEqualTo(1222);
+    assertThat(sa.run("SELECT name FROM sys.tables WHERE object_id = OBJECT_ID('t')"))
+        .containsExactly("t");
+    assertThat(sa.run("SELECT name FROM sys.tables WITH (NOLOCK)"))
+        .containsExactly("t", "open_one");
+  }
+
+  @Test
+  void aRollbackToASavepointFreesTheLocksTakenSince() throws SQLException {
+    sa.run("CREATE TABLE t (id int)");
+    SqlClient other = connect("sa", "shop");
+    other.run("SET LOCK_TIMEOUT 0");
+
+    sa.run("BEGIN TRAN; SAVE TRAN s; SELECT * FROM t WITH (TABLOCKX)");
+    assertThat(other.error("INSERT t VALUES (1)")).isEqualTo(1222);
+    sa.run("ROLLBACK TRAN s");
+    assertThat(other.run("INSERT t VALUES (1); SELECT id FROM t")).containsExactly("1");
+  }
+
+  @Test
+  void aManagedServerEnablesCdcOnlyThroughItsOwnProcedure() throws SQLException {
+    restart(server -> server.vary(Variation.AMAZON_RDS));
+
+    assertThat(sa.error("EXEC sys.sp_cdc_enable_db")).isEqualTo(22902);
+    sa.run("EXEC msdb.dbo.rds_cdc_enable_db 'shop'");
+    assertThat(sa.run("SELECT name FROM sys.databases WHERE is_cdc_enabled = 1"))
+        .containsExactly("shop");
+  }
+
+  @Test
+  void theJobLeavesTheHeadBelowANewInstanceUntilAnIdleEntryIsDue() throws Exception {
+    restart(server -> server.scanInterval(Duration.ofMillis(10)));
+    track("id int PRIMARY KEY");
+    await(
+        () ->
+            sa.run("SELECT 1 FROM sys.dm_cdc_log_scan_sessions WHERE empty_scan_count > 1").size()
+                > 0);
+    assertThat(maxLsn()).isEqualTo("NULL");
+
+    clock.advance(Duration.ofSeconds(305));
+
+    await(() -> !maxLsn().equals("NULL"));
+  }
+
+  @Test
+  void anAssignedKeyIsADeleteAndAnInsertEvenIfItStays() {
+    track("id int PRIMARY KEY, v int");
+    capture("INSERT t VALUES (1, 5)", "UPDATE t SET id = 1");
+
+    assertThat(changes("__$operation, id, v")).containsExactly("2|1|5", "1|1|5", "2|1|5");
+  }
+
+  @Test
+  void anUpdateSetsNoBitForAComputedColumn() {
+    track("id int PRIMARY KEY, v int, twice AS v * 2");
+    capture("INSERT t VALUES (1, 5)", "UPDATE t SET v = 6");
+
+    assertThat(changes("__$update_mask")).containsExactly("07", "02", "02");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 2})
+  void constraintsAreInTheDdlHistoryOnlyAsAVariation(int rows) throws SQLException {
+    restart(
+        server ->
+            server.vary(
+                Stream.of(Variation.CONSTRAINTS_IN_DDL_HISTORY)
+                    .filter(unused -> rows > 0)
+                    .toArray(Variation[]::new)));
+    track("id int PRIMARY KEY, v int");
+    capture("ALTER TABLE t ADD CONSTRAINT u UNIQUE (v)", "ALTER TABLE t DROP CONSTRAINT u");
+
+    assertThat(sa.run("SELECT ddl_command FROM cdc.ddl_history")).hasSize(rows);
+  }
+
+  @Test
+  void defaultsAreNormalisedAndDisablingAllOfNothingIsNoError() {
+    sa.run("CREATE TABLE t (a float DEFAULT 200.1, b char(1) DEFAULT ('v'), c text DEFAULT NULL)");
+
+    assertThat(sa.run("SELECT definition FROM sys.default_constraints"))
+        .containsExactly("((200.1))", "('v')", "(NULL)");
+    sa.run("EXEC sys.sp_cdc_enable_db; EXEC sys.sp_cdc_disable_table 'dbo', 't', 'all'");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT NEXT VALUE FOR s",
+        "ALTER INDEX ALL ON t REBUILD",
+        "DECLARE @x xml(dbo.schemas)",
+        "EXEC sp_rename 'pk', 'other', 'OBJECT'"
+      })
+  void validTextThatItLacksIsRefusedByName(String sql) {
+    sa.run("CREATE TABLE t (id int CONSTRAINT pk PRIMARY KEY)");
+
+    assertThat(sa.error(sql)).isEqualTo(50000);
   }
 }

@@ -40,6 +40,12 @@ public final class Server {
     for (String name : List.of("master", "tempdb", "model", "msdb")) {
       create(name, Collation.DEFAULT);
     }
+    if (options.has(Variation.AMAZON_RDS)) {
+      create("rdsadmin", Collation.DEFAULT);
+    }
+    if (options.has(Variation.CLOUD_SQL)) {
+      create("gcloud_cloudsqladmin", Collation.DEFAULT);
+    }
     require("master").database().setSnapshotAllowed(true);
     require("msdb").database().setSnapshotAllowed(true);
   }

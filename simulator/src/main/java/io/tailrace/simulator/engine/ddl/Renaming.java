@@ -75,6 +75,14 @@ public final class Renaming {
       table.database().renameTable(site.transaction(), table, table.schema(), newName);
       return true;
     }
+    if (type.matches("|OBJECT")
+        && last >= 0
+        && last < 3
+        && site.caller().visibleTables().stream()
+            .flatMap(table -> Constraints.of(table.definition()).stream())
+            .anyMatch(each -> site.caller().sameName(each.name(), parts.get(last)))) {
+      throw SqlError.notImplemented("sp_rename of a constraint");
+    }
     if (last < 1 || last > 3 || site.caller().table(Name.of(parts.subList(0, last))).isEmpty()) {
       return false;
     }

@@ -37,7 +37,7 @@ final class TableAlteration {
   }
 
   void add(Ddl.AddToTable statement, String text) {
-    tracked.altered(text, null);
+    announce(text, !statement.elements().columns().isEmpty());
     TableDesign design = TableDesign.of(site, table).add(statement.elements());
     TableDesign.only(Ddl.ForeignKeyDefinition.class, statement.elements())
         .forEach(key -> design.addForeignKey(table, key));
@@ -104,7 +104,7 @@ final class TableAlteration {
   }
 
   void drop(List<Ddl.Dropped> dropped, String text) {
-    tracked.altered(text, null);
+    announce(text, dropped.stream().anyMatch(Ddl.Dropped::column));
     for (Ddl.Dropped each : dropped) {
       if (!each.column()) {
         dropConstraint(each);
@@ -198,6 +198,14 @@ final class TableAlteration {
                 .map(index -> index.id() == old.id() ? renamed : index)
                 .toList()));
     return true;
+  }
+
+  private void announce(String text, boolean touchesColumns) {
+    if (touchesColumns) {
+      tracked.altered(text, null);
+    } else {
+      tracked.constraintsAltered(text);
+    }
   }
 
   private void dropColumn(Column column) {

@@ -9,6 +9,7 @@ import io.tailrace.simulator.storage.Schema;
 import io.tailrace.simulator.storage.Table;
 import io.tailrace.simulator.storage.TableDefinition;
 import io.tailrace.simulator.syntax.Ddl;
+import io.tailrace.simulator.syntax.Expression;
 import io.tailrace.simulator.value.Conversions;
 import io.tailrace.simulator.value.SqlError;
 import io.tailrace.simulator.value.SqlType;
@@ -197,14 +198,32 @@ final class TableDesign {
     }
     int objectId = site.caller().database().nextObjectId();
     Ddl.Stored value = added.value();
-    Conversions.implicit(
-        Queries.describe(site.surroundings(), List.of(), value.expression()).type(), column.type());
+    if (!(value.expression() instanceof Expression.Literal literal
+        && literal.kind() == Expression.LiteralKind.NULL)) {
+      Conversions.implicit(
+          Queries.describe(site.surroundings(), List.of(), value.expression()).type(),
+          column.type());
+    }
     String name = constraintName(added.name(), "DF", objectId);
     definition =
         replace(
             definition,
             column.withDefault(
-                new Column.Default(objectId, name, value.expression(), "(" + value.text() + ")")));
+                new Column.Default(objectId, name, value.expression(), catalogText(value))));
+  }
+
+  /**
+   * A number is in two pairs of parentheses and any other literal in one, however it was written.
+   */
+  private static String catalogText(Ddl.Stored value) {
+    if (!(value.expression() instanceof Expression.Literal literal)) {
+      return "(" + value.text() + ")";
+    }
+    String bare = value.text().replaceAll("^[(\\s]+|[)\\s]+$", "");
+    return switch (literal.kind()) {
+      case INTEGER, DECIMAL, FLOAT -> "((" + bare + "))";
+      default -> "(" + bare + ")";
+    };
   }
 
   private void addCheck(Ddl.CheckDefinition added) {

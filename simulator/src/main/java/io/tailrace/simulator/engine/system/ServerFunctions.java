@@ -1,5 +1,6 @@
 package io.tailrace.simulator.engine.system;
 
+import io.tailrace.simulator.endpoint.Variation;
 import io.tailrace.simulator.engine.catalog.Catalog;
 import io.tailrace.simulator.engine.catalog.Server;
 import io.tailrace.simulator.engine.catalog.SystemFunction;
@@ -49,7 +50,7 @@ public final class ServerFunctions {
       case "productminorversion" -> "0";
       case "productlevel" -> server.version() == 2016 ? "SP3" : "RTM";
       case "edition" -> "Developer Edition (64-bit)";
-      case "engineedition" -> 3;
+      case "engineedition" -> server.options().has(Variation.AZURE_SQL_DATABASE) ? 5 : 3;
       case "collation" -> Collation.DEFAULT.name();
       case "servername", "machinename" -> SERVER_NAME;
       case "isclustered", "ishadrenabled", "issingleuser", "isintegratedsecurityonly" -> 0;
