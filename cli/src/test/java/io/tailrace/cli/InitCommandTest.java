@@ -3,6 +3,8 @@ package io.tailrace.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tailrace.simulator.Simulator;
+import io.tailrace.simulator.endpoint.Variation;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -10,8 +12,12 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class InitCommandTest {
   @TempDir Path folder;
@@ -142,6 +148,104 @@ class InitCommandTest {
     assertThat(Result.of("check", pipeline, "--json").exits(0).json().get("ok").asBoolean())
         .isTrue();
     Result.of("run", pipeline).exits(0);
+  }
+
+  @Test
+  void theScriptShowsPoliciesLeavesOutWhatCdcRefusesAndCanBeRunAgain() throws IOException {
+    shop.change(
+        """
+      CREATE LOGIN robot WITH PASSWORD = 'Fir-cone-72'; CREATE USER reader FOR LOGIN robot;
+      CREATE TABLE dbo.plain (id int PRIMARY KEY);
+      CREATE TABLE dbo.facts (n int, INDEX c CLUSTERED COLUMNSTORE);
+      GRANT SELECT ON SCHEMA::dbo TO reader;""");
+    Result.of(
+            "init",
+            "--out",
+            file,
+            "--tables",
+            "dbo.*",
+            "--url",
+            url("shop", "robot", "Fir-cone-72"))
+        .exits(0);
+    assertThat(folder.resolve("shop-setup.sql"))
+        .content()
+        .contains("GRANT VIEW DEFINITION TO [reader];", "dbo.facts is left out");
+
+    runSetupScript();
+    runSetupScript();
+
+    assertThat(Result.of("run", runnable("Fir-cone-72"), "--json").exits(0).json().get("tables"))
+        .hasSize(2);
+    shop.change("REVOKE SELECT ON cdc.dbo_plain_CT TO reader");
+    assertThat(
+            Result.of(
+                    "init", "--out", file, "--force", "--url", url("shop", "robot", "Fir-cone-72"))
+                .exits(0)
+                .out())
+        .containsPattern("dbo.plain .* a grant is missing");
+    assertThat(Result.of("check", runnable("Fir-cone-72")).out())
+        .contains("clustered columnstore index, so name it in exclude_tables");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"AZURE_SQL_DATABASE", "AMAZON_RDS", "CLOUD_SQL"})
+  void theScriptEnablesCdcOnAManagedServer(Variation platform) throws IOException {
+    try (Simulator server = Simulator.builder().vary(platform).start()) {
+      server.runScript("CREATE DATABASE shop\nGO\nCREATE TABLE shop.dbo.t (id int PRIMARY KEY)");
+      Object[] init = {
+        "init",
+        "--out",
+        file,
+        "--force",
+        "--json",
+        "--url",
+        server.jdbcUrl("shop") + ";user=sa;password=tailrace"
+      };
+      Result.of(init).exits(0);
+      String script = Files.readString(folder.resolve("shop-setup.sql"));
+
+      server.runScript(script);
+
+      assertThat(script.contains("msdb")).isEqualTo(platform != Variation.AZURE_SQL_DATABASE);
+      assertThat(Result.of(init).exits(0).json().at("/tables/dbo.t/cdc").asText()).isEqualTo("on");
+    }
+  }
+
+  @ParameterizedTest
+  @Tag("interop")
+  @ValueSource(strings = {"money", "money $(EUR)"})
+  void sqlcmdExpandsNoNameInTheScript(String database) throws Exception {
+    shop.server.runScript(
+        """
+      CREATE DATABASE [%1$s]; CREATE LOGIN tailrace WITH PASSWORD = 'Fir-cone-72';
+      GO
+      USE [%1$s]; CREATE USER tailrace; CREATE TABLE [price $(USD)] (id int PRIMARY KEY);"""
+            .formatted(database));
+    Result.of("init", "--out", file, "--url", url(database, "sa", TestShop.PASSWORD)).exits(0);
+    ProcessBuilder sqlcmd =
+        new ProcessBuilder(
+            "sqlcmd",
+            "-S",
+            "127.0.0.1," + shop.server.port(),
+            "-U",
+            "sa",
+            "-C",
+            "-b",
+            "-v",
+            "USD=x",
+            "-v",
+            "EUR=y",
+            "-i",
+            folder.resolve("shop-setup.sql").toString());
+    sqlcmd.environment().put("SQLCMDPASSWORD", TestShop.PASSWORD);
+
+    try (Program dba = new Program(folder, sqlcmd)) {
+      dba.result().exits(0);
+    }
+
+    Files.writeString(file, Files.readString(file).replace("user: sa", "user: tailrace"));
+    assertThat(Result.of("run", runnable("Fir-cone-72"), "--json").exits(0).json().get("tables"))
+        .hasSize(1);
   }
 
   @Test

@@ -8,7 +8,9 @@ import java.net.BindException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,6 +49,7 @@ class LoginTest {
   @TempDir Path folder;
   private TestShop shop;
   private LoginGateway gateway;
+  private String hostLines = "";
   private final List<String> javaOptions = new ArrayList<>();
   private final Map<String, String> environment = new HashMap<>();
 
@@ -185,6 +188,22 @@ class LoginTest {
     }
   }
 
+  /** The first address is a socket that does not listen, as is a listener's in the other subnet. */
+  @Test
+  @Tag("slow")
+  void aNameWithTwoAddressesIsReachedAtTheOneThatAnswers() throws Exception {
+    try (Socket deaf = new Socket()) {
+      deaf.bind(new InetSocketAddress("127.0.0.2", shop.server.port()));
+      hostLines = "127.0.0.2 listener\n127.0.0.1 listener\n";
+      Path pipeline =
+          pipeline(
+              shop.server.jdbcUrl("shop").replace("127.0.0.1", "listener"),
+              "user: sa, password: '%s'".formatted(TestShop.PASSWORD));
+
+      assertLoaded(runApart(pipeline), pipeline);
+    }
+  }
+
   @Test
   void readOnlyIntentFollowsTheListenerToItsReplica() throws IOException {
     gateway.replicaPort = shop.server.port();
@@ -284,7 +303,7 @@ class LoginTest {
 
   /** In a process that inherits no credentials, and in which no other host's name resolves. */
   private Result runApart(Path pipeline) throws Exception {
-    Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 localhost\n");
+    Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 localhost\n" + hostLines);
     ProcessBuilder command = Program.builder("run", pipeline, "--verbose");
     List<String> words = new ArrayList<>(command.command());
     words.addAll(1, List.of("-Djdk.net.hosts.file=" + hosts, "-Duser.home=" + folder));

@@ -7,6 +7,7 @@ import io.tailrace.core.log.ChangeCursor;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Tile;
+import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.PerKey;
 import io.tailrace.core.spi.RowSink;
@@ -81,6 +82,12 @@ public final class ChangeReader {
    */
   public List<ChangeRead.Result> read(List<ChangeRead> reads, List<? extends RowSink> sinks) {
     SqlBatch batch = SqlBatch.of(PREFER_ROW_VERSIONS).add("SELECT sys.fn_cdc_get_max_lsn();");
+    batch.add(
+        Masks.query(
+            reads.stream()
+                .map(read -> SqlBatch.objectId(SqlBatch.changeTable(read.instance())))
+                .distinct()
+                .collect(Collectors.joining(", "))));
     for (ChangeRead read : reads) {
       batch.add(select(read, batch));
       batch.add(
@@ -94,10 +101,16 @@ public final class ChangeReader {
         results -> {
           sinks.forEach(RowSink::restart);
           Optional<Lsn> head = Lsn.ifKnown(results.row().getBytes(1));
+          Masks masks = Masks.read(results);
           List<ChangeRead.Result> done = new ArrayList<>();
           for (int i = 0; i < reads.size(); i++) {
             ChangeRead read = reads.get(i);
             requireHead(head, read.through());
+            Masks.requireClear(
+                read.table(),
+                read.columns().stream().filter(StoredColumn::isRead),
+                masks.ofChanges(read.instance()),
+                queries.connections().errors().user());
             ChangeRows rows =
                 new ChangeRows(read, sinks.get(i), queries.commitTimes(), queries.cancellation());
             done.add(rows.read(results.next()));

@@ -18,11 +18,14 @@ record ChunkKey(List<SourceColumn> columns) {
   /** A chunk is read as one seek for each pair of columns, so a long key is cut by its start. */
   private static final int MOST_COLUMNS = 3;
 
-  static ChunkKey of(List<SourceColumn> uniqueKey) {
+  /** No bound holds a null, so a column that allows it serves only alone. */
+  static ChunkKey of(List<SourceColumn> key) {
+    boolean startsNullable = !key.isEmpty() && key.get(0).nullable();
     return new ChunkKey(
-        uniqueKey.stream()
+        key.stream()
             .takeWhile(column -> !column.type().name().equals("sql_variant"))
-            .limit(MOST_COLUMNS)
+            .takeWhile(column -> startsNullable || !column.nullable())
+            .limit(startsNullable ? 1 : MOST_COLUMNS)
             .toList());
   }
 
@@ -39,6 +42,21 @@ record ChunkKey(List<SourceColumn> columns) {
    * one condition with ORs would seek on the first column alone.
    */
   List<String> conditions(SnapshotSplit chunk) {
+    List<String> conditions = ranges(chunk);
+    // Nulls sort first, and meet no comparison.
+    if (chunk.after().isEmpty() && !chunk.through().isEmpty() && columns.get(0).nullable()) {
+      conditions.add(0, names() + " IS NULL");
+    }
+    return conditions;
+  }
+
+  /** The same for the rows whose key can be a bound. */
+  List<String> conditionsOfBounds(SnapshotSplit chunk) {
+    String notNull = columns.get(0).nullable() ? " AND %s IS NOT NULL".formatted(names()) : "";
+    return ranges(chunk).stream().map(range -> range + notNull).toList();
+  }
+
+  private List<String> ranges(SnapshotSplit chunk) {
     List<String> conditions = new ArrayList<>();
     List<String> lowerSides = new ArrayList<>(sides(chunk.after(), ">", ">"));
     // In key order, so that the rows mostly arrive sorted.

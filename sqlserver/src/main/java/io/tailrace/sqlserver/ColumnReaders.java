@@ -38,7 +38,7 @@ final class ColumnReaders {
   }
 
   static ColumnReaders ofChanges(List<StoredColumn> columns) {
-    return new ColumnReaders(columns, column -> column.status() != StoredColumn.Status.RETIRED);
+    return new ColumnReaders(columns, StoredColumn::isRead);
   }
 
   static ColumnReaders ofSnapshot(List<StoredColumn> columns) {
@@ -116,6 +116,11 @@ final class ColumnReaders {
       case "time", "datetime2" ->
           name.equals(expected.name()) && result.getScale(position) == expected.scale();
       case "binary", "varbinary" -> name.equals(expected.name()) || name.equals("timestamp");
+      case "int", "bigint" ->
+          name.equals(expected.name())
+              || expected.holdsWholeNumbers(
+                  new SourceType(
+                      name, 0, result.getPrecision(position), result.getScale(position)));
       default -> name.equals(expected.name());
     };
   }

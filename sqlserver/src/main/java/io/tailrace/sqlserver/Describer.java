@@ -1,14 +1,18 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
+import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.SourceType;
 import io.tailrace.sqlserver.schema.CaptureInstance;
 import io.tailrace.sqlserver.schema.CapturedColumn;
+import io.tailrace.sqlserver.schema.Concealment;
 import io.tailrace.sqlserver.schema.TableDescription;
 import io.tailrace.sqlserver.schema.UniqueIndex;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -27,32 +31,52 @@ import java.util.stream.Stream;
 record Describer(Queries queries) {
   private record Owned<T>(int objectId, T value) {}
 
-  private record IndexColumn(String index, boolean primary, boolean clustered, int columnId) {}
+  private record IndexColumn(
+      String index, boolean primary, boolean clustered, boolean unique, int columnId) {}
 
-  private record Size(long rows, int partitions) {}
+  private record Size(long rows, int partitions, LocalDateTime modified) {}
 
   private record Captured(int id, int ordinal, String name) {}
 
   Map<CaptureInstance, TableDescription> describe(List<CaptureInstance> instances) {
+    return queries.read(Queries.CATALOG, batch(instances), results -> read(instances, results));
+  }
+
+  Map<CaptureInstance, TableDescription> describeUnlessBlocked(List<CaptureInstance> instances) {
+    return queries
+        .unlessBlocked(batch(instances).statements(), results -> read(instances, results))
+        .orElseThrow(
+            () ->
+                new TailraceException(
+                    ErrorCode.TABLE_NOT_READY,
+                    "An open transaction is altering %s.".formatted(instances.get(0).source()),
+                    "Run again when it has ended."));
+  }
+
+  private static SqlBatch batch(List<CaptureInstance> instances) {
     String sources = ids(instances.stream().map(CaptureInstance::sourceObjectId));
     String changeTables = ids(instances.stream().map(CaptureInstance::objectId));
     // An alias type has its base type's system id. CLR types all share 240, and differ by name.
     SqlBatch batch =
         SqlBatch.of(
-            """
+                """
             SELECT object_id, column_id, name,
               TYPE_NAME(CASE WHEN system_type_id = 240 OR user_type_id < 256 THEN user_type_id ELSE system_type_id END),
               max_length, [precision], scale, collation_name, is_nullable, is_computed
             FROM sys.columns WHERE object_id IN (%s, %s) ORDER BY object_id, column_id;
-            SELECT i.object_id, i.name, i.is_primary_key, i.index_id, c.column_id
+            SELECT i.object_id, i.name, i.is_primary_key, i.index_id, i.is_unique, c.column_id
             FROM sys.indexes AS i
             JOIN sys.index_columns AS c ON c.object_id = i.object_id AND c.index_id = i.index_id
-            WHERE i.object_id IN (%s) AND i.is_unique = 1 AND i.has_filter = 0 AND i.is_disabled = 0
+            WHERE i.object_id IN (%s) AND (i.is_unique = 1 OR i.index_id = 1) AND i.has_filter = 0 AND i.is_disabled = 0
               AND i.is_hypothetical = 0 AND c.key_ordinal > 0
             ORDER BY i.object_id, i.index_id, c.key_ordinal;
-            SELECT object_id, SUM([rows]), COUNT(*) FROM sys.partitions
-            WHERE object_id IN (%s) AND index_id IN (0, 1) GROUP BY object_id;"""
-                .formatted(sources, changeTables, sources, sources));
+            SELECT p.object_id, SUM(p.[rows]), COUNT(*), MAX(o.modify_date)
+            FROM sys.partitions AS p JOIN sys.objects AS o ON o.object_id = p.object_id
+            WHERE p.object_id IN (%s) AND o.object_id IN (%3$s) AND p.index_id IN (0, 1) GROUP BY p.object_id;"""
+                    .formatted(sources, changeTables, sources, sources))
+            .add(Masks.query(sources + ", " + changeTables))
+            .add(RowSecurity.policies(sources))
+            .add("SELECT %s;".formatted(RowSecurity.SEES_POLICIES));
     for (CaptureInstance instance : instances) {
       batch.add(
           "EXEC sys.sp_cdc_get_captured_columns @capture_instance = %s;"
@@ -61,7 +85,7 @@ record Describer(Queries queries) {
           "SELECT ISNULL(%s, 0);"
               .formatted(SqlBatch.objectId(SqlBatch.changeTable(instance.name()))));
     }
-    return queries.read(Queries.CATALOG, batch, results -> read(instances, results));
+    return batch;
   }
 
   private Map<CaptureInstance, TableDescription> read(
@@ -72,9 +96,18 @@ record Describer(Queries queries) {
             results,
             row ->
                 new IndexColumn(
-                    row.getString(2), row.getBoolean(3), row.getInt(4) == 1, row.getInt(5)));
+                    row.getString(2),
+                    row.getBoolean(3),
+                    row.getInt(4) == 1,
+                    row.getBoolean(5),
+                    row.getInt(6)));
     Map<Integer, List<Size>> sizes =
-        byObject(results, row -> new Size(row.getLong(2), row.getInt(3)));
+        byObject(
+            results,
+            row -> new Size(row.getLong(2), row.getInt(3), row.getObject(4, LocalDateTime.class)));
+    Masks masks = Masks.read(results);
+    Map<Integer, List<String>> policies = byObject(results, row -> row.getString(2));
+    boolean seesPolicies = results.row().getInt(1) == 1;
 
     Map<CaptureInstance, TableDescription> described = new HashMap<>();
     for (CaptureInstance instance : instances) {
@@ -88,16 +121,24 @@ record Describer(Queries queries) {
       List<SourceColumn> changeTable = columns.getOrDefault(instance.objectId(), List.of());
       requireSameInstance(instance, results.row().getInt(1), !changeTable.isEmpty());
       int source = instance.sourceObjectId();
-      Size size = sizes.getOrDefault(source, List.of(new Size(0, 1))).get(0);
+      Size size = sizes.getOrDefault(source, List.of(new Size(0, 1, instance.created()))).get(0);
+      List<IndexColumn> keys = indexes.getOrDefault(source, List.of());
       described.put(
           instance,
           new TableDescription(
               instance,
               columns.getOrDefault(source, List.of()),
               withTypes(instance, captured, changeTable),
-              uniqueIndexes(indexes.getOrDefault(source, List.of())),
+              uniqueIndexes(keys),
+              keys.stream().filter(IndexColumn::clustered).map(IndexColumn::columnId).toList(),
               size.rows(),
-              size.partitions() > 1));
+              size.partitions() > 1,
+              size.modified(),
+              new Concealment(
+                  masks.ofTable(source),
+                  masks.ofTable(instance.objectId()),
+                  policies.getOrDefault(source, List.of()).stream().findFirst(),
+                  seesPolicies)));
     }
     return described;
   }
@@ -153,6 +194,7 @@ record Describer(Queries queries) {
 
   private static List<UniqueIndex> uniqueIndexes(List<IndexColumn> columns) {
     return columns.stream()
+        .filter(IndexColumn::unique)
         .collect(Collectors.groupingBy(IndexColumn::index, LinkedHashMap::new, Collectors.toList()))
         .values()
         .stream()
@@ -161,7 +203,6 @@ record Describer(Queries queries) {
                 new UniqueIndex(
                     index.get(0).index(),
                     index.get(0).primary(),
-                    index.get(0).clustered(),
                     index.stream().map(IndexColumn::columnId).toList()))
         .toList();
   }

@@ -18,10 +18,14 @@ final class Grants {
    * @param object already quoted
    */
   static String select(String object, @Nullable String user) {
+    return grant("SELECT ON " + object, user);
+  }
+
+  static String grant(String permission, @Nullable String user) {
     String principal =
         user == null || user.equals(OWNER) || user.equals(GUEST)
             ? "<a user for this login>"
             : SqlBatch.name(user);
-    return Sqlcmd.safe("GRANT SELECT ON %s TO %s;".formatted(object, principal));
+    return Sqlcmd.safe("GRANT %s TO %s;".formatted(permission, principal));
   }
 }

@@ -69,7 +69,7 @@ public final class Poller {
       Optional<Lsn> fixedHead) {
     SqlBatch batch = new SqlBatch();
     batch.add("DECLARE @head binary(10) = sys.fn_cdc_get_max_lsn();");
-    batch.add("SELECT SYSDATETIMEOFFSET(), @head, sys.fn_cdc_map_lsn_to_time(@head);");
+    batch.add("SELECT SYSDATETIMEOFFSET();").add(CommitLog.lastEntries("@head"));
     fixedHead.ifPresent(head -> batch.add("SET @head = %s;".formatted(batch.value(head))));
     batch.add(
         "DECLARE @rows bigint, @first binary(10), @last binary(10), @firstTime datetime, @lastTime"
@@ -87,9 +87,8 @@ public final class Poller {
         object,
         batch,
         results -> {
-          ResultSet row = results.row();
-          OffsetDateTime now = row.getObject(1, OffsetDateTime.class);
-          Optional<Position> head = commit(row, 2);
+          OffsetDateTime now = results.row().getObject(1, OffsetDateTime.class);
+          Optional<Position> head = CommitLog.last(results, queries.commitTimes());
           if (fixedHead.isPresent()) {
             ChangeReader.requireHead(head.map(Position::lsn), fixedHead.get());
           }

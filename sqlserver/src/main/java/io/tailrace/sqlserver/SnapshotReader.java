@@ -79,7 +79,7 @@ public final class SnapshotReader {
     ChunkKey key = ChunkKey.of(source.chunkKey());
     long rows = rowsEach * count;
     String following =
-        key.conditions(region).stream()
+        key.conditionsOfBounds(region).stream()
             .map(
                 condition ->
                     "SELECT * FROM (SELECT TOP (%s) %s FROM %s AS c WHERE %s ORDER BY %2$s) AS part"
@@ -127,7 +127,7 @@ public final class SnapshotReader {
   }
 
   private SnapshotRead read(SnapshotSource source, List<String> conditions, RowSink sink) {
-    SqlBatch batch = begin(source).add("SELECT sys.fn_cdc_get_max_lsn();");
+    SqlBatch batch = begin(source).add("SELECT sys.fn_cdc_get_max_lsn();").add(masks(source));
     conditions.forEach(condition -> batch.add(select(source, "WHERE " + condition)));
     batch.add(identity(source)).add(NOW).add(RESET);
     return query(
@@ -136,6 +136,7 @@ public final class SnapshotReader {
         results -> {
           sink.restart();
           ChangeReader.requireHead(Lsn.ifKnown(results.row().getBytes(1)), source.requiredHead());
+          requireClear(source, results);
           long rows = 0;
           for (int i = 0; i < conditions.size(); i++) {
             rows += readRows(source, results.next(), sink);
@@ -162,7 +163,7 @@ public final class SnapshotReader {
                       (fence, scan) -> beginFenced(source, fence, scan),
                       (scan, fenced) -> readFenced(source, scan, fenced, sink)));
     }
-    SqlBatch batch = SqlBatch.of(SPARE_WRITERS);
+    SqlBatch batch = SqlBatch.of(SPARE_WRITERS).add(masks(source));
     if (allowTableLock) {
       batch.add(lockTable(source)).add(LET_CLOCK_STEP);
     }
@@ -174,6 +175,7 @@ public final class SnapshotReader {
         batch,
         results -> {
           sink.restart();
+          requireClear(source, results);
           Instant started = now(results);
           long rows = readRows(source, results.next(), sink);
           requireSameTable(source, results);
@@ -226,13 +228,15 @@ public final class SnapshotReader {
   private SnapshotRead readFenced(
       SnapshotSource source, Connection scan, Instant fenced, RowSink sink) throws SQLException {
     sink.restart();
-    return SqlBatch.of(select(source, ""))
+    return SqlBatch.of(masks(source))
+        .add(select(source, ""))
         .add("COMMIT;")
         .add(RESET)
         .add(identity(source))
         .run(
             scan,
             results -> {
+              requireClear(source, results);
               long rows = readRows(source, results.next(), sink);
               requireSameTable(source, results);
               return new SnapshotRead(rows, fenced, fenced);
@@ -321,6 +325,18 @@ public final class SnapshotReader {
         source.columns().stream().filter(StoredColumn::isLive).findFirst().orElseThrow();
     return "DECLARE @any bigint; BEGIN TRANSACTION; SELECT TOP (1) @any = %s FROM %s AS c %s;"
         .formatted(ColumnCodec.length(column), SqlBatch.name(source.table()), hints);
+  }
+
+  private static String masks(SnapshotSource source) {
+    return Masks.query(String.valueOf(source.objectId()));
+  }
+
+  private void requireClear(SnapshotSource source, Results results) throws SQLException {
+    Masks.requireClear(
+        source.table(),
+        source.columns().stream().filter(StoredColumn::isLive),
+        Masks.read(results).ofTable(source.objectId()),
+        queries.connections().errors().user());
   }
 
   private static String identity(SnapshotSource source) {

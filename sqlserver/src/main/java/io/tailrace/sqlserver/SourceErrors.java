@@ -57,6 +57,10 @@ public final class SourceErrors {
     this.user = spec.user();
   }
 
+  @Nullable String user() {
+    return user;
+  }
+
   /** Grants go to the database's user, whose name need not be the login's. */
   void useUser(String databaseUser) {
     user = databaseUser;
@@ -158,14 +162,9 @@ public final class SourceErrors {
               "%s did not open the database: %s".formatted(spec.address(), said),
               "Check databaseName in connection.url, and that the login has a user in it.",
               cause);
+      // The commit times are read beside a change table, and have a grant of their own.
       case 229, 230 ->
-          new TailraceException(
-              ErrorCode.PERMISSION_MISSING,
-              "The login may not read %s: %s".formatted(object, said),
-              object.equals(Queries.CATALOG)
-                  ? "Ask a DBA for SELECT on the object named there."
-                  : grant(object),
-              cause);
+          denied(said.contains("lsn_time_mapping") ? "cdc.lsn_time_mapping" : object, said, cause);
       case LOCK_TIMED_OUT ->
           new TailraceException(
               ErrorCode.SOURCE_FAILED,
@@ -205,6 +204,16 @@ public final class SourceErrors {
         ErrorCode.PERMISSION_MISSING,
         "The login may not read %s.".formatted(object),
         grant(object));
+  }
+
+  private TailraceException denied(String object, String said, @Nullable Throwable cause) {
+    return new TailraceException(
+        ErrorCode.PERMISSION_MISSING,
+        "The login may not read %s: %s".formatted(object, said),
+        object.equals(Queries.CATALOG)
+            ? "Ask a DBA for SELECT on the object named there."
+            : grant(object),
+        cause);
   }
 
   private String grant(String object) {

@@ -140,6 +140,12 @@ public final class SourceMetadata {
     return Queries.isolating(instances, new Describer(queries)::describe);
   }
 
+  /** The same, but a table that an open transaction is altering fails with TABLE_NOT_READY. */
+  public PerKey<CaptureInstance, TableDescription> describeUnlessBlocked(
+      List<CaptureInstance> instances) {
+    return Queries.isolating(instances, new Describer(queries)::describeUnlessBlocked);
+  }
+
   /** The cleanup job's setting, which only {@code db_owner} may see. */
   public Optional<Retention> retention() {
     record Job(String type, long retentionMinutes) {}
@@ -149,17 +155,6 @@ public final class SourceMetadata {
         .filter(job -> job.type().equals("cleanup") && job.retentionMinutes() > 0)
         .map(job -> new Retention(Duration.ofMinutes(job.retentionMinutes())))
         .findFirst();
-  }
-
-  /** Any LSN as a place in the log, with the time of the last commit up to it. */
-  public Optional<Position> commitAt(Lsn lsn) {
-    SqlBatch batch = new SqlBatch();
-    batch.add(
-        "SELECT TOP (1) start_lsn, tran_end_time FROM cdc.lsn_time_mapping WHERE start_lsn <= %s"
-                .formatted(batch.value(lsn))
-            + " ORDER BY start_lsn DESC;");
-    return firstCommit(batch)
-        .map(last -> last.lsn().equals(lsn) ? last : new Position(lsn, last.time(), null));
   }
 
   /** The last of that many commits after an LSN, to any table; of fewer, if there are no more. */

@@ -74,6 +74,11 @@ final class SqlBatch {
     return this;
   }
 
+  /** The text of a batch that has no parameters. */
+  String statements() {
+    return statements.toString();
+  }
+
   String value(Lsn lsn) {
     return variable(lsn, "binary(10)", lsn.toBytes());
   }

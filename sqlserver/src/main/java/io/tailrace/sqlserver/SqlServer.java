@@ -61,6 +61,14 @@ public final class SqlServer implements AutoCloseable {
     return new SnapshotReader(queries(cancellation));
   }
 
+  public CommitLog log(Cancellation cancellation) {
+    return new CommitLog(queries(cancellation));
+  }
+
+  public RowSecurity rowSecurity(Cancellation cancellation) {
+    return new RowSecurity(queries(cancellation));
+  }
+
   public CaptureAdmin admin(Cancellation cancellation) {
     return new CaptureAdmin(queries(cancellation));
   }

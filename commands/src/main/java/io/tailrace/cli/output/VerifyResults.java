@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.apply.Difference;
 import io.tailrace.core.apply.Findings;
 import io.tailrace.core.model.Words;
+import io.tailrace.pipeline.verify.SkippedColumn;
 import io.tailrace.pipeline.verify.VerifyResult;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ public final class VerifyResults {
           .findings()
           .filter(found -> found.differences() > 0)
           .ifPresent(found -> parts.add(differences(verdict, found)));
+      verdict.skipped().forEach(column -> parts.add(skipped(verdict, column)));
       verdict
           .error()
           .ifPresent(error -> parts.add(Texts.error(verdict.destination().toString(), error)));
@@ -37,6 +39,18 @@ public final class VerifyResults {
             column -> column >= 2));
     parts.add(conclusion(verdicts, repairing));
     return String.join("\n", parts);
+  }
+
+  private static String skipped(VerifyResult verdict, SkippedColumn column) {
+    return Texts.line(
+        "%s: column %s was not compared, because %s.%s"
+            .formatted(
+                verdict.destination(),
+                column.name(),
+                column.reason(),
+                column.stored()
+                    ? " The lake shows values for it, which may be wrong. To verify the rest, name it in exclude_columns."
+                    : ""));
   }
 
   private static String differences(VerifyResult verdict, Findings found) {
@@ -126,6 +140,10 @@ public final class VerifyResults {
               .put("differences", found.map(Findings::differences).orElse(null))
               .put("in_flight", found.map(Findings::inFlight).orElse(null))
               .put("capture_passed", verdict.confirmed());
+      ArrayNode skipped = table.putArray("not_compared");
+      for (SkippedColumn column : verdict.skipped()) {
+        skipped.addObject().put("column", column.name()).put("reason", column.reason());
+      }
       ArrayNode keys = table.putArray("keys");
       found.map(Findings::listed).orElse(List.of()).forEach(one -> add(keys.addObject(), one));
       verdict.repairedAs().ifPresent(version -> table.put("version", version));

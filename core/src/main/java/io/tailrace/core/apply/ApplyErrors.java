@@ -40,6 +40,6 @@ public final class ApplyErrors {
         ErrorCode.REPAIR_REFUSED,
         "The history of %s was not repaired: it is still settling, and a key that differs has changed since its snapshot."
             .formatted(table),
-        "Repair again with --settle 6m: on an idle server capture moves every five minutes.");
+        "Repair again with --settle 11m: on an idle server it takes up to ten minutes to settle.");
   }
 }

@@ -36,6 +36,11 @@ final class CurrentRule extends KeyedRule {
   }
 
   @Override
+  @Nullable Row row() {
+    return current;
+  }
+
+  @Override
   void finishKey() {
     if (current != null) {
       output.add(current);

@@ -24,6 +24,9 @@ public final class HistoryRule extends KeyedRule {
 
   private final @Nullable Mark snapshotMark;
 
+  /** Whether open versions lose the values of excluded columns, as they do at a snapshot. */
+  private final boolean erases;
+
   private @Nullable Version open;
   private @Nullable Row snapshotRow;
 
@@ -39,6 +42,8 @@ public final class HistoryRule extends KeyedRule {
 
   HistoryRule(ApplyPlan plan, Output output) {
     super(plan, output);
+    this.erases =
+        plan.withSnapshot() && plan.layout().columns().stream().anyMatch(HistoryRule::isExcluded);
     Overlap overlap = plan.overlap();
     this.snapshotMark =
         overlap == null
@@ -90,7 +95,7 @@ public final class HistoryRule extends KeyedRule {
     }
     if (transaction.inOverlap() && !changedSinceSnapshot) {
       // The snapshot may have read the row after this change, which itself shows the row before.
-      Row read = plan.withSnapshot() && !snapshotPlaced ? snapshotRow : openRow();
+      Row read = row();
       restate(withUncarriedValues(transaction.before(read), read));
     } else if (plan.withSnapshot() && !snapshotPlaced) {
       restate(snapshotRow);
@@ -108,6 +113,11 @@ public final class HistoryRule extends KeyedRule {
   }
 
   @Override
+  @Nullable Row row() {
+    return plan.withSnapshot() && !snapshotPlaced ? snapshotRow : openRow();
+  }
+
+  @Override
   void finishKey() {
     if (plan.withSnapshot() && !snapshotPlaced) {
       restate(snapshotRow);
@@ -116,7 +126,7 @@ public final class HistoryRule extends KeyedRule {
       write(endedBySnapshot, new Mark(endedBySnapshotAt, snapshotMark.lsn()));
     }
     if (open != null) {
-      write(open, null);
+      write(erases ? new Version(withoutExcluded(open.row()), open.start()) : open, null);
     }
     open = null;
     snapshotRow = null;
@@ -162,6 +172,24 @@ public final class HistoryRule extends KeyedRule {
     }
     joined.lastColumn().add(image.batch().lastColumn(), image.index());
     return new Row(joined, 0, columns.size());
+  }
+
+  private Row withoutExcluded(Row row) {
+    List<StoredColumn> columns = plan.layout().columns();
+    ColumnBatch kept = ColumnBatch.empty(RowKind.SNAPSHOT.types(plan.layout()));
+    for (int i = 0; i < columns.size(); i++) {
+      if (isExcluded(columns.get(i))) {
+        kept.column(i).addNull();
+      } else {
+        kept.column(i).add(row.batch().column(i), row.index());
+      }
+    }
+    kept.lastColumn().add(row.batch().lastColumn(), row.index());
+    return new Row(kept, 0, columns.size());
+  }
+
+  private static boolean isExcluded(StoredColumn column) {
+    return column.status() == StoredColumn.Status.EXCLUDED;
   }
 
   private @Nullable Row openRow() {

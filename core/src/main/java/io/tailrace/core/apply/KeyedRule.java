@@ -11,6 +11,12 @@ abstract class KeyedRule implements Rule {
   final ApplyPlan plan;
   final Output output;
   private @Nullable Transaction transaction;
+  private boolean keyChanged;
+
+  /**
+   * A snapshot's row that an insert of its key has met, until a later change turns out to make it.
+   */
+  private @Nullable Row unexplained;
 
   KeyedRule(ApplyPlan plan, Output output) {
     this.plan = plan;
@@ -21,10 +27,13 @@ abstract class KeyedRule implements Rule {
 
   abstract void finishKey();
 
+  /** The key's row after all that the rule has seen so far. */
+  abstract @Nullable Row row();
+
   @Override
   public final void change(Row row) {
     if (transaction != null && !transaction.includes(row)) {
-      apply(transaction);
+      watchAndApply(transaction);
       transaction = null;
     }
     if (transaction == null) {
@@ -36,10 +45,36 @@ abstract class KeyedRule implements Rule {
   @Override
   public final void endKey() {
     if (transaction != null) {
-      apply(transaction);
+      watchAndApply(transaction);
       transaction = null;
     }
+    if (unexplained != null && row() == null) {
+      throw ApplyErrors.keyNotUnique(plan.table(), plan.layout().keyNames());
+    }
+    unexplained = null;
+    keyChanged = false;
     finishKey();
+  }
+
+  /**
+   * In the overlap, an insert that meets a row is normally older than that row. Where no index
+   * backs the key, it can be a duplicate instead, whose delete would take the key's row with it.
+   */
+  private void watchAndApply(Transaction next) {
+    if (!plan.layout().keyIsUnique() && !next.undidItself()) {
+      if (!keyChanged && next.inOverlap() && next.onlyAdded()) {
+        unexplained = row();
+      }
+      boolean removesUnseenRow = keyChanged && next.inOverlap() && next.removedOtherThan(row());
+      keyChanged = true;
+      if (removesUnseenRow || (unexplained != null && next.removed(unexplained))) {
+        throw ApplyErrors.keyNotUnique(plan.table(), plan.layout().keyNames());
+      }
+      if (unexplained != null && next.added(unexplained)) {
+        unexplained = null;
+      }
+    }
+    apply(next);
   }
 
   /**

@@ -20,10 +20,10 @@ public record Overlap(Position start, Instant lastRead, @Nullable Instant heldTh
     implements Serializable {
 
   public boolean endedBy(Position position) {
-    return position.isAfter(start) && position.time().isAfter(lastRead);
+    return position.isAfter(start) && position.completeThrough().isAfter(lastRead);
   }
 
-  boolean covers(long commitMicros) {
+  public boolean covers(long commitMicros) {
     return commitMicros <= Values.micros(lastRead);
   }
 

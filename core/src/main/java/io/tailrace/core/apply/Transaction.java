@@ -89,6 +89,30 @@ final class Transaction {
     return matchesRows && balance == 0 && added.isEmpty();
   }
 
+  boolean onlyAdded() {
+    return balance > 0 && !removedEarlierRow;
+  }
+
+  boolean added(Row row) {
+    return added.stream().anyMatch(image -> shows(image, row));
+  }
+
+  /** A removal may lack a value, so only those that it has count. */
+  boolean removedOtherThan(@Nullable Row row) {
+    Row removal = firstRemoval;
+    List<StoredColumn> columns = plan.layout().columns();
+    return removedEarlierRow
+        && removal != null
+        && row != null
+        && IntStream.range(0, columns.size())
+            .anyMatch(
+                i -> columns.get(i).isLive() && !removal.isNull(i) && !removal.sameValue(i, row));
+  }
+
+  boolean removed(Row row) {
+    return removedEarlierRow && firstRemoval != null && shows(firstRemoval, row);
+  }
+
   /** The key's row before the transaction, as far as its changes show it; else the given one. */
   @Nullable Row before(@Nullable Row known) {
     if (!existed(known)) {
@@ -140,5 +164,12 @@ final class Transaction {
     List<StoredColumn> columns = plan.layout().columns();
     return IntStream.range(0, columns.size())
         .allMatch(i -> columns.get(i).sourceType().isLegacyLarge() || removal.sameValue(i, row));
+  }
+
+  /** Whether a change has the values of a snapshot's row, which lacks the dropped columns. */
+  private boolean shows(Row image, Row row) {
+    List<StoredColumn> columns = plan.layout().columns();
+    return IntStream.range(0, columns.size())
+        .allMatch(i -> !columns.get(i).isLive() || image.sameValue(i, row));
   }
 }

@@ -10,6 +10,7 @@ public final class TailraceException extends RuntimeException {
   private final ErrorCode code;
   private final String problem;
   private final String nextStep;
+  private final boolean allowsAutomaticRefresh;
 
   public TailraceException(ErrorCode code, String problem, String nextStep) {
     this(code, problem, nextStep, null);
@@ -17,7 +18,17 @@ public final class TailraceException extends RuntimeException {
 
   public TailraceException(
       ErrorCode code, String problem, String nextStep, @Nullable Throwable cause) {
+    this(code, problem, nextStep, cause, code.curedByFullRefresh());
+  }
+
+  private TailraceException(
+      ErrorCode code,
+      String problem,
+      String nextStep,
+      @Nullable Throwable cause,
+      boolean allowsAutomaticRefresh) {
     super(problem + " " + nextStep, cause);
+    this.allowsAutomaticRefresh = allowsAutomaticRefresh;
     this.code = code;
     this.problem = problem;
     this.nextStep = nextStep;
@@ -65,5 +76,15 @@ public final class TailraceException extends RuntimeException {
 
   public String nextStep() {
     return nextStep;
+  }
+
+  /** Whether {@code auto_full_refresh_policy} may answer it. */
+  public boolean allowsAutomaticRefresh() {
+    return allowsAutomaticRefresh;
+  }
+
+  /** The same failure, where a refresh could do harm and a person must ask for it. */
+  public TailraceException withoutAutomaticRefresh() {
+    return new TailraceException(code, problem, nextStep, getCause(), false);
   }
 }

@@ -11,9 +11,16 @@ import org.jspecify.annotations.Nullable;
  * @param serverTime the commit time exactly as the server recorded it, on its local clock. A
  *     restored database can reuse the LSN but not with this time. Null where the LSN is no commit's
  *     own, as just before a new capture instance.
+ * @param completeThrough no commit after the position has an earlier time than this
  */
-public record Position(Lsn lsn, Instant time, @Nullable LocalDateTime serverTime)
+public record Position(
+    Lsn lsn, Instant time, @Nullable LocalDateTime serverTime, Instant completeThrough)
     implements Serializable {
+
+  public Position(Lsn lsn, Instant time, @Nullable LocalDateTime serverTime) {
+    this(lsn, time, serverTime, time);
+  }
+
   public boolean isAfter(Position other) {
     return lsn.isAfter(other.lsn);
   }

@@ -8,6 +8,7 @@ import java.util.Optional;
 /**
  * How one table is kept. An empty list means that the setting was not given.
  *
+ * @param captureInstance the one that the table is pinned to
  * @param autoRefreshInterval the least time between automatic full refreshes; empty if they are off
  */
 public record TableConfiguration(
@@ -20,7 +21,8 @@ public record TableConfiguration(
     Map<String, String> tableProperties,
     boolean allowTableLock,
     boolean manageCaptureInstances,
-    boolean allowForeignChanges) {
+    boolean allowForeignChanges,
+    Optional<String> captureInstance) {
   public static final TableConfiguration DEFAULTS =
       new TableConfiguration(
           ScdType.SCD_TYPE_1,
@@ -32,5 +34,6 @@ public record TableConfiguration(
           Map.of(),
           false,
           false,
-          false);
+          false,
+          Optional.empty());
 }

@@ -93,9 +93,25 @@ public record SourceType(String name, int lengthBytes, int precision, int scale)
     };
   }
 
-  /** Whether a change table with this type is in step with a source column of the other. */
+  /**
+   * Whether a change table with this type is in step with a source column of the other. Microsoft
+   * says that it has an identity column as {@code int} or {@code bigint}.
+   */
   public boolean captures(SourceType source) {
-    return equals(source) || (BYTES.contains(name) && source.name.equals("timestamp"));
+    return equals(source)
+        || (BYTES.contains(name) && source.name.equals("timestamp"))
+        || (isLegacyLarge() && name.equals(source.name))
+        || holdsWholeNumbers(source);
+  }
+
+  /** Whether this is {@code int} or {@code bigint}, and holds every value of the other type. */
+  public boolean holdsWholeNumbers(SourceType other) {
+    int digits = name.equals("int") ? 9 : name.equals("bigint") ? 18 : 0;
+    return switch (other.name) {
+      case "tinyint", "smallint", "int" -> digits > 0;
+      case "decimal", "numeric" -> other.scale == 0 && other.precision <= digits;
+      default -> false;
+    };
   }
 
   private boolean isNoShorterThan(SourceType other) {

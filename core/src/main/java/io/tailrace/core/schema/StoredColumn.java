@@ -25,7 +25,9 @@ public record StoredColumn(
     /** Gone from the source. Changes from before the drop still carry it. */
     DROPPED,
     /** No longer read at all. */
-    RETIRED
+    RETIRED,
+    /** Retired by the pipeline's column selection. */
+    EXCLUDED
   }
 
   /** The source id of a column whose source table is gone. */
@@ -33,6 +35,11 @@ public record StoredColumn(
 
   public boolean isLive() {
     return status == Status.LIVE;
+  }
+
+  /** Whether change rows are asked for it. */
+  public boolean isRead() {
+    return status == Status.LIVE || status == Status.DROPPED;
   }
 
   public boolean sameSource(StoredColumn other) {

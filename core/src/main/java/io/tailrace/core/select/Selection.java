@@ -154,7 +154,6 @@ public record Selection(
         ErrorCode.CDC_NOT_ENABLED,
         "Schema %s of database %s has no selected table with CDC that this login can read."
             .formatted(schema, database),
-        "Check the name and exclude_tables, enable CDC on its tables with sys.sp_cdc_enable_table,"
-            + " and GRANT SELECT on them.");
+        "Check the name and exclude_tables. 'tailrace init' writes the script that enables CDC on its tables, with sys.sp_cdc_enable_table, and has the GRANT SELECT for each.");
   }
 }

@@ -13,13 +13,17 @@ import org.jspecify.annotations.Nullable;
  * @param feedId with {@code feedCreated}, what tells the feed from a later one of the same name
  * @param tableId the source table's, which a rename does not change
  * @param database null if the login may not see it
+ * @param place the database and its server, in words; null if that was not recorded
+ * @param tableModified when DDL had last touched the table as its rows were last counted
  */
 public record Origin(
     String feed,
     int feedId,
     LocalDateTime feedCreated,
     int tableId,
-    @Nullable DatabaseIdentity database)
+    @Nullable DatabaseIdentity database,
+    @Nullable String place,
+    @Nullable LocalDateTime tableModified)
     implements Serializable {
 
   public boolean hasSameFeed(Origin other) {

@@ -10,7 +10,7 @@ import java.util.List;
 /**
  * A source table as a snapshot reads it.
  *
- * @param chunkKey a unique key that allows no null; empty if the table must be read in one scan
+ * @param chunkKey the columns by which it is cut; empty if the table must be read in one scan
  * @param requiredHead the snapshot's LSN, which a replica must have reached before it is read
  * @param snapshotIsolation whether the database allows it
  */

@@ -46,4 +46,7 @@ public interface SourceReader {
 
   /** Whether two rows have the same values in these columns, as the source compares them. */
   boolean hasDuplicates(SnapshotSource table, List<String> columns, Cancellation cancellation);
+
+  /** Throws if the source keeps some of the table's rows from its reads. */
+  void requireAllRows(SnapshotSource table, Cancellation cancellation);
 }

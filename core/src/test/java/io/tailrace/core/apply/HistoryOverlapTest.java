@@ -44,14 +44,19 @@ class HistoryOverlapTest {
       states.add(value);
       commits.add(commit(number, images.toArray(Rows.Image[]::new)));
     }
-    String read = states.get(random.nextInt(LAST_READ - START + 1));
+    int readAt = random.nextInt(LAST_READ - START + 1);
+    String read = states.get(readAt);
 
     MergedTable table =
         new MergedTable(ScdType.SCD_TYPE_2, indexed ? Keyed.BY_CAPTURE_INDEX : Keyed.BY_SETTING)
             .scanned(START, LAST_READ);
     List<Rows> batch = new ArrayList<>(List.of(read == null ? snapshot() : snapshot(row(1, read))));
-    for (Rows commit : commits) {
-      if (random.nextBoolean()) {
+    for (int done = 0; done < commits.size(); done++) {
+      Rows commit = commits.get(done);
+      // With no index, a batch that ends here shows just what a duplicate would, and the table
+      // stops.
+      boolean ambiguous = !indexed && done < readAt && read != null && states.get(done) == null;
+      if (random.nextBoolean() && !ambiguous) {
         table.merge(batch.toArray(Rows[]::new));
         batch.clear();
       }

@@ -53,7 +53,7 @@ final class Bookkeeper {
     return tables.stream().anyMatch(table -> table.position().isEmpty())
         ? Optional.empty()
         : tables.stream()
-            .map(table -> table.position().orElseThrow().time())
+            .map(table -> table.position().orElseThrow().completeThrough())
             .min(Comparator.naturalOrder());
   }
 

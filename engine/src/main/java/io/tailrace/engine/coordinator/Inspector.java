@@ -102,7 +102,7 @@ public final class Inspector {
 
   private void onPoll(Poller.Answer answer) {
     PollResult poll = answer.result();
-    capture = Optional.of(CaptureWatch.first(poll.head(), poll.now()));
+    capture = Optional.of(CaptureWatch.first(poll.head(), poll.now()).of(poll.job()));
     poll.notices().forEach(setup.observer()::onNotice);
     poll.catalog().ifPresent(roster::see);
     poll.tables()

@@ -204,9 +204,12 @@ public final class Dispatcher implements AutoCloseable {
     };
   }
 
-  /** Tasks that hang, or that wait for a lock, may hold every slot. Changes must pass them. */
+  /**
+   * Tasks that hang, or that wait for a lock, may hold every slot. Changes must pass them, and so
+   * must a compaction, since its table takes no changes until it has ended.
+   */
   private boolean isStarved(Queued task, Duration now) {
-    return task.priority() == Priority.HIGH
+    return task.priority() != Priority.NORMAL
         && !turns.containsKey(task.owner())
         && now.minus(task.since()).compareTo(limits().patience()) >= 0;
   }

@@ -6,13 +6,14 @@ import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.log.Backlog;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
+import io.tailrace.core.log.RowCount;
+import io.tailrace.core.model.ScdType;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.RowSet;
 import io.tailrace.core.spi.SnapshotSource;
 import io.tailrace.core.spi.SourceTable;
 import io.tailrace.core.spi.TableChange;
-import io.tailrace.core.spi.TableSchema;
 import io.tailrace.core.spi.TableStore;
 import io.tailrace.engine.spill.SortedRun;
 import io.tailrace.engine.state.LoadedTable;
@@ -93,7 +94,7 @@ public record Job(
   }
 
   public boolean isSnapshotRead() {
-    return snapshot.map(progress -> progress.isDone(target.layout())).orElse(true);
+    return snapshot.map(SnapshotProgress::checked).orElse(true);
   }
 
   /** Whether a snapshot has all its splits, and changes planned at least up to its own position. */
@@ -248,17 +249,17 @@ public record Job(
   }
 
   /** The commit of a merged job. */
-  public TableChange toChange(TableSchema schema) {
+  public TableChange toChange(MergeBase base) {
     AffectedRows stored = merge.orElseThrow().stored();
     Map<DataFile, RowSet> deleted = new HashMap<>();
     stored.deleted().forEach(part -> deleted.put(part.file(), RowSet.fromBytes(part.rows())));
-    TableState reached = target.at(target.position(), overlap());
+    TableState reached = target.at(target.position(), overlap(), sourceRows(base));
     TableState state =
         reached.isSettlingAt(reached.position()) ? reached : reached.at(reached.position(), null);
     boolean merges =
         snapshot.isEmpty() && !reads.ranges().isEmpty() && !state.layout().identity().isEmpty();
     return new TableChange(
-        schema,
+        base.schema(),
         newFiles().orElseThrow().written(),
         stored.removed(),
         deleted,
@@ -267,12 +268,40 @@ public record Job(
         isCompaction() ? "OPTIMIZE" : merges ? "MERGE" : "WRITE");
   }
 
+  /** How many rows the source has at the job's position, as far as the changes tell. */
+  private @Nullable RowCount sourceRows(MergeBase base) {
+    RowCount before = target.rows();
+    if (snapshot.isPresent()) {
+      before = RowCount.of(snapshot.get().rows());
+    } else if (target.layout().scdType() == ScdType.SCD_TYPE_1
+        && !base.table().selected().configuration().allowForeignChanges()) {
+      // Its own rows are the exact count, once it has settled.
+      before =
+          RowCount.of(
+              base.snapshot().orElseThrow().files().stream()
+                  .mapToLong(DataFile::liveRowCount)
+                  .sum());
+    }
+    if (before == null || isRepair()) {
+      return null;
+    }
+    Overlap overlap = overlap();
+    long added = reads.rows() - reads.removals();
+    return overlap != null && overlap.covers(reads.earliestMicros())
+        ? before.afterSome(added, reads.removals())
+        : before.after(added, reads.removals());
+  }
+
+  private boolean isRepair() {
+    return reads.runs().stream().anyMatch(run -> run.kind() == RowKind.REPAIR);
+  }
+
   private MergeInputs inputs(MergeBase base) {
     List<SortedRun> changes = reads.runs();
     // A repair is placed in history as a snapshot is, even if it leaves nothing to settle.
-    boolean repairs = changes.stream().anyMatch(run -> run.kind() == RowKind.REPAIR);
+
     Overlap placement =
-        repairs && overlap() == null ? new Overlap(from, from.time(), null) : overlap();
+        isRepair() && overlap() == null ? new Overlap(from, from.time(), null) : overlap();
     return new MergeInputs(
         base,
         new ApplyPlan(

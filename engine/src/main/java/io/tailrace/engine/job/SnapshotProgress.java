@@ -27,6 +27,7 @@ import java.util.function.UnaryOperator;
  * @param regions the parts of the table that are not read yet, and not yet cut to size
  * @param splits those that are cut and not read yet
  * @param read of all splits that are read
+ * @param checked whether all are read, and need no further question to the source
  */
 public record SnapshotProgress(
     Position start,
@@ -35,8 +36,14 @@ public record SnapshotProgress(
     List<SnapshotSplit> splits,
     List<SortedRun> runs,
     SnapshotRead read,
-    boolean keyChecked,
+    boolean checked,
     ThroughputEstimate throughput) {
+
+  /** From 5,000 row locks on, a source may lock the whole table against its writers. */
+  private static final long MOST_LOCKING_LOOKUPS = 4_000;
+
+  /** So many of those small splits are cut by one query. */
+  private static final int SMALL_SPLITS_AT_ONCE = 100;
 
   /** The table as the source shows it now, and how it is read. */
   record Subject(
@@ -62,12 +69,6 @@ public record SnapshotProgress(
     return read.rows();
   }
 
-  boolean isDone(TableLayout layout) {
-    return regions.isEmpty()
-        && splits.isEmpty()
-        && (keyChecked || layout.keyIsUnique() || !layout.hasKey());
-  }
-
   Overlap overlap() {
     return new Overlap(start, read.lastRead(), read.heldThrough());
   }
@@ -83,27 +84,34 @@ public record SnapshotProgress(
             List.of(),
             runs,
             read,
-            keyChecked,
+            checked,
             throughput.slower());
   }
 
   SnapshotProgress withRuns(UnaryOperator<SortedRun> change) {
     return new SnapshotProgress(
-        start, splitKey, regions, splits, Lists.mapped(runs, change), read, keyChecked, throughput);
+        start, splitKey, regions, splits, Lists.mapped(runs, change), read, checked, throughput);
   }
 
-  /** Takes the next region as one split, if it is small or cannot be cut. */
+  /**
+   * Takes the next region as one split, if it is small or cannot be cut. So it does where splits
+   * need lookups, until one scan has proved too long for an update.
+   */
   SnapshotProgress planned(SourceTable table, TableLayout layout, TaskLimits limits) {
-    if (!splits.isEmpty() || regions.isEmpty()) {
+    if (!splits.isEmpty()) {
       return this;
     }
-    boolean small =
-        rows() == 0
-            && table.estimatedRows() < rowsEach(table, limits)
-            && throughput.equals(ThroughputEstimate.UNKNOWN);
-    return layout.hasKey() && table.splittable() && !small
-        ? this
-        : withFirstRegionAs(regions.subList(0, 1), List.of());
+    if (regions.isEmpty()) {
+      return unbackedKey(layout).isEmpty() && rows() >= table.trustedRows() ? asChecked() : this;
+    }
+    boolean firstTry = rows() == 0 && throughput.equals(ThroughputEstimate.UNKNOWN);
+    boolean whole =
+        switch (table.splitting()) {
+          case NONE -> true;
+          case RANGE -> firstTry && table.estimatedRows() < rowsEach(table, limits);
+          case LOOKUPS -> firstTry;
+        };
+    return whole || !layout.hasKey() ? withFirstRegionAs(regions.subList(0, 1), List.of()) : this;
   }
 
   List<Step<SnapshotProgress, ?>> steps(Subject subject, TaskLimits limits) {
@@ -114,7 +122,7 @@ public record SnapshotProgress(
           .toList();
     }
     if (!regions.isEmpty()) {
-      int count = limits.parallelism();
+      int count = takesRowLocks(subject.table()) ? SMALL_SPLITS_AT_ONCE : limits.parallelism();
       return List.of(
           new Step<SnapshotProgress, List<List<String>>>(
               "bounds",
@@ -123,28 +131,37 @@ public record SnapshotProgress(
                   subject.source(), regions.get(0), rowsEach(subject.table(), limits), count),
               (now, bounds, took) -> now.cutAt(bounds, count)));
     }
-    if (isDone(subject.layout())) {
+    if (checked) {
       return List.of();
     }
     return List.of(
         new Step<SnapshotProgress, Boolean>(
-            "unique key",
+            "check",
             Lane.READ,
-            new SnapshotTasks.RequireUniqueKey(subject.source(), subject.layout()),
-            (now, unique, took) ->
-                new SnapshotProgress(
-                    start,
-                    splitKey,
-                    now.regions,
-                    now.splits,
-                    now.runs,
-                    now.read,
-                    true,
-                    now.throughput)));
+            new SnapshotTasks.Check(
+                subject.source(),
+                unbackedKey(subject.layout()),
+                rows() < subject.table().trustedRows()),
+            (now, passed, took) -> now.asChecked()));
+  }
+
+  private SnapshotProgress asChecked() {
+    return new SnapshotProgress(start, splitKey, regions, splits, runs, read, true, throughput);
+  }
+
+  private static List<String> unbackedKey(TableLayout layout) {
+    return layout.keyIsUnique() ? List.of() : layout.sourceKeyNames();
+  }
+
+  private static boolean takesRowLocks(SourceTable table) {
+    return table.splitting() == SourceTable.Splitting.LOOKUPS && !table.snapshotIsolation();
   }
 
   private long rowsEach(SourceTable table, TaskLimits limits) {
-    long most = limits.readRows(throughput);
+    long most =
+        Math.min(
+            limits.readRows(throughput),
+            takesRowLocks(table) ? MOST_LOCKING_LOOKUPS : Long.MAX_VALUE);
     long left = Math.max(table.estimatedRows() - rows(), 0);
     long share = Math.max(limits.limits().floorRows(), left / limits.parallelism() + 1);
     // Once the estimate is used up it was wrong, and says nothing about what is left.
@@ -174,7 +191,7 @@ public record SnapshotProgress(
             rows() + added.rows(),
             Collections.max(List.of(read.lastRead(), added.lastRead())),
             added.heldThrough()),
-        keyChecked,
+        checked,
         throughput.after(added.rows(), took, 2 * added.rows() >= mostRows));
   }
 
@@ -203,7 +220,7 @@ public record SnapshotProgress(
         Lists.plus(splits, cut),
         runs,
         read,
-        keyChecked,
+        checked,
         throughput);
   }
 }

@@ -1,5 +1,6 @@
 package io.tailrace.engine.staging;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.log.ChangeCursor;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
@@ -30,7 +31,17 @@ record StoredJob(
     Extraction extraction,
     List<String> filesToCompact,
     @Nullable StoredMerge rewrite) {
-  static final StoredFormat<StoredJob> FORMAT = new StoredFormat<>(StoredJob.class, List.of());
+  static final StoredFormat<StoredJob> FORMAT =
+      new StoredFormat<>(StoredJob.class, List.of(StoredJob::toVersion2));
+
+  private static void toVersion2(ObjectNode job) {
+    StoredTable.toVersion2(job.withObjectProperty("target"));
+    StoredPosition.addCompleteThrough(job);
+    // A key with an index needed no check, and a merge begins only after the checks.
+    if (job.hasNonNull("scan") && job.hasNonNull("rewrite")) {
+      job.withObjectProperty("scan").put("key_checked", true);
+    }
+  }
 
   record Pace(double rowsPerSecond) {}
 
@@ -86,7 +97,7 @@ record StoredJob(
           snapshot.rows(),
           snapshot.read().lastRead(),
           snapshot.read().heldThrough(),
-          snapshot.keyChecked(),
+          snapshot.checked(),
           new Pace(snapshot.throughput().rowsPerSecond()));
     }
 

@@ -32,7 +32,12 @@ public record LoadedTable(
             snapshot.state().orElseThrow(() -> foreign(table, "a Delta table of another program")),
             table.destination());
     if (!state.pipeline().equals(pipeline)) {
-      throw foreign(table, "a table of the pipeline " + state.pipeline());
+      throw new TailraceException(
+          ErrorCode.FOREIGN_TABLE,
+          "The folder %s holds a table of the pipeline %s."
+              .formatted(table.destination().folder(), state.pipeline()),
+          "If this pipeline was renamed, set its name back to %s. Otherwise give %s another destination_table."
+              .formatted(state.pipeline(), table.source()));
     }
     Optional<Modification> modification = snapshot.modification(false);
     if (!snapshot.schema().fields().equals(state.layout().fields())) {

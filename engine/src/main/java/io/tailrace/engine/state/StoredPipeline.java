@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 record StoredPipeline(int formatVersion, @Nullable Cut cut, List<Entry> tables) {
   static final StoredFormat<StoredPipeline> FORMAT =
-      new StoredFormat<>(StoredPipeline.class, List.of());
+      new StoredFormat<>(StoredPipeline.class, List.of(StoredPosition::addCompleteThrough));
 
   record Cut(StoredPosition commit, Map<String, Long> versions) {}
 

@@ -1,7 +1,9 @@
 package io.tailrace.engine.state;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.log.Lsn;
+import io.tailrace.core.log.RowCount;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.schema.DatabaseIdentity;
@@ -25,13 +27,24 @@ public record StoredTable(
     Lsn loadedAfter,
     String commitId,
     @Nullable Database database,
+    @Nullable String place,
+    @Nullable LocalDateTime tableModified,
     Instance instance,
     StoredPosition position,
     Layout layout,
     @Nullable Settling overlap,
+    @Nullable Rows rows,
     @Nullable Instant refreshedAt,
     Instant writtenAt) {
-  static final StoredFormat<StoredTable> FORMAT = new StoredFormat<>(StoredTable.class, List.of());
+  static final StoredFormat<StoredTable> FORMAT =
+      new StoredFormat<>(StoredTable.class, List.of(StoredTable::toVersion2));
+
+  public static void toVersion2(ObjectNode table) {
+    table.putNull("place").putNull("table_modified").putNull("rows");
+    StoredPosition.addCompleteThrough(table);
+  }
+
+  record Rows(long least, long most) {}
 
   record Database(String databaseGuid, String recoveryForkGuid) {}
 
@@ -111,6 +124,7 @@ public record StoredTable(
     Origin origin = state.origin();
     DatabaseIdentity database = origin.database();
     Overlap overlap = state.overlap();
+    RowCount rows = state.rows();
     return new StoredTable(
         FORMAT.version(),
         state.pipeline(),
@@ -120,6 +134,8 @@ public record StoredTable(
         database == null
             ? null
             : new Database(database.databaseGuid(), database.recoveryForkGuid()),
+        origin.place(),
+        origin.tableModified(),
         new Instance(origin.feed(), origin.feedId(), origin.tableId(), origin.feedCreated()),
         StoredPosition.of(state.position()),
         Layout.of(state.layout()),
@@ -127,6 +143,7 @@ public record StoredTable(
             ? null
             : new Settling(
                 StoredPosition.of(overlap.start()), overlap.lastRead(), overlap.heldThrough()),
+        rows == null ? null : new Rows(rows.least(), rows.most()),
         state.refreshedAt(),
         state.writtenAt());
   }
@@ -144,12 +161,15 @@ public record StoredTable(
             instance.sourceObjectId(),
             database == null
                 ? null
-                : new DatabaseIdentity(database.databaseGuid(), database.recoveryForkGuid())),
+                : new DatabaseIdentity(database.databaseGuid(), database.recoveryForkGuid()),
+            place,
+            tableModified),
         position.load(),
         layout.load(),
         overlap == null
             ? null
             : new Overlap(overlap.start().load(), overlap.lastRead(), overlap.heldThrough()),
+        rows == null ? null : new RowCount(rows.least(), rows.most()),
         refreshedAt,
         writtenAt);
   }

@@ -3,6 +3,7 @@ package io.tailrace.engine.state;
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
+import io.tailrace.core.log.RowCount;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.Bookmark;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param commitId new with each commit of ours, and untouched by another program's compaction
  * @param position the table holds every change up to here
  * @param overlap null once the table has settled after its snapshot
+ * @param rows how many the source table has at the position; null if that is not known
  * @param refreshedAt when its last full refresh started
  */
 public record TableState(
@@ -30,6 +32,7 @@ public record TableState(
     Position position,
     TableLayout layout,
     @Nullable Overlap overlap,
+    @Nullable RowCount rows,
     @Nullable Instant refreshedAt,
     Instant writtenAt) {
 
@@ -58,11 +61,17 @@ public record TableState(
         from,
         newLayout,
         isSettlingAt(from) ? overlap : null,
+        rows,
         refreshedAt,
         now);
   }
 
   public TableState at(Position newPosition, @Nullable Overlap newOverlap) {
+    return at(newPosition, newOverlap, rows);
+  }
+
+  public TableState at(
+      Position newPosition, @Nullable Overlap newOverlap, @Nullable RowCount newRows) {
     return new TableState(
         pipeline,
         loadId,
@@ -72,12 +81,13 @@ public record TableState(
         newPosition,
         layout,
         newOverlap,
+        newRows,
         refreshedAt,
         writtenAt);
   }
 
   public Bookmark bookmarkAt(Position somePosition) {
-    return new Bookmark(origin, somePosition, layout, loadedAfter, overlap);
+    return new Bookmark(origin, somePosition, layout, loadedAfter, overlap, rows);
   }
 
   public boolean isSettlingAt(Position somePosition) {

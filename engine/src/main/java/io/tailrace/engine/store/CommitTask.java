@@ -23,7 +23,7 @@ public record CommitTask(MergeBase base, Job job) implements Task<Optional<Commi
     }
     return context
         .tables()
-        .commit(base.table().folder(), base.snapshot(), job.toChange(base.schema()))
+        .commit(base.table().folder(), base.snapshot(), job.toChange(base))
         .map(
             snapshot ->
                 new Committed(

@@ -40,16 +40,21 @@ public final class FailurePolicy {
     return error.code().curedByFullRefresh() || error.code() == ErrorCode.KEY_NOT_UNIQUE;
   }
 
-  /** Whether what the job has done so far is of no more use. */
+  /**
+   * Whether what the job has done so far is of no more use. A login that lacks a permission may
+   * have read placeholders, or only some of the rows.
+   */
   static boolean spoilsJob(TailraceException error) {
-    return breaksTable(error) || error.code() == ErrorCode.STATE_DAMAGED;
+    return breaksTable(error)
+        || error.code() == ErrorCode.STATE_DAMAGED
+        || error.code() == ErrorCode.PERMISSION_MISSING;
   }
 
   /** Whether {@code auto_full_refresh_policy} answers the failure with a refresh. */
   static boolean refreshesByPolicy(
       TailraceException error, TableState stored, TableConfiguration configuration, Instant now) {
     Instant last = stored.refreshedAt();
-    return error.code().curedByFullRefresh()
+    return error.allowsAutomaticRefresh()
         && configuration
             .autoRefreshInterval()
             .filter(interval -> last == null || !now.isBefore(last.plus(interval)))

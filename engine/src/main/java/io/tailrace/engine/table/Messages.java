@@ -6,6 +6,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Notice;
 import io.tailrace.core.event.Warning;
 import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.ScdType;
 import io.tailrace.core.select.Selected;
 import io.tailrace.core.spi.TableSnapshot;
 import io.tailrace.core.time.Durations;
@@ -58,6 +59,17 @@ public final class Messages {
         .ifPresent(
             snapshot ->
                 notices.add(new SnapshotCommitted(table, snapshot.rows(), version.version())));
+    if (job.snapshot().filter(snapshot -> snapshot.rows() == 0).isPresent()
+        && job.target().layout().scdType() == ScdType.APPEND_ONLY
+        && job.baseCommitId().isPresent()) {
+      notices.add(
+          new Warning(
+              table,
+              "SNAPSHOT_EMPTY",
+              ("The snapshot of %s at LSN %s is empty, so no row marks it. To get the current rows,"
+                      + " replay only the changes after that LSN.")
+                  .formatted(table, job.snapshot().get().start().lsn())));
+    }
     long rows = job.reads().rows();
     if (rows > 0) {
       notices.add(

@@ -1,5 +1,6 @@
 package io.tailrace.engine.table;
 
+import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.schema.TableLayout;
@@ -12,8 +13,11 @@ import io.tailrace.engine.job.Job;
 import io.tailrace.engine.state.LoadedTable;
 import io.tailrace.engine.state.TableState;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Makes a table's jobs. Each throws for table properties that cannot be honoured. */
 record NewJobs(TableSettings settings, Optional<LoadedTable> loaded, Moment moment) {
@@ -44,6 +48,7 @@ record NewJobs(TableSettings settings, Optional<LoadedTable> loaded, Moment mome
             from,
             layout,
             null,
+            null,
             stored
                 .map(
                     old ->
@@ -52,7 +57,35 @@ record NewJobs(TableSettings settings, Optional<LoadedTable> loaded, Moment mome
                             : moment.now())
                 .orElse(null),
             moment.now());
-    return Job.snapshot(stored, target, start, signal.table().splitKey());
+    return Job.snapshot(
+        stored,
+        target,
+        layout.scdType() == ScdType.APPEND_ONLY ? afterStoredRows(start, continues) : start,
+        signal.table().splitKey());
+  }
+
+  /**
+   * Readers tell a log's last snapshot by its time, since two can share an LSN and a restore takes
+   * LSNs back. So it must be later than the one before, and than the changes of another log.
+   */
+  private Position afterStoredRows(Position start, boolean continues) {
+    return loaded.stream()
+        .flatMap(
+            table ->
+                Stream.concat(
+                    Stream.ofNullable(table.state().overlap()).map(Overlap::start),
+                    continues ? Stream.empty() : Stream.of(table.state().position())))
+        .map(Position::time)
+        .filter(time -> !start.time().isAfter(time))
+        .max(Comparator.naturalOrder())
+        .map(
+            time ->
+                new Position(
+                    start.lsn(),
+                    time.plus(1, ChronoUnit.MICROS),
+                    start.serverTime(),
+                    start.completeThrough()))
+        .orElse(start);
   }
 
   SnapshotStarted started(Job job, TableSignal.Snapshot signal) {

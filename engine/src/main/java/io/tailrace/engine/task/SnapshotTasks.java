@@ -50,14 +50,24 @@ public final class SnapshotTasks {
     }
   }
 
-  /** In the overlap a second row for a key looks like a replayed insert, so the server is asked. */
-  public record RequireUniqueKey(SnapshotSource source, TableLayout layout)
+  /**
+   * Asks the source what a snapshot's rows cannot show.
+   *
+   * @param uniqueKey a key that no index backs, or nothing. In the overlap, a second row for a key
+   *     looks like a replayed insert.
+   * @param forHiddenRows whether the snapshot found fewer rows than can be taken on trust
+   */
+  public record Check(SnapshotSource source, List<String> uniqueKey, boolean forHiddenRows)
       implements Task<Boolean>, Serializable {
+
     @Override
     public Boolean run(TaskContext context) {
-      List<String> key = layout.sourceKeyNames();
-      if (context.source().hasDuplicates(source, key, context.cancellation())) {
-        throw ApplyErrors.keyNotUnique(source.table(), key);
+      if (forHiddenRows) {
+        context.source().requireAllRows(source, context.cancellation());
+      }
+      if (!uniqueKey.isEmpty()
+          && context.source().hasDuplicates(source, uniqueKey, context.cancellation())) {
+        throw ApplyErrors.keyNotUnique(source.table(), uniqueKey);
       }
       return true;
     }

@@ -101,6 +101,18 @@ class DispatcherTest {
     assertThat(started()).containsOnlyKeys(third);
   }
 
+  @Test
+  void aCompactionPassesASnapshotThatHangs() {
+    dispatcher = dispatcher(1, 8);
+    submit(Lane.READ, Priority.NORMAL, "blocked");
+    long compaction = submit(Lane.COMPUTE, Priority.LOW, "a");
+    assertThat(started()).doesNotContainKey(compaction);
+
+    ticks = Samples.LIMITS.patience();
+
+    assertThat(started()).containsKey(compaction);
+  }
+
   private long submit(Lane lane, Priority priority, Object owner) {
     return dispatcher.submit(context -> true, lane, priority, owner);
   }

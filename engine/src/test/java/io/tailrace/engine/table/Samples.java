@@ -36,9 +36,9 @@ import java.util.Optional;
 public final class Samples {
   public static final Instant NOW = Instant.parse("2026-03-02T12:00:00Z");
   public static final Origin ORIGIN =
-      new Origin("dbo_t", 1, LocalDateTime.of(2026, 1, 1, 0, 0), 7, null);
+      new Origin("dbo_t", 1, LocalDateTime.of(2026, 1, 1, 0, 0), 7, null, null, null);
   public static final SourceTable SOURCE =
-      new SourceTable(new TableName("dbo", "t"), List.of(), false, true, 5);
+      new SourceTable(new TableName("dbo", "t"), List.of(), SourceTable.Splitting.NONE, true, 5, 0);
   public static final Limits LIMITS =
       new Limits(
           100,
@@ -128,6 +128,7 @@ public final class Samples {
             ORIGIN,
             at(position),
             Runs.LAYOUT,
+            null,
             null,
             null,
             NOW));

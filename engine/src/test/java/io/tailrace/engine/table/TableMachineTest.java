@@ -134,7 +134,7 @@ class TableMachineTest {
             Optional.of(at(20))));
     assertThat(table.isChecked()).isFalse();
 
-    Origin next = new Origin("dbo_t_v2", 2, Samples.ORIGIN.feedCreated(), 7, null);
+    Origin next = new Origin("dbo_t_v2", 2, Samples.ORIGIN.feedCreated(), 7, null, null, null);
     signal(new TableSignal.SchemaChange(next, Runs.LAYOUT, none));
 
     assertThat(table.phase()).isInstanceOf(Phase.Planning.class);
@@ -454,7 +454,8 @@ class TableMachineTest {
         properties,
         false,
         false,
-        false);
+        false,
+        Optional.empty());
   }
 
   private static TailraceException error(ErrorCode code) {

@@ -89,7 +89,7 @@ public final class Checks {
             .or(server::trustedZone)
             .orElse(server.now().getOffset()));
     attempt(() -> findings.addAll(capture.all()));
-    boolean readsCommitTimes = attempt(() -> source.catalog(cancellation).commitAt(Lsn.ZERO));
+    boolean readsCommitTimes = attempt(() -> source.log(cancellation).commitAt(Lsn.ZERO));
     // With no lake to open, the source is tested as for a first update.
     Environment inspected =
         lakeIsUsable ? environment : environment.withStorage(StorageCheck.emptyLake());

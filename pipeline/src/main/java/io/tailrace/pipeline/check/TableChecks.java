@@ -14,12 +14,14 @@ import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.RowSink;
 import io.tailrace.core.spi.SnapshotSource;
+import io.tailrace.core.spi.SourceTable;
 import io.tailrace.engine.state.LoadedTable;
 import io.tailrace.engine.state.TableState;
 import io.tailrace.engine.table.Table;
 import io.tailrace.pipeline.check.Finding.Topic;
 import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.sqlserver.CaptureAdmin;
+import io.tailrace.sqlserver.RowSecurity;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SqlServer;
 import io.tailrace.sqlserver.schema.ColumnChoice;
@@ -31,6 +33,9 @@ import java.util.List;
 /** Tests each table. It goes on where an update would stop at the table's first fault. */
 record TableChecks(
     PipelineSpec pipeline, SqlServer source, ServerInfo server, Cancellation cancellation) {
+
+  /** A smaller table is read in seconds, in whatever way. */
+  private static final long LARGE_HEAP_ROWS = 1_000_000;
 
   List<Finding> of(Inspection inspection, boolean readsCommitTimes) {
     List<Finding> findings = new ArrayList<>();
@@ -89,7 +94,20 @@ record TableChecks(
             .or(() -> table.loaded().map(LoadedTable::state))
             .map(TableState::layout)
             .orElseGet(() -> new Layouts(choice).first());
+    if (!source.rowSecurity(cancellation).test(description)) {
+      findings.add(
+          Finding.warning(
+              Topic.GRANTS,
+              "The login cannot see whether a security policy hides rows of %s, and the table is too large to count here."
+                  .formatted(description.name()),
+              "Its snapshot will tell. Or ask a DBA to run: " + RowSecurity.grant(server.user())));
+    }
     if (table.loaded().isEmpty() || (table.needsSnapshot() && table.failure().isEmpty())) {
+      table
+          .source()
+          .filter(rows -> layout.hasKey() && rows.splitting() == SourceTable.Splitting.LOOKUPS)
+          .filter(rows -> rows.estimatedRows() > LARGE_HEAP_ROWS)
+          .ifPresent(rows -> findings.add(unordered(rows.name())));
       if (!layout.hasKey()) {
         findings.add(keyless(description.name(), configuration));
       } else if (!layout.keyIsUnique()) {
@@ -99,6 +117,15 @@ record TableChecks(
     if (readsCommitTimes && table.failure().isEmpty()) {
       table.followed().ifPresent(state -> readNoChanges(description.name(), state));
     }
+  }
+
+  private static Finding unordered(TableName table) {
+    return Finding.warning(
+        Topic.KEYS,
+        ("%s has no clustered index on selected columns, so its snapshot is one scan. If that does not"
+                + " fit into an update, it is read through its key, which costs the server far more.")
+            .formatted(table),
+        "Allow a long max_runtime for the first update, or give the table a clustered index.");
   }
 
   private Finding keyless(TableName table, TableConfiguration configuration) {
@@ -121,7 +148,7 @@ record TableChecks(
             table.name(),
             table.instance().sourceObjectId(),
             layout.columns(),
-            choice.chunkKey(),
+            choice.splitKey(),
             Lsn.ZERO,
             server.snapshotIsolation());
     if (source.snapshots(cancellation).hasDuplicates(rows, key)) {

@@ -22,7 +22,8 @@ final class TableConfigurations {
           "table_properties",
           "allow_table_lock",
           "manage_capture_instances",
-          "allow_foreign_changes");
+          "allow_foreign_changes",
+          "capture_instance");
 
   private static final List<String> LAYOUT =
       List.of("clustering_columns", "enable_auto_clustering");
@@ -91,7 +92,8 @@ final class TableConfigurations {
         section
             .find("allow_foreign_changes")
             .map(Setting::flag)
-            .orElse(outer.allowForeignChanges()));
+            .orElse(outer.allowForeignChanges()),
+        section.find("capture_instance").map(Setting::name).or(outer::captureInstance));
   }
 
   private static boolean isUnset(Setting setting) {

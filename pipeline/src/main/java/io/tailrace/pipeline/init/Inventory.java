@@ -127,7 +127,7 @@ public record Inventory(
 
   private static boolean readsCommitTimes(SourceMetadata catalog) {
     try {
-      catalog.commitAt(Lsn.ZERO);
+      catalog.commitAfter(Lsn.ZERO, 1);
       return true;
     } catch (TailraceException failure) {
       if (failure.code() != ErrorCode.PERMISSION_MISSING) {

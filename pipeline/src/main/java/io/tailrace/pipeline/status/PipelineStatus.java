@@ -37,7 +37,7 @@ public record PipelineStatus(
     return tables.stream().anyMatch(table -> table.position().isEmpty())
         ? Optional.empty()
         : tables.stream()
-            .map(table -> table.position().orElseThrow().time())
+            .map(table -> table.position().orElseThrow().completeThrough())
             .min(Comparator.naturalOrder());
   }
 }

@@ -72,7 +72,7 @@ public record Inspection(
       List<String> tables,
       boolean toCompare,
       Cancellation cancellation) {
-    CdcSource source = new CdcSource(pipeline, database);
+    CdcSource source = CdcSource.toInspect(pipeline, database);
     Warnings warnings = new Warnings(new LinkedHashSet<>());
     Clock clock = environment.clock();
     try (Deadline deadline = Deadline.none(pipeline.smartClosure(), clock, cancellation);

@@ -139,7 +139,8 @@ final class LoggedRows implements LakeRows {
                     .filter(
                         row ->
                             operation.getLong(row) == Changes.SNAPSHOT
-                                && lsn.compareBytes(row, from) == 0));
+                                && lsn.compareBytes(row, from) == 0
+                                && time.getLong(row) == start.micros()));
             changeRows.accept(
                 asChanges(
                     batch.filter(

@@ -42,7 +42,7 @@ final class VerifyErrors {
     return refused(
         flow,
         "it has changes that must be applied first",
-        "Run an update, then repair again. If that update fails on the wrong rows, repair with --settle 6m.");
+        "Run an update, then repair again. If that update fails on the wrong rows, repair with --settle 11m.");
   }
 
   static TailraceException modifiedAndBehind(Selected flow) {
@@ -63,7 +63,7 @@ final class VerifyErrors {
     return refused(
         flow,
         "capture has not passed the comparison, and " + why,
-        "Check that the capture job runs, then repair with --settle 6m: on an idle server capture moves every five minutes.");
+        "Check that the capture job runs, then repair with --settle 11m: on an idle server that takes up to ten minutes.");
   }
 
   static TailraceException overtaken(Selected flow) {

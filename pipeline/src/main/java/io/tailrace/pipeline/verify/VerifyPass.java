@@ -97,6 +97,7 @@ final class VerifyPass {
             flow.destination(),
             flow.source(),
             Optional.of(findings),
+            table.subject.skipped(),
             table.isConfirmed(),
             Optional.empty(),
             Optional.empty());

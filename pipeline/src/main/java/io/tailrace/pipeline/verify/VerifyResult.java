@@ -5,12 +5,14 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.select.Selected;
+import java.util.List;
 import java.util.Optional;
 
 /**
  * What the comparison of one destination table came to.
  *
  * @param findings empty if it could not be compared
+ * @param skipped the selected columns that were left out
  * @param confirmed whether capture passed the scan, so that no difference can be a change in flight
  * @param repairedAs the table version that holds the repair
  * @param error why it was not compared, or not repaired
@@ -19,6 +21,7 @@ public record VerifyResult(
     Destination destination,
     TableName source,
     Optional<Findings> findings,
+    List<SkippedColumn> skipped,
     boolean confirmed,
     Optional<Long> repairedAs,
     Optional<TailraceException> error) {
@@ -35,6 +38,7 @@ public record VerifyResult(
         flow.destination(),
         flow.source(),
         Optional.empty(),
+        List.of(),
         false,
         Optional.empty(),
         Optional.of(why));
@@ -44,10 +48,13 @@ public record VerifyResult(
     if (findings.isEmpty()) {
       return State.UNVERIFIED;
     }
-    if (repairedAs.isPresent()) {
-      return State.REPAIRED;
+    if (repairedAs.isEmpty() && findings.get().differences() > 0) {
+      return State.DIFFERENT;
     }
-    return findings.get().differences() == 0 ? State.SAME : State.DIFFERENT;
+    if (skipped.stream().anyMatch(SkippedColumn::stored)) {
+      return State.UNVERIFIED;
+    }
+    return repairedAs.isPresent() ? State.REPAIRED : State.SAME;
   }
 
   public boolean isRight() {
@@ -55,10 +62,12 @@ public record VerifyResult(
   }
 
   VerifyResult repaired(long version) {
-    return new VerifyResult(destination, source, findings, confirmed, Optional.of(version), error);
+    return new VerifyResult(
+        destination, source, findings, skipped, confirmed, Optional.of(version), error);
   }
 
   VerifyResult notRepaired(TailraceException why) {
-    return new VerifyResult(destination, source, findings, confirmed, repairedAs, Optional.of(why));
+    return new VerifyResult(
+        destination, source, findings, skipped, confirmed, repairedAs, Optional.of(why));
   }
 }

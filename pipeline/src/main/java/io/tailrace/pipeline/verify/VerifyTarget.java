@@ -15,6 +15,7 @@ import io.tailrace.engine.state.LoadedTable;
 import io.tailrace.engine.state.TableState;
 import io.tailrace.engine.table.Table;
 import io.tailrace.sqlserver.cdc.CdcSource;
+import io.tailrace.sqlserver.schema.ColumnChoice;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -59,6 +60,15 @@ record VerifyTarget(
     return new VerifyTarget(flow, table.loaded().get(), table.source().get(), source, compared);
   }
 
+  List<SkippedColumn> skipped() {
+    return SkippedColumn.of(
+        new ColumnChoice(
+            source.description(flow.destination()).orElseThrow(),
+            flow.configuration(),
+            source.server().caseSensitive()),
+        compared);
+  }
+
   TableState stored() {
     return loaded.state();
   }
@@ -95,7 +105,9 @@ record VerifyTarget(
             old.feedId(),
             old.feedCreated(),
             old.tableId(),
-            source.server().identity().orElse(null));
+            source.server().identity().orElse(null),
+            old.place(),
+            old.tableModified());
     return stored().next(UUID.randomUUID().toString(), origin, layout, position(), now);
   }
 

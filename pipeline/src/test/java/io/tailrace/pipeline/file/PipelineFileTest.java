@@ -170,7 +170,8 @@ class PipelineFileTest {
                 Map.of("a", "1", "b", "2"),
                 true,
                 true,
-                false),
+                false,
+                Optional.empty()),
             new TableConfiguration(
                 ScdType.SCD_TYPE_2,
                 List.of(),
@@ -181,7 +182,8 @@ class PipelineFileTest {
                 Map.of("a", "1", "b", "3"),
                 true,
                 true,
-                false));
+                false,
+                Optional.empty()));
   }
 
   @ParameterizedTest

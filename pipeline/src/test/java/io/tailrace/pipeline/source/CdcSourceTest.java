@@ -409,11 +409,13 @@ class CdcSourceTest extends RigTest {
   }
 
   private static Bookmark bookmark(TableSignal.Snapshot start) {
-    return new Bookmark(start.origin(), start.latest(), start.layout(), start.latest().lsn(), null);
+    return new Bookmark(
+        start.origin(), start.latest(), start.layout(), start.latest().lsn(), null, null);
   }
 
   private static Bookmark at(Bookmark stored, Position position) {
-    return new Bookmark(stored.origin(), position, stored.layout(), stored.loadedAfter(), null);
+    return new Bookmark(
+        stored.origin(), position, stored.layout(), stored.loadedAfter(), null, null);
   }
 
   private static SnapshotSource subject(TableSignal.Snapshot start) {

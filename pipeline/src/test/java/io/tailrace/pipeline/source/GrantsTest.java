@@ -141,12 +141,10 @@ class GrantsTest extends ModesTest {
     source.enable("t", "@capture_instance = N'second'");
     source.sql("INSERT t VALUES (5, 5, 5)");
     source.capture();
-    assertThat(rig.update().tables())
+    rig.run();
+    assertThat(rig.warnings("COLUMN_NOT_CAPTURED"))
         .hasSize(3)
-        .allSatisfy(
-            table ->
-                assertLacks(
-                    table.error().orElseThrow(), "GRANT SELECT ON cdc.[second_CT] TO [reader];"));
+        .allMatch(warning -> warning.endsWith("GRANT SELECT ON cdc.[second_CT] TO [reader];"));
     source.sql("GRANT SELECT ON cdc.second_CT TO reader");
     rig.run();
     assertThat(lake.rows("SCD_TYPE_1/t")).containsExactlyInAnyOrder("1,1,7", "5,5,5");

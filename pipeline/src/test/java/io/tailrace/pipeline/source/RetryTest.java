@@ -23,7 +23,19 @@ class RetryTest extends ModesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"sys.columns,1205", "sys.databases,40613", POLL + ",1222", CHANGE_READ + ",1205"})
+  @CsvSource({
+    "sys.columns,1205",
+    "sys.databases,40613",
+    POLL + ",1222",
+    POLL + ",10936",
+    POLL + ",18401",
+    CHANGE_READ + ",1205",
+    CHANGE_READ + ",1219",
+    CHANGE_READ + ",3947",
+    CHANGE_READ + ",3948",
+    CHANGE_READ + ",8645",
+    CHANGE_READ + ",8651"
+  })
   void aPassingErrorIsRetried(String sqlPart, int number) {
     assertArrivesOnce(rig.once(sqlPart, () -> Fault.error(number, "Try again.")));
   }

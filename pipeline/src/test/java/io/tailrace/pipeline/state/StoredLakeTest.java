@@ -25,6 +25,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Opens the lake that the release of each stored format wrote, and carries on from it. A stored
@@ -51,11 +53,12 @@ class StoredLakeTest extends RigTest {
             copyOf("log", "scd_type: APPEND_ONLY"));
   }
 
-  @Test
-  void carriesOnFromFormat1() throws IOException {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void carriesOnFromEachFormat(int format) throws IOException {
     playPast(() -> {});
     try (FileSystem zip =
-        FileSystems.newFileSystem(Path.of("src/test/resources/lake-format-1.zip"))) {
+        FileSystems.newFileSystem(Path.of("src/test/resources/lake-format-" + format + ".zip"))) {
       copyTree(zip.getPath("/"), rig.folder.resolve("lake"));
     }
 

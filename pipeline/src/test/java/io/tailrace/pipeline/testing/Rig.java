@@ -9,11 +9,14 @@ import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.ScdType;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.engine.dispatch.Limits;
 import io.tailrace.engine.dispatch.SystemClock;
 import io.tailrace.engine.table.TableReport;
+import io.tailrace.pipeline.check.Checks;
+import io.tailrace.pipeline.check.Finding;
 import io.tailrace.pipeline.file.PipelineFile;
 import io.tailrace.pipeline.update.EngineProvider;
 import io.tailrace.pipeline.update.Environment;
@@ -21,6 +24,9 @@ import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRunner;
+import io.tailrace.pipeline.verify.Verifier;
+import io.tailrace.pipeline.verify.VerifyRequest;
+import io.tailrace.pipeline.verify.VerifyResult;
 import io.tailrace.simulator.Fault;
 import io.tailrace.simulator.Simulator;
 import io.tailrace.storage.LocalStorage;
@@ -91,6 +97,58 @@ public final class Rig implements AutoCloseable {
   public Rig configure(String configuration) {
     return objects(
         "{schema: {source_schema: dbo, table_configuration: {%s}}}".formatted(configuration));
+  }
+
+  /** One source table in each mode, with the mode's name as its destination's schema. */
+  public Rig everyMode(String table, String configuration) {
+    return objects(
+        Stream.of(ScdType.values())
+            .map(
+                mode ->
+                    "{table: {source_schema: dbo, source_table: %s, destination_schema: %s, table_configuration: {scd_type: %2$s%s}}}"
+                        .formatted(
+                            table, mode, configuration.isEmpty() ? "" : ", " + configuration))
+            .toArray(String[]::new));
+  }
+
+  /** Logs in as the user reader, who may select from these tables and their first change tables. */
+  public Rig withLeastGrants(String... tables) {
+    // A login belongs to the server, and would outlast the scratch database of a real one.
+    source.simulator();
+    source.sql(
+        "CREATE LOGIN robot WITH PASSWORD = 'Few-rights-71'", "CREATE USER reader FOR LOGIN robot");
+    for (String table : tables) {
+      source.sql(
+          "GRANT SELECT ON dbo.%s TO reader; GRANT SELECT ON cdc.dbo_%1$s_CT TO reader"
+              .formatted(table));
+    }
+    return set(
+        "connection",
+        "{url: '%s', user: robot, password: Few-rights-71, time_zone: UTC}"
+            .formatted(source.anonymousUrl()));
+  }
+
+  /** The messages of the last run's warnings with that code. */
+  public List<String> warnings(String code) {
+    return events.stream()
+        .filter(event -> event.eventType().equals("warning"))
+        .filter(event -> event.details().contains('"' + code + '"'))
+        .map(Event::message)
+        .toList();
+  }
+
+  /** What {@code check} finds at that level, each as its code, message and fix. */
+  public List<String> check(Finding.Level level) {
+    return Checks.run(pipeline(), environment(), new Cancellation()).stream()
+        .filter(finding -> finding.level() == level)
+        .map(
+            one -> "%s %s %s".formatted(one.code().orElse(""), one.message(), one.fix().orElse("")))
+        .toList();
+  }
+
+  public List<VerifyResult> verify(boolean repair) {
+    return new Verifier(pipeline(), environment(), stage -> {})
+        .run(new VerifyRequest(List.of(), Duration.ZERO, repair), new Cancellation());
   }
 
   public Rig storage(UnaryOperator<Storage> wrapper) {

@@ -56,7 +56,11 @@ public final class Source implements AutoCloseable {
     sql(
         "CREATE DATABASE " + database + " " + databaseOptions,
         "USE " + database,
-        "EXEC sys.sp_cdc_enable_db");
+"""
+IF DB_ID('rdsadmin') IS NOT NULL EXEC msdb.dbo.rds_cdc_enable_db %1$s
+ELSE IF DB_ID('gcloud_cloudsqladmin') IS NOT NULL EXEC msdb.dbo.gcloudsql_cdc_enable_db %1$s
+ELSE EXEC sys.sp_cdc_enable_db"""
+            .formatted("'" + database + "'"));
   }
 
   public String url() {

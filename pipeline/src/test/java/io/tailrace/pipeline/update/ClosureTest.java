@@ -187,6 +187,8 @@ class ClosureTest extends RigTest {
   void aQuietDatabaseWithAWorkingJobIsNoStall() {
     rig.run();
     clock.advance(Duration.ofHours(5));
+    source.capture();
+    clock.advance(Duration.ofMinutes(6));
 
     assertThat(Rig.table(rig.run(), "dbo.t").state()).isEqualTo(TableReport.State.CURRENT);
     assertThat(lake.table("dbo/t").version()).isZero();

@@ -193,7 +193,7 @@ class DestinationTest extends ModesTest {
     Path state = folder.resolve("lake/_tailrace/test/state.json");
     Files.writeString(
         state,
-        Files.readString(state).replace("\"format_version\":1", "\"format_version\":2,\"new\":0"));
+        Files.readString(state).replace("\"format_version\":", "\"new\":0,\"format_version\":9"));
 
     assertThat(rig.update().error().orElseThrow().code()).isEqualTo(ErrorCode.FORMAT_TOO_NEW);
     assertThat(state).content().contains("\"new\"");

@@ -26,11 +26,11 @@ class ResumeTest extends ModesTest {
   void aSnapshotStartsOverWhenItsChunksWouldBeCutByAnotherKey() {
     source.table(
         "t",
-        "id int PRIMARY KEY NONCLUSTERED, code int NOT NULL",
+        "id int PRIMARY KEY NONCLUSTERED, code int NOT NULL, INDEX by_id CLUSTERED (id)",
         "INSERT t SELECT value, 51 - value FROM GENERATE_SERIES(1, 50)");
     cancelAtChunk(4, PLAIN);
     assertThat(rig.messages("operation_progress")).singleElement().asString().contains("staged");
-    source.sql("CREATE UNIQUE CLUSTERED INDEX by_code ON t (code)");
+    source.sql("DROP INDEX by_id ON t", "CREATE UNIQUE CLUSTERED INDEX by_code ON t (code)");
     rig.run();
     rig.assertSame("t");
   }

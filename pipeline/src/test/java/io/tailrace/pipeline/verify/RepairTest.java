@@ -269,7 +269,7 @@ class RepairTest extends VerifyRig {
     source.apart("DELETE dbo.t WHERE id = 4");
     assertThat(rig.stop("dbo.t").code()).isEqualTo(ErrorCode.TABLE_DIVERGED);
 
-    assertRefused(atOnce(true), "--settle 6m");
+    assertRefused(atOnce(true), "--settle 11m");
     assertRepaired(onceCapturePasses(true));
     rig.run();
 
@@ -295,7 +295,7 @@ class RepairTest extends VerifyRig {
     loadAndSettle();
     lose(CHANGES);
 
-    assertRefused(atOnce(true), "--settle 6m");
+    assertRefused(atOnce(true), "--settle 11m");
     assertRepaired(onceCapturePasses(true));
   }
 

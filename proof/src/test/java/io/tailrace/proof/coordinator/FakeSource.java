@@ -140,7 +140,9 @@ final class FakeSource implements Source {
   }
 
   private TableSignal signal(FakeTable table, PollTarget target, long rowLimit) {
-    SourceTable described = new SourceTable(table.name, KEY, true, true, table.at(captured).size());
+    SourceTable described =
+        new SourceTable(
+            table.name, KEY, SourceTable.Splitting.RANGE, true, table.at(captured).size(), 0);
     Bookmark followed = target.followed().orElse(null);
     if (followed != null && commitOf(followed.position()) < table.purgedThrough) {
       return new TableSignal.Failed(purged(table));
@@ -289,6 +291,11 @@ final class FakeSource implements Source {
   public boolean hasDuplicates(
       SnapshotSource table, List<String> columns, Cancellation cancellation) {
     throw new UnsupportedOperationException("every fake table has a unique index");
+  }
+
+  @Override
+  public void requireAllRows(SnapshotSource table, Cancellation cancellation) {
+    throw new UnsupportedOperationException("no fake table hides rows");
   }
 
   private Map<Long, Long> rows(SnapshotSource table, SnapshotSplit split) {

@@ -67,6 +67,8 @@ final class FakeTable {
         switches.headSet(commit, true).size(),
         LocalDateTime.of(2026, 1, 1, 0, 0),
         id,
+        null,
+        null,
         null);
   }
 

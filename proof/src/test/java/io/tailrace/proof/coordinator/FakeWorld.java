@@ -295,7 +295,8 @@ final class FakeWorld {
         random.nextBoolean() ? Map.of("delta.enableDeletionVectors", "true") : Map.of(),
         false,
         false,
-        false);
+        false,
+        Optional.empty());
   }
 
   private int pick(int... choices) {

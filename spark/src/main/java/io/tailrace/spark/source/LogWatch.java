@@ -68,7 +68,7 @@ final class LogWatch {
   /** Any LSN as an offset, with its commit time if it has one. */
   LsnOffset offsetAt(Lsn lsn) {
     return endpoint
-        .ask((source, cancellation) -> source.catalog(cancellation).commitAt(lsn))
+        .ask((source, cancellation) -> source.log(cancellation).commitAt(lsn))
         .map(LsnOffset::of)
         .orElseGet(() -> LsnOffset.of(lsn, Optional.empty()));
   }

@@ -92,6 +92,10 @@ final class SnapshotPlanner {
   }
 
   private Settled settle() {
+    boolean unused =
+        table
+            .endpoint()
+            .ask((server, cancellation) -> server.rowSecurity(cancellation).test(description));
     LogWatch log = new LogWatch(table);
     LsnOffset stamp = stamp(log);
     Lsn head =

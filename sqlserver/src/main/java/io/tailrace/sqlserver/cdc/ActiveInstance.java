@@ -1,16 +1,18 @@
 package io.tailrace.sqlserver.cdc;
 
-import io.tailrace.core.schema.DatabaseIdentity;
 import io.tailrace.core.spi.Bookmark;
 import io.tailrace.core.spi.Origin;
 import io.tailrace.sqlserver.Poll;
+import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.schema.CaptureInstance;
+import java.time.LocalDateTime;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The capture instance that a table reads.
  *
- * @param successor a newer instance, which takes over at its start LSN
+ * @param successor the other instance, which takes over at its start LSN
  */
 record ActiveInstance(CaptureInstance instance, Optional<CaptureInstance> successor)
     implements Binding {
@@ -20,16 +22,22 @@ record ActiveInstance(CaptureInstance instance, Optional<CaptureInstance> succes
 
   /** Whether that is the instance which the origin names, and not a later one of its name. */
   static boolean is(CaptureInstance instance, Origin origin) {
-    return of(instance).origin(Optional.empty()).hasSameFeed(origin);
+    return instance
+        .identity()
+        .equals(
+            new CaptureInstance.Identity(
+                origin.feed(), origin.feedId(), origin.tableId(), origin.feedCreated()));
   }
 
-  Origin origin(Optional<DatabaseIdentity> database) {
+  Origin origin(ServerInfo server, String place, @Nullable LocalDateTime tableModified) {
     return new Origin(
         instance.name(),
         instance.objectId(),
         instance.created(),
         instance.sourceObjectId(),
-        database.orElse(null));
+        server.identity().orElse(null),
+        place,
+        tableModified);
   }
 
   /** What a poll must ask to count the changes after a bookmark. */

@@ -2,11 +2,15 @@ package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.log.RowCount;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.TableName;
+import io.tailrace.core.model.Words;
 import io.tailrace.sqlserver.CaptureAdmin;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.schema.CaptureInstance;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** The reasons for which CDC cannot serve a database, or one table in it. */
 public final class CdcErrors {
@@ -92,6 +96,36 @@ public final class CdcErrors {
         ErrorCode.CAPTURE_INSTANCE_REPLACED,
         "The capture instance %s of %s was disabled, and the present one, %s, lacks the changes in between."
             .formatted(old, table, now.name()),
+        refresh(table));
+  }
+
+  static TailraceException notAnInstance(
+      TableName table, String pinned, List<CaptureInstance> instances) {
+    return new TailraceException(
+        ErrorCode.CDC_NOT_ENABLED,
+        "%s has no capture instance %s that the login may read.".formatted(table, pinned),
+        "Set capture_instance to %s, or remove that setting."
+            .formatted(
+                instances.stream().map(CaptureInstance::name).collect(Collectors.joining(" or "))));
+  }
+
+  static TailraceException rowsUncaptured(TableName table, long rows, RowCount expected) {
+    return new TailraceException(
+        ErrorCode.TABLE_DIVERGED,
+        "%s has %s, but its changes add up to %s. Rows came or went without CDC, as by a partition switch."
+            .formatted(
+                table,
+                Words.count(rows, "row"),
+                rows < expected.least() ? expected.least() : expected.most()),
+        refresh(table)
+            + " If a long transaction is writing to it, first run again when that has ended.");
+  }
+
+  static TailraceException clockSetBack(TableName table) {
+    return new TailraceException(
+        ErrorCode.SNAPSHOT_NOT_EXACT,
+        "The server's clock was set back near the snapshot of %s, which has no key, so its changes cannot be placed."
+            .formatted(table),
         refresh(table));
   }
 

@@ -3,6 +3,7 @@ package io.tailrace.sqlserver.cdc;
 import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Tile;
+import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.Origin;
 import io.tailrace.core.spi.PerKey;
@@ -66,5 +67,14 @@ public sealed class CdcReader implements SourceReader permits CdcSource {
   public boolean hasDuplicates(
       SnapshotSource table, List<String> columns, Cancellation cancellation) {
     return database.snapshots(cancellation).hasDuplicates(table, columns);
+  }
+
+  @Override
+  public void requireAllRows(SnapshotSource table, Cancellation cancellation) {
+    StoredColumn any =
+        table.columns().stream().filter(StoredColumn::isLive).findFirst().orElseThrow();
+    database
+        .rowSecurity(cancellation)
+        .requireAllRows(table.table(), table.objectId(), any.sourceName());
   }
 }

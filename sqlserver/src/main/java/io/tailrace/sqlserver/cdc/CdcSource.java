@@ -1,10 +1,10 @@
 package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.error.Cancellation;
+import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Notice;
-import io.tailrace.core.event.SchemaChangeReached;
 import io.tailrace.core.event.Warning;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
@@ -12,6 +12,7 @@ import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.DatabaseIdentity;
+import io.tailrace.core.select.Selected;
 import io.tailrace.core.select.VisibleTable;
 import io.tailrace.core.spi.Bookmark;
 import io.tailrace.core.spi.Origin;
@@ -28,7 +29,10 @@ import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SourceMetadata;
 import io.tailrace.sqlserver.SqlServer;
 import io.tailrace.sqlserver.schema.CaptureInstance;
+import io.tailrace.sqlserver.schema.ColumnChoice;
+import io.tailrace.sqlserver.schema.Ddl;
 import io.tailrace.sqlserver.schema.TableDescription;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -58,10 +62,25 @@ public final class CdcSource extends CdcReader implements Source {
   private Optional<Instances> instances = Optional.empty();
   private Optional<Retention> retention = Optional.empty();
   private boolean catalogChanged;
+  private final InstancePairs pairs = new InstancePairs();
+  private final boolean countsRows;
+
+  /** By the server's clock, as last seen. */
+  private Instant now = Instant.EPOCH;
 
   /** The caller closes the database. */
   public CdcSource(PipelineSpec pipeline, SqlServer database) {
+    this(pipeline, database, true);
+  }
+
+  /** For a single look, which cannot wait for capture to confirm a count of rows. */
+  public static CdcSource toInspect(PipelineSpec pipeline, SqlServer database) {
+    return new CdcSource(pipeline, database, false);
+  }
+
+  private CdcSource(PipelineSpec pipeline, SqlServer database, boolean countsRows) {
     super(database);
+    this.countsRows = countsRows;
     this.pipeline = pipeline;
     this.database = database;
   }
@@ -70,6 +89,7 @@ public final class CdcSource extends CdcReader implements Source {
   public Discovery discover(Cancellation cancellation) {
     ServerInfo info = database.catalog(cancellation).serverInfo();
     server = Optional.of(info);
+    now = info.now().toInstant();
     if (!info.cdcEnabled()) {
       throw CdcErrors.databaseNotTracked(info);
     }
@@ -115,6 +135,7 @@ public final class CdcSource extends CdcReader implements Source {
       Optional<Position> quietAt,
       Cancellation cancellation) {
     Poll poll = database.poller(cancellation).poll(targets, rowLimit, quietAt);
+    now = poll.now().toInstant();
     if (knownZone.isEmpty()) {
       database.useZone(poll.now().getOffset());
     }
@@ -135,22 +156,18 @@ public final class CdcSource extends CdcReader implements Source {
     return caches.computeIfAbsent(target.table().destination(), unused -> new TableCache());
   }
 
-  /**
-   * A table whose instance is found and whose log is checked.
-   *
-   * @param polled empty if it follows no bookmark
-   * @param awaited what must happen before its log can be checked
-   */
-  private record Checked(
-      PollTarget target,
-      ActiveInstance active,
-      Optional<Poll.Table> polled,
-      Optional<String> awaited) {
-    TableCache.Version version() {
-      return new TableCache.Version(
-          SchemaVersion.of(active.instance(), polled.map(Poll.Table::ddl).orElse(List.of())),
-          target.drifts());
-    }
+  private String place() {
+    return Relocation.place(pipeline.connection(), server());
+  }
+
+  private Binding bind(Instances among, PollTarget target) {
+    Binding binding =
+        among.bind(target, new InstanceChoice(target.table(), server().caseSensitive(), pairs::of));
+    return binding instanceof Binding.Refused refused
+            && refused.signal() instanceof TableSignal.Failed failed
+            && failed.cause() instanceof TailraceException failure
+        ? new Binding.Refused(new TableSignal.Failed(Relocation.explain(failure, target, place())))
+        : binding;
   }
 
   /** One call of {@link #poll}. */
@@ -195,7 +212,15 @@ public final class CdcSource extends CdcReader implements Source {
 
     private Map<Destination, Binding> bind() {
       Map<Destination, Binding> bound = new HashMap<>();
-      request.targets().forEach(target -> bound.put(key(target), instances().bind(target)));
+      pairs.learn(
+          request.targets().stream()
+              .flatMap(target -> instances().pairOf(target).stream())
+              .toList(),
+          metadata,
+          now);
+      request
+          .targets()
+          .forEach(target -> bound.put(key(target), CdcSource.this.bind(instances(), target)));
       return bound;
     }
 
@@ -221,7 +246,7 @@ public final class CdcSource extends CdcReader implements Source {
                   target ->
                       target.goal() instanceof PollTarget.ResumeSnapshot
                           || target.stored().filter(Bookmark::isSettling).isPresent())
-          && metadata.identity().filter(now -> !now.equals(known.get())).isPresent()) {
+          && metadata.identity().filter(other -> !other.hasLogOf(known.get())).isPresent()) {
         throw CdcErrors.restoredMeanwhile(server());
       }
     }
@@ -249,7 +274,7 @@ public final class CdcSource extends CdcReader implements Source {
       for (PollTarget target : request.targets()) {
         Binding binding = bound.get(key(target));
         if (binding instanceof Binding.Refused refused
-            && !refused.agreesWith(latest.bind(target))) {
+            && !refused.agreesWith(CdcSource.this.bind(latest, target))) {
           unsettled.add(target);
           instances = Optional.of(latest);
           catalogChanged = true;
@@ -264,7 +289,7 @@ public final class CdcSource extends CdcReader implements Source {
 
     private void answer(Map<Destination, Binding> bound, Poll poll) {
       noticeFailover(poll.head());
-      List<Checked> checked = new ArrayList<>();
+      List<CheckedTable> checked = new ArrayList<>();
       for (PollTarget target : request.targets()) {
         Binding binding = bound.get(key(target));
         if (binding instanceof ActiveInstance active) {
@@ -274,27 +299,43 @@ public final class CdcSource extends CdcReader implements Source {
         }
       }
       PerKey<CaptureInstance, TableDescription> described =
-          metadata.describe(
+          metadata.describeUnlessBlocked(
               checked.stream()
                   .filter(table -> cache(table.target()).described.isEmpty())
                   .map(table -> table.active().instance())
                   .distinct()
                   .toList());
-      CaptureInstanceManager manager = new CaptureInstanceManager(pipeline, instances(), inUse());
-      for (Checked table : checked) {
-        PollTarget target = table.target();
-        guard(
-            target,
-            () -> {
-              TableDescription description = description(table, described);
-              TableReview review =
-                  new TableReview(
-                      target, table.active(), description, server(), poll.head(), zone());
-              TableSignal signal = signal(table, review, poll.head());
-              tend(table, review, signal, manager);
-              signals.put(key(target), signal);
-            });
+      CaptureInstanceManager manager =
+          new CaptureInstanceManager(pipeline, instances(), inUse(), pairs::isUnreadable);
+      for (CheckedTable table : checked) {
+        guard(table.target(), () -> answer(table, description(table, described), poll, manager));
       }
+    }
+
+    private void answer(
+        CheckedTable table,
+        TableDescription description,
+        Poll poll,
+        CaptureInstanceManager manager) {
+      PollTarget target = table.target();
+      if (target.table().configuration().scdType() != ScdType.SCD_TYPE_1 && knownZone.isEmpty()) {
+        throw CdcErrors.zoneUnknown(key(target));
+      }
+      TableReview review =
+          new TableReview(
+              target, table.active(), description, server(), place(), poll.head(), zone());
+      TableSignal signal =
+          new TableAnswer(
+                  table,
+                  review,
+                  cache(target),
+                  poll,
+                  database.log(cancellation),
+                  countsRows,
+                  notices::add)
+              .signal();
+      tend(table, review, signal, manager);
+      signals.put(key(target), signal);
     }
 
     /**
@@ -311,17 +352,23 @@ public final class CdcSource extends CdcReader implements Source {
       }
     }
 
-    private Checked check(PollTarget target, ActiveInstance active, Poll poll) {
+    private CheckedTable check(PollTarget target, ActiveInstance active, Poll poll) {
       if (target.followed().isEmpty()) {
         // With no DDL history to go by, nothing shows that an earlier description still holds.
         cache(target).forgetDescription();
-        return new Checked(target, active, Optional.empty(), Optional.empty());
+        return new CheckedTable(target, active, Optional.empty(), Optional.empty());
       }
       TableName name = target.table().source();
       Bookmark bookmark = target.followed().get();
       Poll.Table polled = poll.details().orElseThrow().tables().get(active.after(bookmark));
-      Optional<String> awaited =
-          Continuity.verify(name, bookmark, active.instance(), poll.head(), polled, server());
+      Optional<String> awaited;
+      try {
+        awaited =
+            Continuity.verify(
+                name, bookmark, active.instance(), poll.head(), polled, server(), place());
+      } catch (TailraceException broken) {
+        throw Relocation.explain(broken, target, place());
+      }
       if (knownZone.isEmpty()) {
         Continuity.requireSameOffset(name, bookmark, zone());
       }
@@ -329,8 +376,8 @@ public final class CdcSource extends CdcReader implements Source {
         Continuity.requireNoHiddenType(name, bookmark, polled.ddl());
         poll.head().ifPresent(head -> warnOfRetention(target, bookmark.position(), head));
       }
-      Checked checked = new Checked(target, active, Optional.of(polled), awaited);
-      cache(target).keepDescriptionOnlyOf(checked.version());
+      CheckedTable checked = new CheckedTable(target, active, Optional.of(polled), awaited);
+      cache(target).keepDescriptionOnlyOf(checked.version(), now);
       return checked;
     }
 
@@ -348,94 +395,26 @@ public final class CdcSource extends CdcReader implements Source {
     }
 
     private TableDescription description(
-        Checked table, PerKey<CaptureInstance, TableDescription> described) {
+        CheckedTable table, PerKey<CaptureInstance, TableDescription> described) {
       TableCache cache = cache(table.target());
       if (cache.described.isEmpty()) {
         TableDescription fresh = described.get(table.active().instance());
-        cache.described = Optional.of(new TableCache.Described(table.version(), fresh));
-        notices.addAll(Advice.onDescribed(table.target().table(), fresh, server()));
+        cache.described = Optional.of(new TableCache.Described(table.version(), fresh, now));
+        Selected flow = table.target().table();
+        ColumnChoice choice =
+            new ColumnChoice(fresh, flow.configuration(), server().caseSensitive());
+        notices.addAll(Advice.onDescribed(flow, fresh, server()));
+        notices.addAll(PrivacyAdvice.of(table.target(), choice, pipeline.objects(), server()));
       }
       return cache.description().orElseThrow();
     }
 
-    private TableSignal signal(Checked table, TableReview review, Optional<Position> head) {
-      PollTarget target = table.target();
-      if (target.table().configuration().scdType() != ScdType.SCD_TYPE_1 && knownZone.isEmpty()) {
-        throw CdcErrors.zoneUnknown(key(target));
-      }
-      if (review.isOutdated()) {
-        return new TableSignal.Outdated();
-      }
-      if (table.awaited().isPresent()) {
-        return new TableSignal.NotReady(table.awaited().get());
-      }
-      TableSignal signal;
-      if (target.goal() instanceof PollTarget.Follow) {
-        signal = follow(table, review, head);
-      } else if (target.goal() instanceof PollTarget.Load load) {
-        signal = review.load(load.cause());
-      } else if (target.goal() instanceof PollTarget.Refresh) {
-        signal = review.refresh();
-      } else {
-        signal = review.changes(table.polled().orElseThrow().backlog(), Optional.empty());
-      }
-      if (signal instanceof TableSignal.NotReady) {
-        // It waits for capture to change what the description shows.
-        cache(target).forgetDescription();
-      } else if (!(signal instanceof TableSignal.Changes)) {
-        cache(target).boundary = Optional.empty();
-      }
-      return signal;
-    }
-
-    private TableSignal follow(Checked table, TableReview review, Optional<Position> head) {
-      Poll.Table polled = table.polled().orElseThrow();
-      TableSignal signal = review.follow(polled);
-      if (review.mustAwaitSwitch()) {
-        return signal;
-      }
-      TableCache cache = cache(table.target());
-      Position position = table.target().stored().orElseThrow().position();
-      Optional<TableCache.Given> given = cache.boundary;
-      Optional<String> reached =
-          review.switches()
-              ? Optional.of(Boundary.switchTo(table.active().instance()))
-              : given
-                  .map(TableCache.Given::boundary)
-                  .filter(boundary -> !boundary.lsn().isAfter(position.lsn()))
-                  .map(Boundary::change);
-      reached.ifPresent(
-          change ->
-              notices.add(new SchemaChangeReached(key(table.target()), position.lsn(), change)));
-      cache.boundary = Optional.empty();
-      if (!(signal instanceof TableSignal.Changes)) {
-        return signal;
-      }
-      cache.boundary =
-          head.flatMap(
-                  last -> Boundary.next(table.active(), polled.ddl(), position.lsn(), last.lsn()))
-              .map(
-                  next ->
-                      given
-                          .filter(old -> old.boundary().equals(next))
-                          .orElseGet(() -> place(next, position)));
-      return cache
-          .boundary
-          .map(next -> review.changes(polled.backlog(), Optional.of(next.position())))
-          .orElse(signal);
-    }
-
-    private TableCache.Given place(Boundary boundary, Position before) {
-      return new TableCache.Given(
-          boundary,
-          metadata
-              .commitAt(boundary.lsn())
-              .orElse(new Position(boundary.lsn(), before.time(), null)));
-    }
-
     /** Instances are created and dropped only for a table that has no schema change in hand. */
     private void tend(
-        Checked table, TableReview review, TableSignal signal, CaptureInstanceManager manager) {
+        CheckedTable table,
+        TableReview review,
+        TableSignal signal,
+        CaptureInstanceManager manager) {
       boolean upToDate =
           table.target().goal() instanceof PollTarget.Follow
               && signal instanceof TableSignal.Changes;
@@ -443,7 +422,12 @@ public final class CdcSource extends CdcReader implements Source {
       if (!upToDate && !onlyLooks && !(signal instanceof TableSignal.Snapshot)) {
         return;
       }
-      Notice next = manager.next(key(table.target()), table.active(), review.choice()).orElse(null);
+      Optional<List<Ddl>> history =
+          review.hasCaptureSeenAllDdl()
+              ? Optional.of(table.polled().map(Poll.Table::ddl).orElse(List.of()))
+              : Optional.empty();
+      Notice next =
+          manager.next(table.destination(), table.active(), review.choice(), history).orElse(null);
       if (next instanceof Warning) {
         notices.add(next);
       } else if (next instanceof CaptureStatement statement && upToDate && !onlyLooks) {
@@ -484,6 +468,13 @@ public final class CdcSource extends CdcReader implements Source {
       try {
         part.run();
       } catch (RuntimeException failure) {
+        if (failure instanceof TailraceException known
+            && known.code() == ErrorCode.TABLE_NOT_READY) {
+          String awaited =
+              "the transaction that is altering %s to end".formatted(target.table().source());
+          signals.put(key(target), new TableSignal.NotReady(awaited));
+          return;
+        }
         if (failure instanceof Cancellation.Cancelled
             || TailraceException.concernsAllTables(failure)) {
           throw failure;

@@ -5,6 +5,7 @@ import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.TableName;
+import io.tailrace.core.schema.DatabaseIdentity;
 import io.tailrace.core.spi.Bookmark;
 import io.tailrace.core.spi.Origin;
 import io.tailrace.sqlserver.Poll;
@@ -43,7 +44,8 @@ public final class Continuity {
       CaptureInstance instance,
       Optional<Position> head,
       Poll.Table polled,
-      ServerInfo server) {
+      ServerInfo server,
+      String place) {
     Position position = bookmark.position();
     if (endsBefore(position, head)) {
       if (server.readOnly()) {
@@ -61,6 +63,11 @@ public final class Continuity {
     // A log that holds the position is the same up to there, but a settling table is ahead of it.
     if (isOfAnotherFork(bookmark.origin(), server) && (!sameCommit || bookmark.isSettling())) {
       throw SourceErrors.restored(table, "it has another recovery fork");
+    }
+    if (Relocation.hasMoved(bookmark.origin(), place)
+        && !sameCommit
+        && !ActiveInstance.is(instance, bookmark.origin())) {
+      throw SourceErrors.restored(table, "nothing shows that it has the same log");
     }
     if (lowWatermark.isPresent() && !LsnRange.retained(position.lsn(), lowWatermark.get())) {
       throw SourceErrors.purged(table, position.lsn(), lowWatermark.get());
@@ -96,8 +103,8 @@ public final class Continuity {
 
   /** False also where the login may not, or might not, see the database's identity. */
   static boolean isOfAnotherFork(Origin origin, ServerInfo server) {
-    return origin.database() != null
-        && server.identity().filter(now -> !now.equals(origin.database())).isPresent();
+    DatabaseIdentity stored = origin.database();
+    return stored != null && server.identity().filter(now -> !now.hasLogOf(stored)).isPresent();
   }
 
   /**

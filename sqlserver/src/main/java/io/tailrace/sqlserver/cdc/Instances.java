@@ -1,7 +1,6 @@
 package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.select.VisibleTable;
 import io.tailrace.core.spi.Bookmark;
@@ -57,37 +56,47 @@ final class Instances {
     return outline(all()).equals(outline(others));
   }
 
-  Binding bind(PollTarget target) {
+  /** The two instances that a table may have to choose between. */
+  Optional<List<CaptureInstance>> pairOf(PollTarget target) {
+    return tableId(target.table().source(), target.stored().map(Bookmark::origin))
+        .map(this::ofTable)
+        .filter(
+            all -> all.size() > 1 && target.table().configuration().captureInstance().isEmpty());
+  }
+
+  Binding bind(PollTarget target, InstanceChoice choice) {
     TableName name = target.table().source();
     PollTarget.Goal goal = target.goal();
     try {
       if (goal instanceof PollTarget.Load) {
-        return fresh(name, target.stored().map(Bookmark::origin));
+        return fresh(name, target.stored().map(Bookmark::origin), choice);
       }
       Bookmark followed = target.followed().orElseThrow();
       return goal instanceof PollTarget.Follow || goal instanceof PollTarget.Refresh
-          ? continuing(name, followed)
+          ? continuing(name, followed, choice)
           : resuming(name, followed.origin(), goal instanceof PollTarget.ResumeSnapshot);
     } catch (TailraceException refusal) {
       return new Binding.Refused(new TableSignal.Failed(refusal));
     }
   }
 
-  /** For a new snapshot: the newest instance of the table with that name, else of the old one. */
-  private ActiveInstance fresh(TableName name, Optional<Origin> stored) {
-    return named(name)
-        .or(
-            () ->
-                stored
-                    .map(Origin::tableId)
-                    .filter(id -> !isNameTaken(name, id))
-                    .flatMap(this::newest))
-        .map(ActiveInstance::of)
+  /** For a new snapshot. */
+  private ActiveInstance fresh(TableName name, Optional<Origin> stored, InstanceChoice choice) {
+    return tableId(name, stored)
+        .map(id -> ActiveInstance.of(choice.among(ofTable(id), stored)))
         .orElseThrow(() -> missing(name, stored));
   }
 
+  /** Of the table with that name, else of the old one, if it has an instance. */
+  private Optional<Integer> tableId(TableName name, Optional<Origin> stored) {
+    return named(name)
+        .map(CaptureInstance::sourceObjectId)
+        .or(() -> stored.map(Origin::tableId).filter(id -> !isNameTaken(name, id)))
+        .filter(id -> !ofTable(id).isEmpty());
+  }
+
   /** For going on from a position, with no change lost and none read twice. */
-  private ActiveInstance continuing(TableName name, Bookmark bookmark) {
+  private ActiveInstance continuing(TableName name, Bookmark bookmark, InstanceChoice choice) {
     Origin stored = bookmark.origin();
     if (named(name).filter(one -> one.sourceObjectId() != stored.tableId()).isPresent()) {
       throw CdcErrors.recreated(name);
@@ -95,21 +104,22 @@ final class Instances {
     if (ofTable(stored.tableId()).isEmpty() || isNameTaken(name, stored.tableId())) {
       throw missing(name, Optional.of(stored));
     }
-    TableInstances own = new TableInstances(ofTable(stored.tableId()));
-    CaptureInstance newest = own.newest();
-    Lsn position = bookmark.position().lsn();
-    if (ActiveInstance.is(newest, stored) || own.hasReachedNewest(position)) {
-      return ActiveInstance.of(newest);
+    CaptureInstance best = choice.among(ofTable(stored.tableId()), Optional.of(stored));
+    if (ActiveInstance.is(best, stored) || best.continues(bookmark.position().lsn())) {
+      return ActiveInstance.of(best);
     }
     return find(stored)
-        .map(older -> new ActiveInstance(older, Optional.of(newest)))
-        .orElseThrow(() -> CdcErrors.instanceReplaced(name, stored.feed(), newest));
+        .map(own -> new ActiveInstance(own, Optional.of(best)))
+        .orElseThrow(() -> CdcErrors.instanceReplaced(name, stored.feed(), best));
   }
 
   /** For a job under way: its own instance, while that exists and is the one of that name. */
   private Binding resuming(TableName name, Origin job, boolean isSnapshot) {
     // A restore can take back rows that a snapshot has read and that no position covers yet.
-    boolean restored = isSnapshot && !server.identity().equals(Optional.ofNullable(job.database()));
+    boolean restored =
+        isSnapshot
+            && (server.identity().isPresent() != (job.database() != null)
+                || Continuity.isOfAnotherFork(job, server));
     return find(job)
         .filter(own -> !restored && !isNameTaken(name, job.tableId()))
         .<Binding>map(ActiveInstance::of)
@@ -136,10 +146,6 @@ final class Instances {
     return byFoldedName.getOrDefault(folded(name), List.of()).stream()
         .filter(instance -> instance.source().sameAs(name, server.caseSensitive()))
         .max(CaptureInstance.BY_AGE);
-  }
-
-  private Optional<CaptureInstance> newest(int tableId) {
-    return ofTable(tableId).stream().max(CaptureInstance.BY_AGE);
   }
 
   private TailraceException missing(TableName name, Optional<Origin> stored) {

@@ -34,7 +34,7 @@ public record TableInstances(List<CaptureInstance> all) {
   }
 
   /** Whether the newest holds every change after the position, so that a reader switches to it. */
-  boolean hasReachedNewest(Lsn position) {
+  private boolean hasReachedNewest(Lsn position) {
     return newest().continues(position);
   }
 

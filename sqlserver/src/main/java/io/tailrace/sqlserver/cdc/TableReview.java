@@ -5,22 +5,26 @@ import io.tailrace.core.log.Backlog;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.Bookmark;
 import io.tailrace.core.spi.Origin;
 import io.tailrace.core.spi.PollTarget;
 import io.tailrace.core.spi.SourceTable;
 import io.tailrace.core.spi.TableSignal;
+import io.tailrace.sqlserver.Masks;
 import io.tailrace.sqlserver.Poll;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SnapshotReader;
 import io.tailrace.sqlserver.schema.CaptureInstance;
 import io.tailrace.sqlserver.schema.ColumnChoice;
+import io.tailrace.sqlserver.schema.Concealment;
 import io.tailrace.sqlserver.schema.Layouts;
 import io.tailrace.sqlserver.schema.TableDescription;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Compares one table with its source's description, and says what it must do next. */
 final class TableReview {
@@ -28,6 +32,7 @@ final class TableReview {
   private final ActiveInstance active;
   private final TableDescription table;
   private final ServerInfo server;
+  private final String place;
   private final Optional<Position> head;
   private final ZoneId zone;
   private final ColumnChoice choice;
@@ -39,12 +44,14 @@ final class TableReview {
       ActiveInstance active,
       TableDescription table,
       ServerInfo server,
+      String place,
       Optional<Position> head,
       ZoneId zone) {
     this.target = target;
     this.active = active;
     this.table = table;
     this.server = server;
+    this.place = place;
     this.head = head;
     this.zone = zone;
     this.choice = new ColumnChoice(table, target.table().configuration(), server.caseSensitive());
@@ -65,7 +72,7 @@ final class TableReview {
     if (target.goal() instanceof PollTarget.ResumeSnapshot snapshot) {
       return !snapshotLayout().equals(snapshot.job().layout())
           || (!snapshot.read()
-              && (table.typeChangePending() || !snapshot.splitKey().equals(choice.chunkKey())));
+              && (choice.retyped().isPresent() || !snapshot.splitKey().equals(choice.splitKey())));
     }
     if (target.goal() instanceof PollTarget.ResumeChanges changes) {
       TableLayout planned = changes.job().layout();
@@ -108,20 +115,33 @@ final class TableReview {
       return snapshot(followed.layout(), TableSignal.Reason.BACKFILL);
     }
     return switches || !followed.layout().equals(stored().layout())
-        ? new TableSignal.SchemaChange(origin(), followed.layout(), polled.backlog())
+        ? new TableSignal.SchemaChange(uncountedOrigin(), followed.layout(), polled.backlog())
         : changes(polled.backlog(), Optional.empty());
   }
 
   TableSignal changes(Backlog backlog, Optional<Position> boundary) {
+    return new TableSignal.Changes(uncountedOrigin(), sourceTable(), backlog, boundary);
+  }
+
+  /** As {@link #changes}, for a table whose number of rows is right after its last DDL. */
+  TableSignal countedChanges(Backlog backlog, Optional<Position> boundary) {
     return new TableSignal.Changes(origin(), sourceTable(), backlog, boundary);
+  }
+
+  boolean hasCaptureSeenAllDdl() {
+    return !table.modified().isAfter(active.instance().created())
+        || head.map(Position::serverTime)
+            .filter(time -> !time.isBefore(table.modified()))
+            .isPresent();
   }
 
   /** The source table and its change table must agree before one layout can read both. */
   boolean mustAwaitSwitch() {
-    return switches() && table.typeChangePending();
+    return switches() && choice.retyped().isPresent();
   }
 
   private TableSignal awaitCapture() {
+    head.map(Position::serverTime).ifPresent(choice::requireTypesToMeet);
     return new TableSignal.NotReady("capture to reach the last DDL on " + target.table().source());
   }
 
@@ -129,8 +149,14 @@ final class TableReview {
     if (!layout.hasKey() && server.readOnly()) {
       throw CdcErrors.keylessOnReplica(target.table().source());
     }
+    Concealment hidden = table.concealment();
+    Masks.requireClear(
+        table.name(),
+        layout.columns().stream().filter(StoredColumn::isLive),
+        Stream.concat(hidden.maskedColumns().stream(), hidden.maskedChanges().stream()).toList(),
+        server.user());
     CaptureInstance instance = active.instance();
-    if (instance.startLsn() == null || table.typeChangePending()) {
+    if (instance.startLsn() == null || choice.retyped().isPresent()) {
       return awaitCapture();
     }
     Lsn last = new TableInstances(List.of(instance)).latest(head);
@@ -150,21 +176,33 @@ final class TableReview {
   /** A new table numbers its columns anew, and a restored one gives the lost ids to others. */
   private boolean keepsColumnIds(Origin stored) {
     return stored.tableId() == active.instance().sourceObjectId()
-        && !Continuity.isOfAnotherFork(stored, server);
+        && !Continuity.isOfAnotherFork(stored, server)
+        && !Relocation.hasMoved(stored, place);
   }
 
   private SourceTable sourceTable() {
-    List<SourceColumn> key = choice.chunkKey();
+    List<SourceColumn> key = choice.splitKey();
+    Concealment hidden = table.concealment();
     return new SourceTable(
         table.name(),
         key,
-        SnapshotReader.canSplitBy(key),
+        !SnapshotReader.canSplitBy(key)
+            ? SourceTable.Splitting.NONE
+            : choice.splitsByRange() ? SourceTable.Splitting.RANGE : SourceTable.Splitting.LOOKUPS,
         server.snapshotIsolation(),
-        table.estimatedRows());
+        table.estimatedRows(),
+        hidden.policy().isPresent()
+            ? Long.MAX_VALUE
+            : hidden.seesPolicies() ? 0 : table.estimatedRows());
   }
 
   private Origin origin() {
-    return active.origin(server.identity());
+    return active.origin(server, place, table.modified());
+  }
+
+  private Origin uncountedOrigin() {
+    return active.origin(
+        server, place, target.stored().map(stored -> stored.origin().tableModified()).orElse(null));
   }
 
   private Bookmark stored() {

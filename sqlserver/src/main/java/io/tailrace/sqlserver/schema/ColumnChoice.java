@@ -5,9 +5,11 @@ import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.StoredColumn;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Applies {@code include_columns}, {@code exclude_columns} and {@code primary_keys} to a table. */
@@ -91,17 +93,44 @@ public record ColumnChoice(
   }
 
   /**
-   * The columns by which a snapshot is cut into chunks; none if it must be one scan. Their values
-   * reach the client as bounds, so an excluded column never qualifies.
+   * The columns by which a snapshot is cut into splits; none if it must be one scan. Their values
+   * reach the client as bounds, so an excluded column never qualifies. They may repeat: a row that
+   * moves to another split has a change, and a unique index tells it from a second row.
    */
-  public List<SourceColumn> chunkKey() {
+  public List<SourceColumn> splitKey() {
+    List<Integer> clustered = table.clusteredBy().stream().takeWhile(this::isRead).toList();
     return usableIndexes()
         .filter(index -> index.columnIds().stream().allMatch(this::isRead))
-        .min(
-            Comparator.comparing((UniqueIndex index) -> !index.clustered())
-                .thenComparing(index -> !index.primary()))
-        .map(index -> index.columnIds().stream().flatMap(id -> table.column(id).stream()).toList())
-        .orElse(List.of());
+        .min(Comparator.comparing(index -> !index.primary()))
+        .map(index -> clustered.isEmpty() ? index.columnIds() : clustered)
+        .stream()
+        .flatMap(List::stream)
+        .flatMap(id -> table.column(id).stream())
+        .toList();
+  }
+
+  /** Whether the table is stored in the order of its split key. */
+  public boolean splitsByRange() {
+    return table.clusteredBy().stream().limit(1).anyMatch(this::isRead);
+  }
+
+  /** A selected column whose type in the change table is not the source's, as just after DDL. */
+  public Optional<CapturedColumn> retyped() {
+    return table.captured().stream()
+        .filter(column -> isRead(column.id()))
+        .filter(column -> !column.type().captures(table.column(column.id()).orElseThrow().type()))
+        .findFirst();
+  }
+
+  /**
+   * Throws if capture has passed the table's last DDL, and a column's types still differ.
+   *
+   * @param captured the commit time that capture had reached before the table was described
+   */
+  public void requireTypesToMeet(LocalDateTime captured) {
+    if (retyped().isPresent() && captured.isAfter(table.modified())) {
+      throw SchemaErrors.typesDiffer(table, retyped().get());
+    }
   }
 
   /** The wanted columns that the capture instance lacks. */

@@ -30,6 +30,22 @@ public record Ddl(Lsn lsn, String command, boolean changesType) {
     return named.isEmpty() || named.stream().anyMatch(column::equalsIgnoreCase);
   }
 
+  /**
+   * Whether it plainly adds that column. A mere mention of the name, as in a constraint, is not.
+   */
+  public boolean adds(String column) {
+    String name =
+        "(?:%s|%s|\\b%s\\s)"
+            .formatted(
+                Pattern.quote("[" + column.replace("]", "]]") + "]"),
+                Pattern.quote('"' + column.replace("\"", "\"\"") + '"'),
+                Pattern.quote(column));
+    return Pattern.compile(
+            "(?isU)\\bADD(?:\\b.*,)?\\s*%s\\s*+(?!ASC\\b|DESC\\b)[\\w\\[]".formatted(name))
+        .matcher(command)
+        .find();
+  }
+
   public boolean mayDrop(String column) {
     String name = Pattern.quote(column);
     return Pattern.compile("(?isU)\\bDROP\\b.*(?<!\\w)%s(?!\\w)".formatted(name))

@@ -29,6 +29,8 @@ public final class Layouts {
    */
   public record Followed(TableLayout layout, boolean needsBackfill) {}
 
+  private static final String SEVENTH_DIGIT = "__100ns";
+
   private final ColumnChoice choice;
   private final TableDescription table;
   private final TableConfiguration configuration;
@@ -59,6 +61,10 @@ public final class Layouts {
     for (StoredColumn old : stored.columns()) {
       Optional<StoredColumn> now = take(added, old::sameSource);
       if (now.isEmpty() || !old.isLive()) {
+        if (old.isLive()
+            && choice.uncaptured().stream().anyMatch(column -> column.id() == old.sourceId())) {
+          throw SchemaErrors.noLongerCaptured(table, old);
+        }
         now.ifPresent(added::add);
         columns.add(gone(old, holdsDrop.test(old.sourceName())));
         continue;
@@ -67,10 +73,10 @@ public final class Layouts {
           common(old.type(), now.get().type())
               .filter(unused -> now.get().sourceType().keepsValuesOf(old.sourceType()))
               .orElseThrow(() -> SchemaErrors.typeChanged(table, old, now.get().sourceType()));
-      columns.add(now.get().with(old.name(), type));
+      columns.add(now.get().with(nameFor(old, now.get()), type));
     }
     return added.isEmpty()
-        ? new Followed(finish(columns, key), false)
+        ? new Followed(finish(withNamesFreed(columns), key), false)
         : new Followed(refreshed(stored, true), true);
   }
 
@@ -84,8 +90,10 @@ public final class Layouts {
     choice.requireListedColumnsExist(stored.columns());
     requireSameMode(stored);
     boolean keepsRows = stored.scdType() != ScdType.SCD_TYPE_1;
-    List<Integer> key = stored.scdType() == ScdType.SCD_TYPE_2 ? keyByName(stored) : choice.key();
-    List<StoredColumn> added = new ArrayList<>(liveColumns(key));
+    List<Integer> key =
+        stored.scdType() == ScdType.SCD_TYPE_2 ? historyKey(stored, sameTable) : choice.key();
+    List<StoredColumn> live = liveColumns(key);
+    List<StoredColumn> added = new ArrayList<>(live);
     List<StoredColumn> columns = new ArrayList<>();
     for (StoredColumn old : stored.columns()) {
       Optional<StoredColumn> now =
@@ -98,25 +106,22 @@ public final class Layouts {
         StoredColumn column = now.get();
         columns.add(
             keepsRows
-                ? column.with(old.name(), common(old.type(), column.type()).orElseThrow())
+                ? column.with(nameFor(old, column), common(old.type(), column.type()).orElseThrow())
                 : column);
       } else if ((sameTable || isCapturedAsBefore(old))
           && added.stream().noneMatch(old::sameSource)) {
-        if (keepsRows || (choice.selects(old.sourceName()) && !isTaken(old.name(), added))) {
+        if (keepsRows
+            || (choice.selects(old.sourceName())
+                && table.column(old.sourceId()).isEmpty()
+                && !isTaken(old.name(), live))) {
           columns.add(gone(old, false));
         }
       } else if (keepsRows) {
-        columns.add(old.with(StoredColumn.NO_SOURCE, StoredColumn.Status.RETIRED));
-      }
-    }
-    for (int i = 0; i < columns.size(); i++) {
-      StoredColumn old = columns.get(i);
-      if (!old.isLive() && isTaken(old.name(), added)) {
-        columns.set(i, old.with(freeName(old.name(), columns, added), old.type()));
+        columns.add(old.with(StoredColumn.NO_SOURCE, retiredAs(old.sourceName())));
       }
     }
     columns.addAll(added);
-    TableLayout layout = finish(columns, key);
+    TableLayout layout = finish(withNamesFreed(columns), key);
     if (stored.scdType() == ScdType.SCD_TYPE_2 && !layout.key().containsAll(stored.key())) {
       throw SchemaErrors.historyKeyRetyped(table);
     }
@@ -149,7 +154,7 @@ public final class Layouts {
           captured.type().deltaType().orElseThrow(() -> SchemaErrors.unsupported(table, captured));
       columns.add(live(name, type, captured, false));
       if (key.contains(captured.id()) && captured.type().hasSeventhDigit()) {
-        columns.add(live(name + "__100ns", DataType.SHORT, captured, true));
+        columns.add(live(name + SEVENTH_DIGIT, DataType.SHORT, captured, true));
       }
     }
     if (columns.isEmpty()) {
@@ -171,13 +176,30 @@ public final class Layouts {
         StoredColumn.Status.LIVE);
   }
 
+  /** A stored column follows its source to a new name, but not to a new spelling of the old one. */
+  private static String nameFor(StoredColumn old, StoredColumn now) {
+    String suffix = now.seventhDigit() ? SEVENTH_DIGIT : "";
+    return Stream.of(now.sourceName(), Names.folder(now.sourceName()))
+            .anyMatch(name -> old.name().equalsIgnoreCase(name + suffix))
+        ? old.name()
+        : now.name();
+  }
+
+  private StoredColumn.Status retiredAs(String name) {
+    return choice.selects(name) ? StoredColumn.Status.RETIRED : StoredColumn.Status.EXCLUDED;
+  }
+
   private StoredColumn gone(StoredColumn old, boolean holdDrop) {
+    String name = table.column(old.sourceId()).map(SourceColumn::name).orElse(old.sourceName());
     boolean stillCarried =
-        old.status() != StoredColumn.Status.RETIRED
-            && choice.selects(old.sourceName())
-            && table.captured(old.sourceId()).isPresent();
+        old.isRead()
+            && choice.selects(name)
+            && table
+                .captured(old.sourceId())
+                .filter(column -> column.name().equals(old.sourceName()))
+                .isPresent();
     if (!stillCarried) {
-      return old.with(old.sourceId(), StoredColumn.Status.RETIRED);
+      return old.with(old.sourceId(), retiredAs(name));
     }
     return holdDrop ? old : old.with(old.sourceId(), StoredColumn.Status.DROPPED);
   }
@@ -192,13 +214,20 @@ public final class Layouts {
     return requireAsConfigured(stored, key);
   }
 
-  private List<Integer> keyByName(TableLayout stored) {
+  private List<Integer> historyKey(TableLayout stored, boolean sameTable) {
     List<Integer> key = new ArrayList<>();
     for (StoredColumn old : keyColumns(stored).toList()) {
       key.add(
-          table.columns().stream()
-              .filter(column -> column.name().equalsIgnoreCase(old.sourceName()))
-              .min(Comparator.comparing(column -> !column.name().equals(old.sourceName())))
+          table
+              .column(old.sourceId())
+              .filter(unused -> sameTable)
+              .or(
+                  () ->
+                      table.columns().stream()
+                          .filter(column -> column.name().equalsIgnoreCase(old.sourceName()))
+                          .min(
+                              Comparator.comparing(
+                                  column -> !column.name().equals(old.sourceName()))))
               .orElseThrow(() -> SchemaErrors.keyChanged(table, stored))
               .id());
     }
@@ -297,10 +326,23 @@ public final class Layouts {
     return columns.stream().anyMatch(column -> column.name().equalsIgnoreCase(name));
   }
 
-  private static String freeName(String name, List<StoredColumn> kept, List<StoredColumn> added) {
+  /** A column that is only kept for history gives its name to a live one. */
+  private static List<StoredColumn> withNamesFreed(List<StoredColumn> columns) {
+    List<StoredColumn> live = columns.stream().filter(StoredColumn::isLive).toList();
+    List<StoredColumn> named = new ArrayList<>(columns);
+    for (int i = 0; i < named.size(); i++) {
+      StoredColumn old = named.get(i);
+      if (!old.isLive() && isTaken(old.name(), live)) {
+        named.set(i, old.with(freeName(old.name(), named), old.type()));
+      }
+    }
+    return named;
+  }
+
+  private static String freeName(String name, List<StoredColumn> taken) {
     for (int number = 1; ; number++) {
       String candidate = name + "__old" + number;
-      if (!isTaken(candidate, kept) && !isTaken(candidate, added)) {
+      if (!isTaken(candidate, taken)) {
         return candidate;
       }
     }

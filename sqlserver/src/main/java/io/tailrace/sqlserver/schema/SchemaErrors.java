@@ -40,6 +40,30 @@ final class SchemaErrors {
         "Leave it out with exclude_columns.");
   }
 
+  static TailraceException typesDiffer(TableDescription table, CapturedColumn column) {
+    return new TailraceException(
+        ErrorCode.COLUMN_UNSUPPORTED,
+        "Column %s of %s is %s, but its change table has it as %s."
+            .formatted(
+                column.name(),
+                table.name(),
+                table.column(column.id()).orElseThrow().type(),
+                column.type()),
+        "If it was altered just now, run again once capture has caught up. Otherwise leave it out"
+            + " with exclude_columns, or ask a DBA for a new capture instance.");
+  }
+
+  static TailraceException noLongerCaptured(TableDescription table, StoredColumn column) {
+    return new TailraceException(
+            ErrorCode.CAPTURE_INSTANCE_REPLACED,
+            "%s would have to go on with the capture instance %s, which lacks the column %s."
+                .formatted(table.name(), table.instance().name(), column.sourceName()),
+            ("To do without the column, name it in exclude_columns. To keep it, ask a DBA for an"
+                    + " instance that captures it, then run with --full-refresh=%s.")
+                .formatted(table.name()))
+        .withoutAutomaticRefresh();
+  }
+
   static TailraceException namesCollide(TableDescription table, String one, String other) {
     return new TailraceException(
         ErrorCode.NAME_COLLISION,

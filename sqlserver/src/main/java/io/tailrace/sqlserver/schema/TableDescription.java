@@ -2,17 +2,26 @@ package io.tailrace.sqlserver.schema;
 
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.SourceColumn;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Optional;
 
-/** A source table as seen through one of its capture instances. */
+/**
+ * A source table as seen through one of its capture instances.
+ *
+ * @param clusteredBy the ids of its clustered index's key; none for a heap
+ * @param modified when DDL last touched it, on the server's local clock
+ */
 public record TableDescription(
     CaptureInstance instance,
     List<SourceColumn> columns,
     List<CapturedColumn> captured,
     List<UniqueIndex> indexes,
+    List<Integer> clusteredBy,
     long estimatedRows,
-    boolean partitioned) {
+    boolean partitioned,
+    LocalDateTime modified,
+    Concealment concealment) {
 
   public TableName name() {
     return instance.source();
@@ -24,15 +33,5 @@ public record TableDescription(
 
   public Optional<CapturedColumn> captured(int id) {
     return captured.stream().filter(column -> column.id() == id).findFirst();
-  }
-
-  /** Whether a column was altered and capture has yet to reach that DDL. */
-  public boolean typeChangePending() {
-    return captured.stream()
-        .anyMatch(
-            column ->
-                column(column.id())
-                    .filter(source -> !source.computed() && !column.type().captures(source.type()))
-                    .isPresent());
   }
 }

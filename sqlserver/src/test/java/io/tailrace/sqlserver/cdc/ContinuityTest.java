@@ -151,7 +151,8 @@ class ContinuityTest {
         instance,
         head,
         new Poll.Table(backlog, positionTime, lowWatermark, List.of()),
-        server);
+        server,
+        Samples.PLACE);
   }
 
   private void assertFails(ErrorCode code, String words) {

@@ -21,6 +21,8 @@ import io.tailrace.core.spi.TableSignal;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SourceMetadata;
 import io.tailrace.sqlserver.schema.CaptureInstance;
+import io.tailrace.sqlserver.schema.Concealment;
+import io.tailrace.sqlserver.schema.TableDescription;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -113,7 +115,23 @@ class InstancesTest {
         new Selected(
             NAME, new Destination(null, "dbo", "t"), TableConfiguration.DEFAULTS, Optional.empty());
     return new Instances(new SourceMetadata.Listing(tables, List.of(instances)), server)
-        .bind(new PollTarget(flow, Optional.of(STORED), goal, 0));
+        .bind(
+            new PollTarget(flow, Optional.of(STORED), goal, 0),
+            new InstanceChoice(flow, false, InstancesTest::withNoColumns));
+  }
+
+  private static Optional<TableDescription> withNoColumns(CaptureInstance instance) {
+    return Optional.of(
+        new TableDescription(
+            instance,
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            0,
+            false,
+            instance.created(),
+            Concealment.NONE));
   }
 
   private static ErrorCode code(Binding binding) {

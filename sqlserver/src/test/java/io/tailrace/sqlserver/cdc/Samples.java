@@ -22,6 +22,7 @@ final class Samples {
   private static final LocalDateTime START = LocalDateTime.of(2026, 1, 1, 0, 0);
 
   static final TableName NAME = new TableName("dbo", "t");
+  static final String PLACE = "shop at db1";
   static final int TABLE_ID = 100;
   static final DatabaseIdentity FORK = new DatabaseIdentity("database", "fork");
   static final DatabaseIdentity OTHER_FORK = new DatabaseIdentity("database", "other");
@@ -83,10 +84,11 @@ final class Samples {
 
   static Bookmark bookmark(CaptureInstance instance, Position position, @Nullable Overlap overlap) {
     return new Bookmark(
-        ActiveInstance.of(instance).origin(Optional.of(FORK)),
+        ActiveInstance.of(instance).origin(SERVER, PLACE, null),
         position,
         new TableLayout(ScdType.SCD_TYPE_1, List.of(), List.of(), false, false),
         Lsn.ZERO,
-        overlap);
+        overlap,
+        null);
   }
 }

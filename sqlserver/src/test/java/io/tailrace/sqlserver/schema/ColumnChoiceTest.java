@@ -119,13 +119,15 @@ class ColumnChoiceTest {
 
   @Test
   void aSnapshotIsCutByTheClusteredIndexButNeverByAnExcludedColumn() {
-    assertThat(table.choice().chunkKey()).isEmpty();
+    assertThat(table.choice().splitKey()).isEmpty();
 
     table.unique("d").primaryKey("a").index("clustered", false, true, "c", "b");
-    assertThat(table.choice().chunkKey()).map(SourceColumn::name).containsExactly("c", "b");
+    assertThat(table.choice().splitKey()).map(SourceColumn::name).containsExactly("c", "b");
 
     table.excluded = List.of("b");
-    assertThat(table.choice().chunkKey()).map(SourceColumn::name).containsExactly("a");
+    assertThat(table.choice().splitKey()).map(SourceColumn::name).containsExactly("c");
+    table.excluded = List.of("c");
+    assertThat(table.choice().splitKey()).map(SourceColumn::name).containsExactly("a");
   }
 
   @Test
@@ -137,5 +139,16 @@ class ColumnChoiceTest {
 
   private List<String> selected() {
     return List.of("a", "b", "c", "d").stream().filter(table.choice()::selects).toList();
+  }
+
+  @Test
+  void aClusteredIndexThatIsNotUniqueCutsOnlyATableWithAUniqueKey() {
+    assertThat(table.clusteredBy("c").choice().splitKey()).isEmpty();
+    assertThat(table.primaryKey("a").choice().splitKey())
+        .map(SourceColumn::name)
+        .containsExactly("c");
+    assertThat(table.choice().splitsByRange()).isTrue();
+    table.excluded = List.of("c");
+    assertThat(table.choice().splitsByRange()).isFalse();
   }
 }

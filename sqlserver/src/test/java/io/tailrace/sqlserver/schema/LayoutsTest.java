@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.ScdType;
+import io.tailrace.core.rows.DataType;
+import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -133,10 +135,10 @@ class LayoutsTest {
     table.excluded = List.of("v");
 
     assertThat(Fields.fromSource(refreshed(history)))
-        .containsExactly("id integer", "v integer RETIRED");
+        .containsExactly("id integer", "v integer EXCLUDED");
     table.mode = ScdType.SCD_TYPE_1;
     assertThat(Fields.fromSource(follow(current).layout()))
-        .containsExactly("id integer", "v integer RETIRED");
+        .containsExactly("id integer", "v integer EXCLUDED");
     assertThat(Fields.fromSource(refreshed(current))).containsExactly("id integer");
   }
 
@@ -216,5 +218,53 @@ class LayoutsTest {
 
   private TableLayout refreshed(TableLayout stored) {
     return table.layouts().refreshed(stored, true);
+  }
+
+  @Test
+  void historyFollowsARenamedKeyAndAFreedNamePassesOn() {
+    TestTable jar = new TestTable().columns("id int", "price int", "offer int").primaryKey("id");
+    jar.mode = ScdType.SCD_TYPE_2;
+    TableLayout stored = jar.layouts().first();
+
+    jar.drop("price").newInstance().rename("id", "code").rename("offer", "price");
+
+    TableLayout refreshed = jar.layouts().refreshed(stored, true);
+    assertThat(Fields.fromSource(refreshed))
+        .containsExactly("code integer", "price__old1 integer RETIRED", "price integer");
+    assertThat(refreshed.keyNames()).containsExactly("code");
+  }
+
+  @Test
+  void aColumnStoredUnderAnotherOnesNameGetsItsOwnWithoutARefresh() {
+    TestTable jar =
+        new TestTable().columns("id int", "list_price int", "price int").primaryKey("id");
+    jar.mode = ScdType.APPEND_ONLY;
+    TableLayout right = jar.layouts().first();
+    List<StoredColumn> columns = right.columns();
+    TableLayout crossed =
+        new TableLayout(
+            right.scdType(),
+            List.of(
+                columns.get(0),
+                columns.get(1).with("price", DataType.INTEGER),
+                columns.get(2).with("offer", DataType.INTEGER)),
+            right.key(),
+            true,
+            true);
+
+    assertThat(jar.layouts().follow(crossed, column -> false).layout()).isEqualTo(right);
+  }
+
+  @Test
+  void aColumnRenamedOutOfTheSelectionIsNotFedByTheOneThatTookItsName() {
+    TestTable jar = new TestTable().columns("id int", "price int", "offer int").primaryKey("id");
+    jar.mode = ScdType.APPEND_ONLY;
+    jar.included = List.of("id", "price", "offer");
+    TableLayout stored = jar.layouts().first();
+
+    jar.rename("price", "list_price").rename("offer", "price");
+
+    assertThat(Fields.fromSource(jar.layouts().refreshed(stored, true)))
+        .containsExactly("id integer", "price__old1 integer EXCLUDED", "price integer");
   }
 }

@@ -24,6 +24,7 @@ final class TestTable {
   private final List<SourceColumn> columns = new ArrayList<>();
   private final List<CapturedColumn> captured = new ArrayList<>();
   private final List<UniqueIndex> indexes = new ArrayList<>();
+  private List<Integer> clusteredBy = List.of();
   private int lastId;
   private String captureIndex;
 
@@ -67,7 +68,21 @@ final class TestTable {
   }
 
   TestTable index(String name, boolean primary, boolean clustered, String... names) {
-    indexes.add(new UniqueIndex(name, primary, clustered, Stream.of(names).map(this::id).toList()));
+    indexes.add(new UniqueIndex(name, primary, Stream.of(names).map(this::id).toList()));
+    return clustered ? clusteredBy(names) : this;
+  }
+
+  TestTable clusteredBy(String... names) {
+    clusteredBy = Stream.of(names).map(this::id).toList();
+    return this;
+  }
+
+  /** With CDC off, and then on again. */
+  TestTable rename(String name, String to) {
+    int id = id(name);
+    columns.replaceAll(
+        c -> c.id() == id ? new SourceColumn(id, to, c.type(), null, false, false) : c);
+    captured.replaceAll(c -> c.id() == id ? new CapturedColumn(id, c.ordinal(), to, c.type()) : c);
     return this;
   }
 
@@ -114,7 +129,15 @@ final class TestTable {
             null);
     return new ColumnChoice(
         new TableDescription(
-            instance, List.copyOf(columns), List.copyOf(captured), List.copyOf(indexes), 0, false),
+            instance,
+            List.copyOf(columns),
+            List.copyOf(captured),
+            List.copyOf(indexes),
+            clusteredBy,
+            0,
+            false,
+            instance.created(),
+            Concealment.NONE),
         new TableConfiguration(
             mode,
             primaryKeys,
@@ -125,7 +148,8 @@ final class TestTable {
             Map.of(),
             false,
             false,
-            false),
+            false,
+            Optional.empty()),
         caseSensitive);
   }
 

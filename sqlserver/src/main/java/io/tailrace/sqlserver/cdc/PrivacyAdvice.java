@@ -1,0 +1,99 @@
+package io.tailrace.sqlserver.cdc;
+
+import io.tailrace.core.event.Warning;
+import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.Names;
+import io.tailrace.core.model.ObjectSpec;
+import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.schema.StoredColumn;
+import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.spi.Bookmark;
+import io.tailrace.core.spi.PollTarget;
+import io.tailrace.sqlserver.Masks;
+import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.schema.ColumnChoice;
+import io.tailrace.sqlserver.schema.TableDescription;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** Warns where values reach the lake, or stay out of it, against what someone has asked for. */
+final class PrivacyAdvice {
+
+  private PrivacyAdvice() {}
+
+  static List<Warning> of(
+      PollTarget target, ColumnChoice choice, List<ObjectSpec> items, ServerInfo server) {
+    TableDescription table = choice.table();
+    Destination destination = target.table().destination();
+    List<Warning> warnings = new ArrayList<>();
+    BiConsumer<String, String> warn =
+        (code, message) -> warnings.add(new Warning(destination, code, message));
+    List<String> selected =
+        table.columns().stream()
+            .filter(column -> !column.computed() && table.captured(column.id()).isPresent())
+            .map(SourceColumn::name)
+            .filter(choice::selects)
+            .toList();
+    for (String column : selected) {
+      if (items.stream()
+          .filter(item -> item.covers(target.table().source(), server.caseSensitive()))
+          .flatMap(item -> item.configuration().excludeColumns().stream())
+          .anyMatch(name -> Names.same(name, column, server.caseSensitive()))) {
+        warn.accept(
+            "COLUMN_EXPOSED",
+            ("One item excludes column %s of %s, but another takes it to %s. To keep it out of the"
+                    + " lake, exclude it there too, or name the table in exclude_tables.")
+                .formatted(column, table.name(), destination));
+      }
+    }
+    target
+        .stored()
+        .map(Bookmark::layout)
+        .ifPresent(layout -> stillStored(layout, choice, destination, warn));
+    List<String> masked =
+        table.concealment().maskedColumns().stream().filter(selected::contains).toList();
+    if (!masked.isEmpty() && target.stored().isPresent()) {
+      warn.accept(
+          "COLUMN_MASKED",
+          "%s, so %s holds placeholders if this login loaded it. %s Then run with --full-refresh=%s."
+              .formatted(
+                  Masks.problem(table.name(), masked),
+                  destination,
+                  Masks.cure(server.user()),
+                  target.table().source()));
+    }
+    table
+        .concealment()
+        .policy()
+        .ifPresent(
+            policy ->
+                warn.accept(
+                    "ROW_SECURITY",
+                    "The security policy %s filters %s, but not its changes. Whoever reads %s sees every row."
+                        .formatted(policy, table.name(), destination)));
+    return warnings;
+  }
+
+  private static void stillStored(
+      TableLayout layout,
+      ColumnChoice choice,
+      Destination destination,
+      BiConsumer<String, String> warn) {
+    String cure =
+        switch (layout.scdType()) {
+          case SCD_TYPE_1 -> "A full refresh removes the column.";
+          case SCD_TYPE_2 ->
+              "A full refresh takes them out of the open versions; closed ones keep them.";
+          case APPEND_ONLY -> "The rows of a log are never rewritten.";
+        };
+    for (StoredColumn column : layout.columns()) {
+      if (!column.seventhDigit() && !choice.selects(column.sourceName())) {
+        warn.accept(
+            "COLUMN_STILL_STORED",
+            "Column %s is not selected, but %s still holds its earlier values. %s"
+                .formatted(column.name(), destination, cure));
+      }
+    }
+  }
+}
