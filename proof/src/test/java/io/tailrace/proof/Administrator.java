@@ -5,11 +5,13 @@ import io.tailrace.proof.oracle.Oracle;
 import io.tailrace.proof.oracle.Row;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -75,6 +77,15 @@ final class Administrator {
     if (dice.rolls(Hazard.INSTANCE_SWITCH, 0.3 * weight)) {
       switchInstance(table);
     }
+    if (dice.rolls(Hazard.OTHER_TOOL, 0.4 * weight) && !dropOtherToolsInstance(table)) {
+      addOtherToolsInstance(table);
+    }
+    // A table that was never loaded is known only by its name, and a restore takes names back.
+    if (dice.rolls(Hazard.RENAME_TABLE, 0.3 * weight)
+        && Collections.disjoint(dice.enabled(), Set.of(Hazard.RESTORE, Hazard.RECREATE_TABLE))
+        && readers(table).allMatch(oracle -> oracle.versionCount() > 0)) {
+      renameTable(table);
+    }
     if (dice.rolls(Hazard.EARLY_INSTANCE_DROP, 0.2 * weight)) {
       switchInstance(table);
       dropOlderInstance(table, true);
@@ -97,6 +108,64 @@ final class Administrator {
     cleanUp(Hazard.EARLY_CLEANUP, table, database.model.head());
   }
 
+  /** Perhaps renames a column of every table, as a migration does while no update runs. */
+  void migrate() {
+    if (dice.enabled().contains(Hazard.RESTORE) || !dice.strikes(Hazard.RENAME_COLUMN, 0.4, "")) {
+      return;
+    }
+    database.writers.endAll();
+    database.captureAll();
+    String name = database.aliases.newName(SourceTable.SPARE);
+    for (SourceTable source : scenario.tables()) {
+      String table = source.name();
+      if (database.model.latest(table).columns().contains(SourceTable.SPARE)) {
+        time.pass(10);
+        database.server.runScript(
+            database.aliases.spell(
+                "USE proof; %s; EXEC sp_rename 'dbo.%s.%s', '%s', 'COLUMN'; %s"
+                    .formatted(
+                        disable(table, "all"),
+                        table,
+                        SourceTable.SPARE,
+                        name,
+                        Database.enable("dbo", table, table + "_" + ++names))));
+        enabledAt.put(table, time.elapsed());
+        readers(table).forEach(Oracle::allowGap);
+      }
+    }
+    database.aliases.renamed(name);
+  }
+
+  private void renameTable(String table) {
+    database.writers.endAll();
+    String name = database.aliases.newName(table);
+    if (database.admin.attempt("EXEC sp_rename 'dbo.%s', '%s'".formatted(table, name))) {
+      dice.fired(Hazard.RENAME_TABLE, name);
+      database.aliases.renamed(name);
+    }
+  }
+
+  private void addOtherToolsInstance(String table) {
+    database.writers.endAll();
+    String name = Database.OTHER_TOOL + ++names;
+    if (database.allInstances(table).size() == 1
+        && database.admin.attempt(
+            Database.enable("dbo", table, name) + ", @captured_column_list = 'id, region'")) {
+      dice.fired(Hazard.OTHER_TOOL, name);
+    }
+  }
+
+  private boolean dropOtherToolsInstance(String table) {
+    return database.allInstances(table).stream()
+        .filter(name -> name.startsWith(Database.OTHER_TOOL))
+        .anyMatch(name -> database.admin.attempt(disable(table, name)));
+  }
+
+  private static String disable(String table, String instance) {
+    return "EXEC sys.sp_cdc_disable_table @source_schema = 'dbo', @source_name = '%s', @capture_instance = '%s'"
+        .formatted(table, instance);
+  }
+
   private void alter(Hazard hazard, String table, String clause, Consumer<List<String>> change) {
     database.writers.endAll();
     Model model = database.model;
@@ -117,6 +186,7 @@ final class Administrator {
   }
 
   private void recreate(SourceTable source) {
+
     database.writers.endAll();
     Model model = database.model;
     String table = source.name();
@@ -135,16 +205,16 @@ final class Administrator {
   }
 
   private void switchInstance(String table) {
-    // Which of two instances is newer is told by their local times, which a repeated hour upsets.
-    if (scenario.managesInstances() || dice.hasFired(Hazard.REPEATED_HOUR)) {
+    if (scenario.managesInstances()) {
       return;
     }
     database.writers.endAll();
+    dropOtherToolsInstance(table);
     dropOlderInstance(table, false);
     String name = table + "_" + ++names;
     // On a real server the call takes time, so no two instances share their creation time.
     time.pass(time.elapsed().equals(enabledAt.getOrDefault(table, Duration.ZERO)) ? 10 : 0);
-    if (database.instances(table).size() == 1
+    if (database.allInstances(table).size() == 1
         && database.admin.attempt(Database.enable("dbo", table, name))) {
       dice.fired(Hazard.INSTANCE_SWITCH, name);
       enabledAt.put(table, time.elapsed());
@@ -159,10 +229,7 @@ final class Administrator {
     boolean needed =
         readers(table)
             .anyMatch(oracle -> !oracle.captureInstance().equals(Optional.of(instances.get(1))));
-    if ((early || !needed)
-        && database.admin.attempt(
-            "EXEC sys.sp_cdc_disable_table @source_schema = 'dbo', @source_name = '%s', @capture_instance = '%s'"
-                .formatted(table, instances.get(0)))) {
+    if ((early || !needed) && database.admin.attempt(disable(table, instances.get(0)))) {
       dice.note("dropped the instance " + instances.get(0));
       if (needed) {
         dice.fired(Hazard.EARLY_INSTANCE_DROP, instances.get(0));
@@ -177,7 +244,7 @@ final class Administrator {
       return;
     }
     dice.fired(hazard, table + " up to " + through);
-    List<String> instances = new ArrayList<>(database.instances(table));
+    List<String> instances = new ArrayList<>(database.allInstances(table));
     instances.add(Database.MARKER_INSTANCE);
     for (String instance : instances) {
       database.admin.attempt(

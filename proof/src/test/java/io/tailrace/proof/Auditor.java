@@ -156,9 +156,13 @@ final class Auditor implements UpdateListener {
           case DATABASE_RESTORED -> dice.hasFired(Hazard.RESTORE);
           case TABLE_MODIFIED ->
               target != null && oracle("dbo." + target.name()).wasChangedByAnother();
+          // The catalog counts the rows of a transaction that stays open.
+          case TABLE_DIVERGED ->
+              error.problem().contains("its changes add up to") && world.database.writers.areOpen();
           case TABLE_RECREATED -> dice.hasFired(Hazard.RECREATE_TABLE);
           case CAPTURE_INSTANCE_REPLACED ->
               dice.hasFired(Hazard.EARLY_INSTANCE_DROP)
+                  || dice.hasFired(Hazard.RENAME_COLUMN)
                   || (raced && dice.hasFired(Hazard.INSTANCE_SWITCH))
                   || dice.hasFired(Hazard.EARLY_CLEANUP)
                   || dice.hasFired(Hazard.RESTORE);

@@ -1,5 +1,6 @@
 package io.tailrace.proof;
 
+import io.tailrace.proof.oracle.Aliases;
 import io.tailrace.proof.oracle.Model;
 import io.tailrace.proof.oracle.Row;
 import io.tailrace.proof.oracle.Rows;
@@ -20,6 +21,10 @@ import java.util.StringJoiner;
 final class Database implements AutoCloseable {
   static final String MARKER_INSTANCE = "audit_marker";
 
+  /** How the names of another CDC tool's instances start. */
+  static final String OTHER_TOOL = "other_";
+
+  final Aliases aliases = new Aliases();
   final Simulator server;
   final Model model;
   Session admin;
@@ -49,6 +54,10 @@ final class Database implements AutoCloseable {
             "CREATE TABLE audit.marker (number int PRIMARY KEY, utc datetime2(3) DEFAULT SYSUTCDATETIME())")
         .add("EXEC sys.sp_cdc_enable_db");
     script.add(enable("audit", "marker", MARKER_INSTANCE));
+    script
+        .add("USE master")
+        .add("CREATE AVAILABILITY GROUP ag FOR DATABASE proof")
+        .add("USE proof");
     Map<String, Model.Table> tables = new HashMap<>();
     for (SourceTable table : scenario.tables()) {
       Model.Table first =
@@ -118,6 +127,14 @@ final class Database implements AutoCloseable {
     };
   }
 
+  /** No update may be running. */
+  void failOver() {
+    writers.endAll();
+    closeSessions();
+    server.runScript("ALTER AVAILABILITY GROUP ag FAILOVER");
+    openSessions();
+  }
+
   /** A commit on no replicated table, which lets the tables settle. */
   void commitElsewhere() {
     if (admin.attempt("BEGIN TRAN; " + Writers.commit(model))) {
@@ -125,8 +142,12 @@ final class Database implements AutoCloseable {
     }
   }
 
-  /** The capture instances of a table, the oldest first. */
+  /** The capture instances of a table that the pipeline should read, the oldest first. */
   List<String> instances(String table) {
+    return allInstances(table).stream().filter(name -> !name.startsWith(OTHER_TOOL)).toList();
+  }
+
+  List<String> allInstances(String table) {
     return admin
         .query(
             "SELECT capture_instance FROM cdc.change_tables WITH (NOLOCK) WHERE source_object_id = OBJECT_ID('%s') ORDER BY object_id"
@@ -144,7 +165,7 @@ final class Database implements AutoCloseable {
             "SELECT column_name FROM cdc.captured_columns WHERE object_id = OBJECT_ID('cdc.%s_CT')"
                 .formatted(instances.get(instances.size() - 1)))
         .stream()
-        .map(row -> row.get(0))
+        .map(row -> Aliases.firstName(row.get(0)))
         .toList();
   }
 
@@ -175,8 +196,8 @@ final class Database implements AutoCloseable {
   }
 
   private void openSessions() {
-    admin = new Session(url());
-    writers = new Writers(scenario, model, dice, url());
+    admin = new Session(url(), aliases);
+    writers = new Writers(scenario, model, dice, () -> new Session(url(), aliases));
   }
 
   private void closeSessions() {

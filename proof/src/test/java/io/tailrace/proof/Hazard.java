@@ -15,6 +15,13 @@ enum Hazard {
   INSTANCE_SWITCH,
   /** The old capture instance goes, whether or not a table still needs it. */
   EARLY_INSTANCE_DROP,
+  /** Another CDC tool makes a second instance with fewer columns, and later drops it. */
+  OTHER_TOOL,
+  RENAME_TABLE,
+  /** CDC is turned off, a column is renamed, and CDC is turned on again. */
+  RENAME_COLUMN,
+  /** A planned failover: the same log, in a database with another GUID and no capture job. */
+  FAILOVER,
   CLEANUP,
   /** Cleanup up to the head, whether or not a table has come that far. */
   EARLY_CLEANUP,
@@ -69,7 +76,14 @@ enum Hazard {
   double share() {
     return switch (this) {
       case LIVE_WRITER, INTERLEAVED_TRANSACTION, ROLLBACK, KEY_UPDATE, CAPTURE_LAG -> 0.85;
-      case RESTORE, RECREATE_TABLE, REPEATED_HOUR, STATE_LOSS, LOST_RESULT, HUNG_QUERY -> 0.2;
+      case RESTORE,
+          RECREATE_TABLE,
+          RENAME_COLUMN,
+          REPEATED_HOUR,
+          STATE_LOSS,
+          LOST_RESULT,
+          HUNG_QUERY ->
+          0.2;
       default -> 0.45;
     };
   }

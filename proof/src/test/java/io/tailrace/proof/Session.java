@@ -1,5 +1,6 @@
 package io.tailrace.proof;
 
+import io.tailrace.proof.oracle.Aliases;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -14,7 +15,10 @@ final class Session implements AutoCloseable {
 
   private final Connection connection;
 
-  Session(String url) {
+  private final Aliases aliases;
+
+  Session(String url, Aliases aliases) {
+    this.aliases = aliases;
     try {
       connection = DriverManager.getConnection(url + ";applicationName=workload", "sa", "tailrace");
     } catch (SQLException failure) {
@@ -29,14 +33,15 @@ final class Session implements AutoCloseable {
       boolean more =
           statement.execute(
               "BEGIN TRY "
-                  + batch
+                  + aliases.spell(batch)
                   + " END TRY BEGIN CATCH IF @@TRANCOUNT > 0 ROLLBACK; THROW; END CATCH");
       while (more || statement.getUpdateCount() != -1) {
         more = statement.getMoreResults();
       }
       return true;
     } catch (SQLException failure) {
-      if (failure.getErrorCode() == LOCK_TIMEOUT) {
+      if (failure.getErrorCode() == LOCK_TIMEOUT
+          || failure.getMessage().contains("returned was " + LOCK_TIMEOUT)) {
         return false;
       }
       throw new IllegalStateException(batch, failure);
@@ -45,7 +50,7 @@ final class Session implements AutoCloseable {
 
   List<List<String>> query(String sql) {
     try (Statement statement = connection.createStatement();
-        ResultSet result = statement.executeQuery(sql)) {
+        ResultSet result = statement.executeQuery(aliases.spell(sql))) {
       List<List<String>> rows = new ArrayList<>();
       while (result.next()) {
         List<String> row = new ArrayList<>();

@@ -90,6 +90,10 @@ public final class Simulation {
         world.disk.deleteDurably(world.pipeline.stateFolder());
         world.auditor.forgetCut();
       }
+      if (!dice.hasFired(Hazard.RESTORE) && dice.strikes(Hazard.FAILOVER, 0.3, "")) {
+        world.database.failOver();
+      }
+      world.administrator.migrate();
       world.otherWriter.step(1);
       world.otherWriter.vacuum();
       world.work(random.nextInt(6));
@@ -120,6 +124,7 @@ public final class Simulation {
     for (Oracle oracle : world.oracles) {
       dice.count("tables in " + oracle.target().mode(), 1);
       oracle.requireCurrent(world.database.capturedColumns(oracle.target().source()));
+      requirePresentName(oracle);
       dice.count("versions checked", oracle.versionCount());
       dice.count("versions that were settling", oracle.settlingCount());
     }
@@ -176,9 +181,27 @@ public final class Simulation {
     }
   }
 
+  private void requirePresentName(Oracle oracle) {
+    String name = world.database.aliases.spell(SourceTable.SPARE);
+    Violation.require(
+        oracle.columnNames().contains(name)
+            || !world
+                .database
+                .model
+                .latest(oracle.target().source())
+                .columns()
+                .contains(SourceTable.SPARE),
+        "%s has no column %s".formatted(oracle.target().name(), name));
+  }
+
+  /**
+   * In a repeated hour the older instance can seem the newer. That is harmless if it has every
+   * column.
+   */
   private boolean readsNewestInstance(Oracle oracle) {
     List<String> instances = world.database.instances(oracle.target().source());
-    return oracle.captureInstance().equals(Optional.of(instances.get(instances.size() - 1)));
+    return dice.hasFired(Hazard.REPEATED_HOUR)
+        || oracle.captureInstance().equals(Optional.of(instances.get(instances.size() - 1)));
   }
 
   private void requireNoOrphans() {

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 record SourceTable(String name, KeyKind kind, boolean largeNote, ColumnType further) {
   static final int FIXED_COLUMNS = 4;
   static final int IDS = 40;
+  static final String SPARE = "spare";
   static final List<String> REGIONS = List.of("a", "A", "b", "C", "d");
 
   enum KeyKind {
@@ -35,7 +36,7 @@ record SourceTable(String name, KeyKind kind, boolean largeNote, ColumnType furt
   }
 
   List<String> firstColumns() {
-    return List.of("id", "region", "v", "note", "spare", further.column());
+    return List.of("id", "region", "v", "note", SPARE, further.column());
   }
 
   boolean isIndexed() {

@@ -71,9 +71,7 @@ final class World implements AutoCloseable {
   private Instant start() {
     Instant summer = Instant.parse("2026-07-06T09:00:00Z");
     ZoneOffsetTransition autumn = scenario.zone().getRules().nextTransition(summer);
-    return autumn != null
-            && !scenario.managesInstances()
-            && dice.strikes(Hazard.REPEATED_HOUR, 1, "")
+    return autumn != null && dice.strikes(Hazard.REPEATED_HOUR, 1, "")
         ? autumn.getInstant().minusMillis(10L * random.nextInt(1, 300))
         : summer;
   }

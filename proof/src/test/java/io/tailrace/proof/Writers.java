@@ -5,6 +5,7 @@ import io.tailrace.proof.oracle.Row;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 
 /** The application: sessions whose transactions interleave, mirrored into the model. */
 final class Writers implements AutoCloseable {
@@ -16,13 +17,13 @@ final class Writers implements AutoCloseable {
   private final SplittableRandom random;
   private final List<Writer> writers = new ArrayList<>();
 
-  Writers(Scenario scenario, Model model, Dice dice, String url) {
+  Writers(Scenario scenario, Model model, Dice dice, Supplier<Session> sessions) {
     this.scenario = scenario;
     this.model = model;
     this.dice = dice;
     this.random = dice.newStream();
     for (String name : List.of("w1", "w2")) {
-      writers.add(new Writer(name, new Session(url), new ArrayList<>()));
+      writers.add(new Writer(name, sessions.get(), new ArrayList<>()));
     }
   }
 

@@ -82,7 +82,7 @@ final class DataFiles {
     for (int field = 0; field < schema.getFieldCount(); field++) {
       if (group.getFieldRepetitionCount(field) > 0) {
         values.put(
-            schema.getFieldName(field),
+            Aliases.firstName(schema.getFieldName(field)),
             text(group, field, schema.getType(field).asPrimitiveType()));
       }
     }

@@ -56,7 +56,9 @@ final class LogReader {
     actions.stream()
         .filter(action -> action.has("add"))
         .forEach(action -> live.put(identity(action.get("add")), action.get("add")));
-    return Optional.of(new Version(target, next++, columns, rows(), state));
+    return Optional.of(
+        new Version(
+            target, next++, columns.stream().map(Aliases::firstName).toList(), rows(), state));
   }
 
   /** The rows of the last version. Each of its files must be there, and whole. */
@@ -71,6 +73,10 @@ final class LogReader {
       IntStream.range(0, all.size()).filter(hidden.negate()).forEach(i -> rows.add(all.get(i)));
     }
     return rows;
+  }
+
+  List<String> columnNames() {
+    return columns;
   }
 
   List<ObjectNode> files() {

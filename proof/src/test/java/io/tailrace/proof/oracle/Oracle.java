@@ -105,6 +105,11 @@ public final class Oracle {
     return path.equals(target.folder() + "/" + name) && !log.everNamed(name);
   }
 
+  /** As the last version spells them. */
+  public List<String> columnNames() {
+    return log.columnNames();
+  }
+
   public int versionCount() {
     return versions.size();
   }
