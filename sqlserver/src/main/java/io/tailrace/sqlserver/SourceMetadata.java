@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -133,6 +134,28 @@ public final class SourceMetadata {
                 queries
                     .read(Queries.CATALOG, SqlBatch.of(tables.formatted(" WITH (NOLOCK)")), reading)
                     .confirmed());
+  }
+
+  /** The column names of every table that the login sees. It waits for no open transaction. */
+  public Map<TableName, List<String>> columnNames() {
+    String sql =
+        """
+      SELECT SCHEMA_NAME(t.schema_id), t.name, c.name
+      FROM sys.tables AS t WITH (NOLOCK) JOIN sys.columns AS c WITH (NOLOCK) ON c.object_id = t.object_id
+      WHERE t.is_ms_shipped = 0;""";
+    return queries
+        .read(
+            Queries.CATALOG,
+            SqlBatch.of(sql),
+            results ->
+                results.list(
+                    row ->
+                        Map.entry(
+                            new TableName(row.getString(1), row.getString(2)), row.getString(3))))
+        .stream()
+        .collect(
+            Collectors.groupingBy(
+                Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
   }
 
   /** Describes any number of tables in one round trip. */

@@ -1,9 +1,15 @@
 package io.tailrace.core.model;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
 /** How names from the source and from the pipeline file are spelled and matched. */
 public final class Names {
+  /** Each poll matches every column with the pipeline's patterns, of which there are few. */
+  private static final Map<Map.Entry<String, Boolean>, Pattern> COMPILED =
+      new ConcurrentHashMap<>();
+
   private Names() {}
 
   /**
@@ -22,8 +28,16 @@ public final class Names {
 
   /** Matches a pattern in which {@code *} is any text and {@code ?} is one character. */
   public static boolean matches(String pattern, String name, boolean caseSensitive) {
+    return COMPILED
+        .computeIfAbsent(
+            Map.entry(pattern, caseSensitive), unused -> compile(pattern, caseSensitive))
+        .matcher(name)
+        .matches();
+  }
+
+  private static Pattern compile(String pattern, boolean caseSensitive) {
     String expression = Pattern.quote(pattern).replace("*", "\\E.*\\Q").replace("?", "\\E.\\Q");
     int flags = caseSensitive ? 0 : Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE;
-    return Pattern.compile(expression, flags | Pattern.DOTALL).matcher(name).matches();
+    return Pattern.compile(expression, flags | Pattern.DOTALL);
   }
 }

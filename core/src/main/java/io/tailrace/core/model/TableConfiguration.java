@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * How one table is kept. An empty list means that the setting was not given.
@@ -22,7 +23,8 @@ public record TableConfiguration(
     boolean allowTableLock,
     boolean manageCaptureInstances,
     boolean allowForeignChanges,
-    Optional<String> captureInstance) {
+    Optional<String> captureInstance,
+    Privacy privacy) {
   public static final TableConfiguration DEFAULTS =
       new TableConfiguration(
           ScdType.SCD_TYPE_1,
@@ -35,5 +37,11 @@ public record TableConfiguration(
           false,
           false,
           false,
-          Optional.empty());
+          Optional.empty(),
+          Privacy.NONE);
+
+  /** The names and patterns of the columns whose plain values must stay out of the table. */
+  public List<String> hiddenNames() {
+    return Stream.concat(excludeColumns.stream(), privacy.hashColumns().stream()).toList();
+  }
 }

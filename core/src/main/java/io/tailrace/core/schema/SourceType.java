@@ -93,6 +93,15 @@ public record SourceType(String name, int lengthBytes, int precision, int scale)
     };
   }
 
+  /** Whether a value that both types hold has one text, and so one hash. */
+  public boolean spellsAs(SourceType other) {
+    return deltaType().equals(other.deltaType()) || (isExactNumber() && other.isExactNumber());
+  }
+
+  private boolean isExactNumber() {
+    return INTEGERS.contains(name) || EXACT.contains(name);
+  }
+
   /**
    * Whether a change table with this type is in step with a source column of the other. Microsoft
    * says that it has an identity column as {@code int} or {@code bigint}.

@@ -31,6 +31,11 @@ public record ChangeRead(
     boolean hasCommandId)
     implements Serializable {
 
+  /** A source yields plain values, whatever is stored. */
+  public ChangeRead {
+    columns = columns.stream().map(StoredColumn::plain).toList();
+  }
+
   public ChangeRead(
       TableName table,
       String instance,

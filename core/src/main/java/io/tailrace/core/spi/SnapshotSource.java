@@ -21,4 +21,10 @@ public record SnapshotSource(
     List<SourceColumn> chunkKey,
     Lsn requiredHead,
     boolean snapshotIsolation)
-    implements Serializable {}
+    implements Serializable {
+
+  /** A source yields plain values, whatever is stored. */
+  public SnapshotSource {
+    columns = columns.stream().map(StoredColumn::plain).toList();
+  }
+}

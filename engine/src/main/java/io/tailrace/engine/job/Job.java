@@ -205,7 +205,12 @@ public record Job(
     return progress
         .steps(
             new SnapshotProgress.Subject(
-                rows, source, target.layout(), table.stagingFolder(), allowTableLock),
+                rows,
+                source,
+                target.layout(),
+                table.hashKey(),
+                table.stagingFolder(),
+                allowTableLock),
             limits)
         .stream()
         .<Step<Job, ?>>map(

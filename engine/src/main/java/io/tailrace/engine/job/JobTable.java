@@ -1,5 +1,6 @@
 package io.tailrace.engine.job;
 
+import io.tailrace.core.model.HashKey;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.select.Selected;
@@ -7,6 +8,7 @@ import io.tailrace.core.spi.TableSchema;
 import io.tailrace.core.spi.TableSnapshot;
 import io.tailrace.engine.state.LoadedTable;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table that a job is for.
@@ -37,5 +39,9 @@ public record JobTable(Selected selected, String pipeline, String stagingFolder)
       schema.requireRowsCanChange();
     }
     return schema;
+  }
+
+  public @Nullable HashKey hashKey() {
+    return selected.configuration().privacy().hashKey();
   }
 }

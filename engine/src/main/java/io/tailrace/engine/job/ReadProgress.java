@@ -174,7 +174,9 @@ public record ReadProgress(
         range.through(),
         expectedRows < SHARED_ROWS ? Lane.SMALL_READ : Lane.READ,
         new ReadChangesTask(
-            List.of(new ReadChangesTask.Part(read, layout, table.stagingFolder(), expectedRows)),
+            List.of(
+                new ReadChangesTask.Part(
+                    read, layout, table.hashKey(), table.stagingFolder(), expectedRows)),
             limits.limits().inlineBytes()),
         (now, answers, took) -> now.after(range.through(), answers.get(0), took));
   }

@@ -3,6 +3,7 @@ package io.tailrace.engine.job;
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.log.ThroughputEstimate;
+import io.tailrace.core.model.HashKey;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.SnapshotRead;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The progress of reading one snapshot.
@@ -50,6 +52,7 @@ public record SnapshotProgress(
       SnapshotSource source,
       SourceTable table,
       TableLayout layout,
+      @Nullable HashKey hashKey,
       String folder,
       boolean allowTableLock) {}
 
@@ -128,7 +131,12 @@ public record SnapshotProgress(
               "bounds",
               Lane.READ,
               new SnapshotTasks.FindBounds(
-                  subject.source(), regions.get(0), rowsEach(subject.table(), limits), count),
+                  subject.source(),
+                  regions.get(0),
+                  rowsEach(subject.table(), limits),
+                  count,
+                  subject.layout(),
+                  subject.hashKey()),
               (now, bounds, took) -> now.cutAt(bounds, count)));
     }
     if (checked) {
@@ -174,7 +182,12 @@ public record SnapshotProgress(
         split,
         Lane.READ,
         new SnapshotTasks.Read(
-            subject.source(), split, subject.allowTableLock(), subject.layout(), subject.folder()),
+            subject.source(),
+            split,
+            subject.allowTableLock(),
+            subject.layout(),
+            subject.hashKey(),
+            subject.folder()),
         (now, rows, took) -> now.after(split, rows, took, mostRows));
   }
 

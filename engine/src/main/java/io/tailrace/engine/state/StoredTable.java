@@ -40,6 +40,7 @@ public record StoredTable(
       new StoredFormat<>(StoredTable.class, List.of(StoredTable::toVersion2));
 
   public static void toVersion2(ObjectNode table) {
+    table.at("/layout/columns").forEach(column -> ((ObjectNode) column).putNull("hash_key_id"));
     table.putNull("place").putNull("table_modified").putNull("rows");
     StoredPosition.addCompleteThrough(table);
   }
@@ -81,7 +82,8 @@ public record StoredTable(
       SqlType sourceType,
       int ordinal,
       boolean seventhDigit,
-      StoredColumn.Status status) {
+      StoredColumn.Status status,
+      @Nullable String hashKeyId) {
     static Column of(StoredColumn column) {
       DataType type = column.type();
       return new Column(
@@ -92,7 +94,8 @@ public record StoredTable(
           SqlType.of(column.sourceType()),
           column.ordinal(),
           column.seventhDigit(),
-          column.status());
+          column.status(),
+          column.hashKeyId());
     }
 
     StoredColumn load() {
@@ -104,7 +107,8 @@ public record StoredTable(
           sourceType.load(),
           ordinal,
           seventhDigit,
-          status);
+          status,
+          hashKeyId);
     }
   }
 

@@ -3,10 +3,12 @@ package io.tailrace.engine.table;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.TableConfiguration;
+import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.engine.state.TableState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What a failure means for its table. */
 public final class FailurePolicy {
@@ -54,7 +56,14 @@ public final class FailurePolicy {
   static boolean refreshesByPolicy(
       TailraceException error, TableState stored, TableConfiguration configuration, Instant now) {
     Instant last = stored.refreshedAt();
+    // A refresh would take up a wrong hash_key, and nobody would notice.
+    boolean sameKey =
+        stored.layout().columns().stream()
+            .filter(StoredColumn::isLive)
+            .flatMap(column -> Stream.ofNullable(column.hashKeyId()))
+            .allMatch(configuration.privacy()::hasKey);
     return error.allowsAutomaticRefresh()
+        && sameKey
         && configuration
             .autoRefreshInterval()
             .filter(interval -> last == null || !now.isBefore(last.plus(interval)))

@@ -2,6 +2,7 @@ package io.tailrace.engine.task;
 
 import io.tailrace.core.apply.Changes;
 import io.tailrace.core.apply.RowKind;
+import io.tailrace.core.model.HashKey;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.LargeValues;
 import io.tailrace.core.schema.TableLayout;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads ranges of changes, of any tables, in one round trip into sorted runs. The answers are by
@@ -32,12 +34,20 @@ public record ReadChangesTask(List<Part> parts, long inlineBytes)
    *
    * @param expectedRows {@link Long#MAX_VALUE} if that is not known
    */
-  public record Part(ChangeRead read, TableLayout layout, String folder, long expectedRows)
+  public record Part(
+      ChangeRead read,
+      TableLayout layout,
+      @Nullable HashKey hashKey,
+      String folder,
+      long expectedRows)
       implements Serializable {
     private RowSink sink(RunWriter writer) {
-      return read.oldImages() == ChangeRead.OldImages.KEY_ONLY
-          ? new Collapsing(layout, writer)
-          : writer;
+      return HashingSink.ofChanges(
+          layout,
+          hashKey,
+          read.oldImages() == ChangeRead.OldImages.KEY_ONLY
+              ? new Collapsing(layout, writer)
+              : writer);
     }
   }
 

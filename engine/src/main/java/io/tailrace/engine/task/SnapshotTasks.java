@@ -2,7 +2,9 @@ package io.tailrace.engine.task;
 
 import io.tailrace.core.apply.ApplyErrors;
 import io.tailrace.core.apply.RowKind;
+import io.tailrace.core.model.HashKey;
 import io.tailrace.core.schema.TableLayout;
+import io.tailrace.core.spi.RowSink;
 import io.tailrace.core.spi.SnapshotRead;
 import io.tailrace.core.spi.SnapshotSource;
 import io.tailrace.core.spi.SnapshotSplit;
@@ -12,6 +14,7 @@ import io.tailrace.engine.spill.RunWriter;
 import io.tailrace.engine.spill.SortedRun;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The tasks that read a source table. */
 public final class SnapshotTasks {
@@ -19,13 +22,23 @@ public final class SnapshotTasks {
 
   public record Rows(SnapshotRead read, List<SortedRun> runs) implements Serializable {}
 
-  public record FindBounds(SnapshotSource source, SnapshotSplit region, long rowsEach, int count)
+  public record FindBounds(
+      SnapshotSource source,
+      SnapshotSplit region,
+      long rowsEach,
+      int count,
+      TableLayout layout,
+      @Nullable HashKey hashKey)
       implements Task<List<List<String>>>, Serializable {
     @Override
     public List<List<String>> run(TaskContext context) {
+      BoundCipher cipher = BoundCipher.of(layout, hashKey);
       return context
           .source()
-          .splitSnapshot(source, region, rowsEach, count, context.cancellation());
+          .splitSnapshot(source, cipher.decrypt(region), rowsEach, count, context.cancellation())
+          .stream()
+          .map(cipher::encrypt)
+          .toList();
     }
   }
 
@@ -34,17 +47,20 @@ public final class SnapshotTasks {
       SnapshotSplit split,
       boolean allowTableLock,
       TableLayout layout,
+      @Nullable HashKey hashKey,
       String folder)
       implements Task<Rows>, Serializable {
     @Override
     public Rows run(TaskContext context) {
       try (RunWriter runs = new RunWriter(RowKind.SNAPSHOT, layout, folder, context)) {
+        RowSink sink = HashingSink.ofSnapshot(layout, hashKey, runs);
+        SnapshotSplit plain = BoundCipher.of(layout, hashKey).decrypt(split);
         SnapshotRead read =
             layout.hasKey()
-                ? context.source().readSnapshot(source, split, runs, context.cancellation())
+                ? context.source().readSnapshot(source, plain, sink, context.cancellation())
                 : context
                     .source()
-                    .readKeyless(source, allowTableLock, runs, context.cancellation());
+                    .readKeyless(source, allowTableLock, sink, context.cancellation());
         return new Rows(read, runs.finish());
       }
     }

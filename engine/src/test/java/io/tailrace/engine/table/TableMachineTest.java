@@ -14,6 +14,7 @@ import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Notice;
 import io.tailrace.core.log.Backlog;
+import io.tailrace.core.model.Privacy;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.rows.KeyRange;
@@ -455,7 +456,8 @@ class TableMachineTest {
         false,
         false,
         false,
-        Optional.empty());
+        Optional.empty(),
+        Privacy.NONE);
   }
 
   private static TailraceException error(ErrorCode code) {

@@ -29,6 +29,7 @@ public final class PipelineFile {
           "schedule",
           "engine",
           "webhook",
+          "hash_key",
           "allow_table_lock",
           "manage_capture_instances");
 

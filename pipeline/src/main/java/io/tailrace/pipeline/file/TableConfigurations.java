@@ -17,6 +17,7 @@ final class TableConfigurations {
           "primary_keys",
           "include_columns",
           "exclude_columns",
+          "hash_columns",
           "auto_full_refresh_policy",
           "column_names",
           "table_properties",
@@ -53,11 +54,16 @@ final class TableConfigurations {
     }
     section.allowing(
         Stream.concat(KEYS.stream(), NOT_BUILT.keySet().stream().sorted()).toList(), LAYOUT);
-    return over(section, outer);
+    return over(section, outer, parent.find("source_table").isPresent());
   }
 
   /** The settings that stand directly in that section, over the outer ones. */
   static TableConfiguration over(Section section, TableConfiguration outer) {
+    return over(section, outer, false);
+  }
+
+  private static TableConfiguration over(
+      Section section, TableConfiguration outer, boolean ofOneTable) {
     Optional<List<String>> include = section.find("include_columns").map(Setting::names);
     Optional<List<String>> exclude = section.find("exclude_columns").map(Setting::names);
     if (!include.orElse(List.of()).isEmpty() && !exclude.orElse(List.of()).isEmpty()) {
@@ -93,7 +99,8 @@ final class TableConfigurations {
             .find("allow_foreign_changes")
             .map(Setting::flag)
             .orElse(outer.allowForeignChanges()),
-        section.find("capture_instance").map(Setting::name).or(outer::captureInstance));
+        section.find("capture_instance").map(Setting::name).or(outer::captureInstance),
+        PrivacySettings.over(section, outer.privacy(), ofOneTable));
   }
 
   private static boolean isUnset(Setting setting) {

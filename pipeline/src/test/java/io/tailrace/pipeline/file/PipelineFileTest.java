@@ -10,6 +10,7 @@ import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.EngineSpec;
 import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.Privacy;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.ScheduleSpec;
 import io.tailrace.core.model.TableConfiguration;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -171,7 +173,8 @@ class PipelineFileTest {
                 true,
                 true,
                 false,
-                Optional.empty()),
+                Optional.empty(),
+                new Privacy(List.of(), null, Set.of("Card"))),
             new TableConfiguration(
                 ScdType.SCD_TYPE_2,
                 List.of(),
@@ -183,7 +186,8 @@ class PipelineFileTest {
                 true,
                 true,
                 false,
-                Optional.empty()));
+                Optional.empty(),
+                new Privacy(List.of(), null, Set.of("Card"))));
   }
 
   @ParameterizedTest

@@ -10,6 +10,7 @@ import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.EngineSpec;
 import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.Privacy;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.ScheduleSpec;
 import io.tailrace.core.model.TableConfiguration;
@@ -296,7 +297,8 @@ final class FakeWorld {
         false,
         false,
         false,
-        Optional.empty());
+        Optional.empty(),
+        Privacy.NONE);
   }
 
   private int pick(int... choices) {

@@ -12,6 +12,7 @@ import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.DatabaseIdentity;
+import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.select.Selected;
 import io.tailrace.core.select.VisibleTable;
 import io.tailrace.core.spi.Bookmark;
@@ -31,6 +32,7 @@ import io.tailrace.sqlserver.SqlServer;
 import io.tailrace.sqlserver.schema.CaptureInstance;
 import io.tailrace.sqlserver.schema.ColumnChoice;
 import io.tailrace.sqlserver.schema.Ddl;
+import io.tailrace.sqlserver.schema.SharedNames;
 import io.tailrace.sqlserver.schema.TableDescription;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -44,6 +46,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A database with CDC, as a pipeline's source. It makes the queries, and leaves each decision to
@@ -63,6 +66,7 @@ public final class CdcSource extends CdcReader implements Source {
   private Optional<Retention> retention = Optional.empty();
   private boolean catalogChanged;
   private final InstancePairs pairs = new InstancePairs();
+  private final SharedNames sharedNames;
   private final boolean countsRows;
 
   /** By the server's clock, as last seen. */
@@ -82,6 +86,7 @@ public final class CdcSource extends CdcReader implements Source {
     super(database);
     this.countsRows = countsRows;
     this.pipeline = pipeline;
+    this.sharedNames = new SharedNames(pipeline.objects());
     this.database = database;
   }
 
@@ -177,6 +182,8 @@ public final class CdcSource extends CdcReader implements Source {
     private final SourceMetadata metadata;
     private final Map<Destination, TableSignal> signals = new LinkedHashMap<>();
     private final List<Notice> notices = new ArrayList<>();
+    private final Map<TableName, List<String>> describedNames = new HashMap<>();
+    private Optional<Map<TableName, List<String>>> allNames = Optional.empty();
 
     Polling(PollRequest request, Cancellation cancellation) {
       this.request = request;
@@ -305,6 +312,8 @@ public final class CdcSource extends CdcReader implements Source {
                   .map(table -> table.active().instance())
                   .distinct()
                   .toList());
+      checked.forEach(
+          table -> noteNames(table.target(), described.values().get(table.active().instance())));
       CaptureInstanceManager manager =
           new CaptureInstanceManager(pipeline, instances(), inUse(), pairs::isUnreadable);
       for (CheckedTable table : checked) {
@@ -399,14 +408,33 @@ public final class CdcSource extends CdcReader implements Source {
       TableCache cache = cache(table.target());
       if (cache.described.isEmpty()) {
         TableDescription fresh = described.get(table.active().instance());
-        cache.described = Optional.of(new TableCache.Described(table.version(), fresh, now));
         Selected flow = table.target().table();
+        sharedNames.require(
+            flow.configuration(), server().caseSensitive(), describedNames, this::allNames);
+        cache.described = Optional.of(new TableCache.Described(table.version(), fresh, now));
         ColumnChoice choice =
             new ColumnChoice(fresh, flow.configuration(), server().caseSensitive());
         notices.addAll(Advice.onDescribed(flow, fresh, server()));
         notices.addAll(PrivacyAdvice.of(table.target(), choice, pipeline.objects(), server()));
       }
       return cache.description().orElseThrow();
+    }
+
+    private void noteNames(PollTarget target, @Nullable TableDescription fresh) {
+      if (fresh != null) {
+        List<StoredColumn> stored =
+            target.stored().map(at -> at.layout().columns()).orElse(List.of());
+        describedNames
+            .computeIfAbsent(target.table().source(), unused -> new ArrayList<>())
+            .addAll(
+                new ColumnChoice(fresh, target.table().configuration(), server().caseSensitive())
+                    .knownNames(stored));
+      }
+    }
+
+    private Map<TableName, List<String>> allNames() {
+      allNames = allNames.or(() -> Optional.of(metadata.columnNames()));
+      return allNames.get();
     }
 
     /** Instances are created and dropped only for a table that has no schema change in hand. */

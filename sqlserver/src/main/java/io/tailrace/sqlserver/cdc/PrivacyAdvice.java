@@ -2,8 +2,8 @@ package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.event.Warning;
 import io.tailrace.core.model.Destination;
-import io.tailrace.core.model.Names;
 import io.tailrace.core.model.ObjectSpec;
+import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
@@ -35,16 +35,22 @@ final class PrivacyAdvice {
             .map(SourceColumn::name)
             .filter(choice::selects)
             .toList();
-    for (String column : selected) {
-      if (items.stream()
-          .filter(item -> item.covers(target.table().source(), server.caseSensitive()))
-          .flatMap(item -> item.configuration().excludeColumns().stream())
-          .anyMatch(name -> Names.same(name, column, server.caseSensitive()))) {
+    List<TableConfiguration> covering =
+        items.stream()
+            .filter(item -> item.covers(target.table().source(), server.caseSensitive()))
+            .map(ObjectSpec::configuration)
+            .toList();
+    for (String column : selected.stream().filter(choice::exposes).toList()) {
+      boolean excluded =
+          covering.stream().anyMatch(item -> choice.matches(item.excludeColumns(), column));
+      if (excluded
+          || covering.stream()
+              .anyMatch(item -> choice.matches(item.privacy().hashColumns(), column))) {
         warn.accept(
             "COLUMN_EXPOSED",
-            ("One item excludes column %s of %s, but another takes it to %s. To keep it out of the"
-                    + " lake, exclude it there too, or name the table in exclude_tables.")
-                .formatted(column, table.name(), destination));
+            ("One item %s column %s of %s, but another takes it to %s in plain form. To keep it out of the"
+                    + " lake, exclude or hash it there too, or name the table in exclude_tables.")
+                .formatted(excluded ? "excludes" : "hashes", column, table.name(), destination));
       }
     }
     target
@@ -85,14 +91,29 @@ final class PrivacyAdvice {
           case SCD_TYPE_1 -> "A full refresh removes the column.";
           case SCD_TYPE_2 ->
               "A full refresh takes them out of the open versions; closed ones keep them.";
-          case APPEND_ONLY -> "The rows of a log are never rewritten.";
+          case APPEND_ONLY -> "A full refresh leaves the earlier rows of a log as they are.";
         };
     for (StoredColumn column : layout.columns()) {
-      if (!column.seventhDigit() && !choice.selects(column.sourceName())) {
+      String name = column.sourceName();
+      if (column.seventhDigit() || column.status() == StoredColumn.Status.ERASED) {
+        continue;
+      }
+      String erase = "'tailrace erase --columns %s'".formatted(name);
+      if (!choice.selects(name)) {
         warn.accept(
             "COLUMN_STILL_STORED",
-            "Column %s is not selected, but %s still holds its earlier values. %s"
-                .formatted(column.name(), destination, cure));
+            "Column %s is not selected, but %s still holds its earlier values. %s %s takes them out of every file."
+                .formatted(column.name(), destination, cure, erase));
+      } else if (choice.hashes(name) && !column.isHashed()) {
+        warn.accept(
+            "COLUMN_STILL_STORED",
+            "Column %s is in hash_columns, but %s still holds its plain values in %s. %s%s takes them out of every file."
+                .formatted(
+                    name,
+                    destination,
+                    column.name(),
+                    column.isLive() ? "After a full refresh, " : "",
+                    erase));
       }
     }
   }

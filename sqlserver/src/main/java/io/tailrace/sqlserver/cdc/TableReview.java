@@ -24,6 +24,7 @@ import io.tailrace.sqlserver.schema.TableDescription;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Compares one table with its source's description, and says what it must do next. */
@@ -82,9 +83,12 @@ final class TableReview {
   }
 
   TableSignal load(Optional<ErrorCode> cause) {
-    // A type change spoils the stored values, but the changes since the position can still be read.
+    // These spoil the stored values, but the changes since the position can still be read.
     boolean keepsItsChanges =
-        cause.equals(Optional.of(ErrorCode.SCHEMA_CHANGE_INCOMPATIBLE))
+        cause
+                .filter(
+                    Set.of(ErrorCode.SCHEMA_CHANGE_INCOMPATIBLE, ErrorCode.HASH_CHANGED)::contains)
+                .isPresent()
             && target.stored().isPresent()
             && !switches();
     return snapshot(

@@ -1,5 +1,6 @@
 package io.tailrace.sqlserver.schema;
 
+import io.tailrace.core.model.HashKey;
 import io.tailrace.core.model.Names;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableConfiguration;
@@ -11,29 +12,70 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Applies {@code include_columns}, {@code exclude_columns} and {@code primary_keys} to a table. */
+/** Applies the lists of included, excluded, hashed and key columns to a table. */
 public record ColumnChoice(
     TableDescription table, TableConfiguration configuration, boolean caseSensitive) {
 
   public boolean selects(String column) {
     return configuration.includeColumns().isEmpty()
-        ? !lists(configuration.excludeColumns(), column)
+        ? !matches(configuration.excludeColumns(), column)
         : lists(configuration.includeColumns(), column);
   }
 
-  /** A misspelt exclusion would leak the column, so every listed name must be known. */
-  void requireListedColumnsExist(List<StoredColumn> stored) {
+  public boolean hashes(String column) {
+    return matches(configuration.privacy().hashColumns(), column);
+  }
+
+  /** Whether the column's plain values go to the lake. */
+  public boolean exposes(String column) {
+    return selects(column) && !hashes(column);
+  }
+
+  /** Whether one of the patterns stands for the column. A column's own name stands for it alone. */
+  public boolean matches(List<String> patterns, String column) {
+    return patterns.stream()
+        .anyMatch(
+            pattern ->
+                Names.same(pattern, column, caseSensitive)
+                    || (Names.matches(pattern, column, caseSensitive)
+                        && !lists(knownNames(List.of()), pattern)));
+  }
+
+  /**
+   * The names of its columns, with those that only its change table or its Delta table still has.
+   */
+  public List<String> knownNames(List<StoredColumn> stored) {
     List<String> known = new ArrayList<>();
     table.columns().forEach(column -> known.add(column.name()));
     table.captured().forEach(column -> known.add(column.name()));
     stored.forEach(column -> known.add(column.sourceName()));
-    Stream.of(
-            configuration.includeColumns(),
-            configuration.excludeColumns(),
-            configuration.primaryKeys())
-        .flatMap(List::stream)
-        .filter(name -> !lists(known, name))
+    return known;
+  }
+
+  /** What {@link StoredColumn#hashKeyId} must be for the column. */
+  @Nullable String hashKeyId(String column) {
+    HashKey key = configuration.privacy().hashKey();
+    return key != null && hashes(column) ? key.id() : null;
+  }
+
+  /**
+   * A misspelt exclusion would leak the column, so every listed name must be known. Those that it
+   * shares with other tables are left to {@link SharedNames}.
+   */
+  void requireListedColumnsExist(List<StoredColumn> stored) {
+    List<String> known = knownNames(stored);
+    Stream.concat(
+            Stream.of(configuration.includeColumns(), configuration.primaryKeys())
+                .flatMap(List::stream)
+                .filter(name -> !lists(known, name)),
+            configuration.hiddenNames().stream()
+                .filter(name -> !configuration.privacy().sharedNames().contains(name))
+                .filter(
+                    name ->
+                        known.stream()
+                            .noneMatch(column -> Names.matches(name, column, caseSensitive))))
         .findFirst()
         .ifPresent(
             name -> {

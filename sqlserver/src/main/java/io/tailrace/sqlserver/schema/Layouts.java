@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -69,9 +70,14 @@ public final class Layouts {
         columns.add(gone(old, holdsDrop.test(old.sourceName())));
         continue;
       }
+      if (!isHashedAlike(old, now.get())) {
+        throw SchemaErrors.hashChanged(table, old, now.get());
+      }
       DataType type =
           common(old.type(), now.get().type())
               .filter(unused -> now.get().sourceType().keepsValuesOf(old.sourceType()))
+              .filter(
+                  unused -> !old.isHashed() || now.get().sourceType().spellsAs(old.sourceType()))
               .orElseThrow(() -> SchemaErrors.typeChanged(table, old, now.get().sourceType()));
       columns.add(now.get().with(nameFor(old, now.get()), type));
     }
@@ -101,7 +107,9 @@ public final class Layouts {
               added,
               column ->
                   (sameTable ? old.sameSource(column) : old.name().equalsIgnoreCase(column.name()))
-                      && (!keepsRows || common(old.type(), column.type()).isPresent()));
+                      && (!keepsRows
+                          || (isHashedAlike(old, column)
+                              && common(old.type(), column.type()).isPresent())));
       if (now.isPresent()) {
         StoredColumn column = now.get();
         columns.add(
@@ -111,13 +119,13 @@ public final class Layouts {
       } else if ((sameTable || isCapturedAsBefore(old))
           && added.stream().noneMatch(old::sameSource)) {
         if (keepsRows
-            || (choice.selects(old.sourceName())
+            || (isWantedAsStored(old, old.sourceName())
                 && table.column(old.sourceId()).isEmpty()
                 && !isTaken(old.name(), live))) {
           columns.add(gone(old, false));
         }
       } else if (keepsRows) {
-        columns.add(old.with(StoredColumn.NO_SOURCE, retiredAs(old.sourceName())));
+        columns.add(old.with(StoredColumn.NO_SOURCE, retiredAs(old, old.sourceName())));
       }
     }
     columns.addAll(added);
@@ -163,17 +171,29 @@ public final class Layouts {
     return columns;
   }
 
-  private static StoredColumn live(
+  private StoredColumn live(
       String name, DataType type, CapturedColumn source, boolean seventhDigit) {
-    return new StoredColumn(
-        name,
-        type,
-        source.id(),
-        source.name(),
-        source.type(),
-        source.ordinal(),
-        seventhDigit,
-        StoredColumn.Status.LIVE);
+    StoredColumn plain =
+        new StoredColumn(
+            name,
+            type,
+            source.id(),
+            source.name(),
+            source.type(),
+            source.ordinal(),
+            seventhDigit,
+            StoredColumn.Status.LIVE);
+    String keyId = choice.hashKeyId(source.name());
+    return keyId == null ? plain : plain.hashed(keyId);
+  }
+
+  /** One column never holds both plain values and hashes, or the hashes of two keys. */
+  private static boolean isHashedAlike(StoredColumn one, StoredColumn other) {
+    return Objects.equals(one.hashKeyId(), other.hashKeyId());
+  }
+
+  private boolean isWantedAsStored(StoredColumn old, String name) {
+    return choice.selects(name) && Objects.equals(old.hashKeyId(), choice.hashKeyId(name));
   }
 
   /** A stored column follows its source to a new name, but not to a new spelling of the old one. */
@@ -185,7 +205,10 @@ public final class Layouts {
         : now.name();
   }
 
-  private StoredColumn.Status retiredAs(String name) {
+  private StoredColumn.Status retiredAs(StoredColumn old, String name) {
+    if (old.status() == StoredColumn.Status.ERASED) {
+      return old.status();
+    }
     return choice.selects(name) ? StoredColumn.Status.RETIRED : StoredColumn.Status.EXCLUDED;
   }
 
@@ -193,13 +216,13 @@ public final class Layouts {
     String name = table.column(old.sourceId()).map(SourceColumn::name).orElse(old.sourceName());
     boolean stillCarried =
         old.isRead()
-            && choice.selects(name)
+            && isWantedAsStored(old, name)
             && table
                 .captured(old.sourceId())
                 .filter(column -> column.name().equals(old.sourceName()))
                 .isPresent();
     if (!stillCarried) {
-      return old.with(old.sourceId(), retiredAs(name));
+      return old.with(old.sourceId(), retiredAs(old, name));
     }
     return holdDrop ? old : old.with(old.sourceId(), StoredColumn.Status.DROPPED);
   }

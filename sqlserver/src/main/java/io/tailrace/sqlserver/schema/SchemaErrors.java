@@ -25,6 +25,30 @@ final class SchemaErrors {
                     .collect(Collectors.joining(", "))));
   }
 
+  static TailraceException noTableHas(String column) {
+    return new TailraceException(
+        ErrorCode.COLUMN_NOT_FOUND,
+        "No table has a column %s, which exclude_columns or hash_columns lists for it."
+            .formatted(column),
+        "Correct the name, or remove it. A misspelt one would let its column into the lake.");
+  }
+
+  static TailraceException hashChanged(TableDescription table, StoredColumn old, StoredColumn now) {
+    String change =
+        !old.isHashed()
+            ? "is stored in plain form, but is now in hash_columns"
+            : now.isHashed()
+                ? "is hashed under another hash_key than the present one"
+                : "is stored hashed, but is no longer in hash_columns";
+    return new TailraceException(
+            ErrorCode.HASH_CHANGED,
+            "Column %s of %s %s.".formatted(now.sourceName(), table.name(), change),
+            "Set %s back. If the change is meant, run with --full-refresh=%s."
+                .formatted(
+                    old.isHashed() && now.isHashed() ? "hash_key" : "hash_columns", table.name()))
+        .withoutAutomaticRefresh();
+  }
+
   static TailraceException noColumns(TableDescription table) {
     return new TailraceException(
         ErrorCode.COLUMN_NOT_FOUND,
@@ -125,7 +149,7 @@ final class SchemaErrors {
   static TailraceException historyKeyRetyped(TableDescription table) {
     return new TailraceException(
         ErrorCode.CONFIGURATION_CHANGED,
-        "The key of %s has another type now, so its rows cannot be matched with the stored history."
+        "The key of %s has another type or hash now, so its rows cannot be matched with the stored history."
             .formatted(table.name()),
         "Give the table a new destination_table.");
   }

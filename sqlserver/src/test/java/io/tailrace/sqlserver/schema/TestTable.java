@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.Privacy;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
@@ -32,6 +33,7 @@ final class TestTable {
   List<String> primaryKeys = List.of();
   List<String> included = List.of();
   List<String> excluded = List.of();
+  Privacy privacy = Privacy.NONE;
   boolean portableNames;
   boolean caseSensitive;
 
@@ -149,7 +151,8 @@ final class TestTable {
             false,
             false,
             false,
-            Optional.empty()),
+            Optional.empty(),
+            privacy),
         caseSensitive);
   }
 
