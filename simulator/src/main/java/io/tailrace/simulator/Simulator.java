@@ -84,6 +84,23 @@ public final class Simulator implements AutoCloseable {
     engine.addIdleEntry(database, beforeItsTime);
   }
 
+  /**
+   * The first step of change tracking's cleanup: the min valid version of every table rises to the
+   * last version that is older than the retention, by the clock. The changes can still be read
+   * until the second step, which is {@code sys.sp_flush_CT_internal_table_on_demand}.
+   */
+  public void expireChanges(String database) {
+    engine.expireChanges(database);
+  }
+
+  /**
+   * As {@link #expireChanges(String)}, but up to a version, or the head if that is lower, whatever
+   * its age.
+   */
+  public void expireChanges(String database, long version) {
+    engine.expireChanges(database, version);
+  }
+
   @Override
   public void close() {
     try (monitor;

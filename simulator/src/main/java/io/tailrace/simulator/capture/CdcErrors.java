@@ -55,7 +55,7 @@ final class CdcErrors {
     String schema = required(arguments, "@source_schema");
     String name = required(arguments, "@source_name");
     Table table = caller.database().table(schema, name);
-    if (table == null) {
+    if (table == null || table.isView()) {
       throw new SqlError(
           22931,
           "Source table '%s.%s' does not exist in the current database.".formatted(schema, name));

@@ -9,4 +9,10 @@ public interface SteerableEngine extends Engine {
    * Captures all that is pending, picks an idle entry's LSN, runs the action, and adds the entry.
    */
   void addIdleEntry(String database, Runnable beforeItsTime);
+
+  /** Expires the tracked changes that are older than the retention. */
+  void expireChanges(String database);
+
+  /** Expires the tracked changes up to a version. */
+  void expireChanges(String database, long version);
 }

@@ -2,6 +2,7 @@ package io.tailrace.simulator.engine;
 
 import io.tailrace.simulator.engine.ddl.Tables;
 import io.tailrace.simulator.query.Queries;
+import io.tailrace.simulator.syntax.Batch;
 import io.tailrace.simulator.syntax.Expression;
 import io.tailrace.simulator.syntax.Statement;
 import io.tailrace.simulator.syntax.Statement.Located;
@@ -46,9 +47,10 @@ final class Interpreter {
   private List<Located> compile(String text) {
     SqlError failure;
     try {
-      List<Located> batch = session.engine().parse(text, frame.variableNames());
-      batch.forEach(this::declare);
-      return batch;
+      Batch batch = session.engine().parse(text, frame.variableNames());
+      checkChangeTables(batch);
+      batch.statements().forEach(this::declare);
+      return batch.statements();
     } catch (SyntaxError error) {
       frame.line = error.line();
       failure = error.error();
@@ -57,6 +59,16 @@ final class Interpreter {
     }
     frame.raise(failure, "", Reach.SCOPE, false);
     return List.of();
+  }
+
+  /** A table that exists by now must be tracked by now, even for a branch that is not taken. */
+  private void checkChangeTables(Batch batch) {
+    // After a USE, the names mean other tables.
+    if (batch.statements().stream().noneMatch(each -> each.statement() instanceof Statement.Use)) {
+      batch.changeTables().stream()
+          .filter(name -> scope.table(name).isPresent())
+          .forEach(scope::changeTable);
+    }
   }
 
   /** A variable exists from the start of its batch, whether or not its DECLARE is ever reached. */

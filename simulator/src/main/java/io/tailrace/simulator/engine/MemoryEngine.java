@@ -11,18 +11,16 @@ import io.tailrace.simulator.engine.catalog.Server;
 import io.tailrace.simulator.engine.ddl.Occupants;
 import io.tailrace.simulator.engine.security.Account;
 import io.tailrace.simulator.engine.security.Accounts;
-import io.tailrace.simulator.engine.security.Rights;
 import io.tailrace.simulator.engine.system.SystemObjects;
 import io.tailrace.simulator.engine.system.Versions;
+import io.tailrace.simulator.syntax.Batch;
 import io.tailrace.simulator.syntax.Parser;
-import io.tailrace.simulator.syntax.Statement;
 import io.tailrace.simulator.value.SqlError;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -37,6 +35,7 @@ final class MemoryEngine implements SteerableEngine {
 
   private final Server server;
   private final Capture capture;
+  private final TrackingCleanup trackingCleanup;
   private final SystemObjects system;
   private final Set<String> missingFunctions;
   private final Map<Integer, ClientSession> sessions = new HashMap<>();
@@ -46,6 +45,7 @@ final class MemoryEngine implements SteerableEngine {
   MemoryEngine(EngineOptions options) {
     server = new Server(options);
     capture = new Capture(server);
+    trackingCleanup = new TrackingCleanup(server);
     system = new SystemObjects(capture);
     missingFunctions = Versions.missingFunctions(options.serverVersion());
   }
@@ -62,7 +62,7 @@ final class MemoryEngine implements SteerableEngine {
     return system;
   }
 
-  List<Statement.Located> parse(String text, Collection<String> parameters) {
+  Batch parse(String text, Collection<String> parameters) {
     return Parser.parse(text, parameters, missingFunctions);
   }
 
@@ -83,6 +83,16 @@ final class MemoryEngine implements SteerableEngine {
   @Override
   public void addIdleEntry(String database, Runnable beforeItsTime) {
     capture.addIdleEntry(server.require(database), beforeItsTime);
+  }
+
+  @Override
+  public void expireChanges(String database) {
+    trackingCleanup.expire(server.require(database));
+  }
+
+  @Override
+  public void expireChanges(String database, long version) {
+    trackingCleanup.expire(server.require(database), version);
   }
 
   @Override
@@ -116,14 +126,9 @@ final class MemoryEngine implements SteerableEngine {
   }
 
   private boolean admits(Catalog catalog, Account account) {
-    Optional<Rights> rights = catalog.rights(account);
-    return rights.isPresent()
-        && !catalog.isOffline()
-        && switch (catalog.option("USER_ACCESS", "MULTI_USER")) {
-          case "SINGLE_USER" -> inside(catalog, 0).isEmpty();
-          case "RESTRICTED_USER" -> rights.get().isOwner();
-          default -> true;
-        };
+    return catalog.admits(account)
+        && (!catalog.option("USER_ACCESS", "MULTI_USER").equals("SINGLE_USER")
+            || inside(catalog, 0).isEmpty());
   }
 
   synchronized void closed(ClientSession session) {
@@ -172,6 +177,7 @@ final class MemoryEngine implements SteerableEngine {
   @Override
   public void close() {
     capture.close();
+    trackingCleanup.close();
     List<ClientSession> open;
     synchronized (this) {
       open = List.copyOf(sessions.values());

@@ -110,6 +110,27 @@ final class Scope implements Surroundings {
   }
 
   @Override
+  public Table changeTable(Name name) {
+    if (!(relation(name) instanceof Relation.Stored stored)
+        || stored.table().isView()
+        || stored.table().kind() != Table.Kind.PERMANENT) {
+      throw new SqlError(
+          22107,
+          "Object '%s' is of a data type that is not supported by the CHANGETABLE function. The object must be a user-defined table."
+              .formatted(name));
+    }
+    if (stored.table().changeHistory() == null) {
+      throw Queries.notTracked(22105, stored.table());
+    }
+    if (callerAt(stored.table()).catalog().isSecondary()) {
+      throw new SqlError(
+          22117,
+          "For databases that are members of a secondary availability replica, change tracking is not supported. Run change tracking queries on the databases in the primary availability replica.");
+    }
+    return stored.table();
+  }
+
+  @Override
   public Relation.Computed tableFunction(Name name, List<Argument> arguments) {
     return frame
         .caller()
@@ -130,7 +151,9 @@ final class Scope implements Surroundings {
 
   @Override
   public void authorize(Table table, Access access, List<Column> columns) {
-    if (access != Access.SELECT && table.kind() != Table.Kind.VARIABLE) {
+    if (access != Access.SELECT
+        && access != Access.VIEW_CHANGE_TRACKING
+        && table.kind() != Table.Kind.VARIABLE) {
       session.transactions().requireCommittable();
     }
     if (table.kind() != Table.Kind.PERMANENT || session.account().sysadmin()) {
@@ -138,7 +161,7 @@ final class Scope implements Surroundings {
     }
     Caller caller = callerAt(table);
     Rights rights = caller.rights();
-    String permission = access.name();
+    String permission = access.name().replace('_', ' ');
     if (!rights.onAnyColumn(permission, table)) {
       throw caller.denied(permission, table.schema().name(), table.name());
     }

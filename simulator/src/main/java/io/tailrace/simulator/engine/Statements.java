@@ -86,6 +86,11 @@ final class Statements {
       databases().failOver(failOver.group());
     } else if (statement instanceof Ddl.AlterDatabase alter) {
       databases().alter(alter);
+      if (session.catalog().isOffline()) {
+        use("master");
+      }
+    } else if (statement instanceof Ddl.SetDatabaseTracking tracking) {
+      databases().setTracking(tracking);
     } else if (statement instanceof Ddl.Drop drop && drop.kind() == Ddl.ObjectKind.DATABASE) {
       databases().drop(drop);
     } else {

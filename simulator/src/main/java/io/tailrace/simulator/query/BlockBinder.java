@@ -37,6 +37,16 @@ final class BlockBinder {
     return grouping.isUsed() || !having.isEmpty();
   }
 
+  /** Whether each result depends on one row of FROM alone. Known once the select list is bound. */
+  boolean takesRowsOneByOne() {
+    return !isGrouped() && !windows.isUsed() && !block.distinct() && block.top() == null;
+  }
+
+  /** The rows of FROM that pass WHERE and more conditions. */
+  Node.Planned rows(List<Bound> conditions, Ordering wanted) {
+    return from.plan(Join.concatenate(where, conditions), wanted, false);
+  }
+
   Query bind(List<Select.Order> orders) {
     SelectList list = SelectList.bind(scope, block.items());
     List<Bound> values = list.values();

@@ -41,6 +41,11 @@ final class Ordering {
     return keys;
   }
 
+  /** The same directions, for other keys. */
+  Ordering withKeys(List<Bound> others) {
+    return new Ordering(others, descending);
+  }
+
   boolean isDescending(int key) {
     return descending.get(key);
   }

@@ -2,6 +2,7 @@ package io.tailrace.simulator.query;
 
 import io.tailrace.simulator.endpoint.ResultColumn;
 import io.tailrace.simulator.storage.Column;
+import io.tailrace.simulator.storage.Schema;
 import io.tailrace.simulator.storage.Table;
 import io.tailrace.simulator.storage.TableDefinition;
 import io.tailrace.simulator.syntax.Dml;
@@ -11,6 +12,7 @@ import io.tailrace.simulator.syntax.Select;
 import io.tailrace.simulator.value.SqlError;
 import io.tailrace.simulator.value.TypedValue;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -62,6 +64,40 @@ public final class Queries {
       Surroundings surroundings, List<Column> columns, Expression expression) {
     Bound bound = bind(surroundings, Source.ofColumns(Name.of(""), columns), expression);
     return new ResultColumn("", Query.definite(bound.type()), bound.nullable());
+  }
+
+  /**
+   * What the expression of a computed column makes of it: nondeterministic, imprecise, both or
+   * neither.
+   */
+  public static Set<Column.Trait> traits(
+      Surroundings surroundings, List<Column> columns, Expression expression) {
+    Bound bound = bind(surroundings, Source.ofColumns(Name.of(""), columns), expression);
+    Set<Column.Trait> traits = new HashSet<>();
+    if (!Determinism.holds(surroundings, bound)) {
+      traits.add(Column.Trait.NONDETERMINISTIC);
+    }
+    if (!Determinism.isPrecise(bound)) {
+      traits.add(Column.Trait.IMPRECISE);
+    }
+    return traits;
+  }
+
+  /** Binds the query of a view in a schema of the current database, and gives its columns. */
+  public static List<ResultColumn> describeView(
+      Surroundings surroundings, Schema schema, Select query) {
+    return Context.run(
+        surroundings,
+        context ->
+            context.insideView(
+                surroundings.database(),
+                schema,
+                Set.of(),
+                () -> Selects.bind(context.scope(), query).columns()));
+  }
+
+  public static SqlError notTracked(int number, Table table) {
+    return new SqlError(number, "Change tracking is not enabled on table '" + table.name() + "'.");
   }
 
   /** The ids of the columns that such an expression uses. */

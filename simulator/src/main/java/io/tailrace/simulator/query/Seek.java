@@ -3,9 +3,8 @@ package io.tailrace.simulator.query;
 import io.tailrace.simulator.storage.Index;
 import io.tailrace.simulator.storage.KeyRange;
 import io.tailrace.simulator.storage.Row;
-import io.tailrace.simulator.storage.Scan;
+import io.tailrace.simulator.storage.Rows;
 import io.tailrace.simulator.storage.TableDefinition;
-import io.tailrace.simulator.storage.TableReader;
 import io.tailrace.simulator.syntax.Expression;
 import io.tailrace.simulator.value.Conversions;
 import io.tailrace.simulator.value.Converter;
@@ -22,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,18 +106,19 @@ final class Seek {
     return index;
   }
 
-  Plan plan(TableReader reader, Runnable onRow) {
+  /** {@code scans} reads a range of the index, backwards or not. */
+  Plan plan(BiFunction<KeyRange, Boolean, Rows> scans, Runnable onRow) {
     Plan ranges =
         () ->
             new Step() {
               private final Iterator<KeyRange> remaining = ranges().iterator();
-              private @Nullable Scan scan;
+              private @Nullable Rows scan;
 
               @Override
               public boolean next() {
                 Row row = scan == null ? null : scan.next();
                 while (row == null && remaining.hasNext()) {
-                  scan = reader.scan(index, remaining.next(), backwards);
+                  scan = scans.apply(remaining.next(), backwards);
                   row = scan.next();
                 }
                 if (row != null) {

@@ -97,7 +97,9 @@ final class Shape {
 
   Object stamp(Column column) {
     if (column.type().kind() == TypeKind.ROWVERSION) {
-      return ByteBuffer.allocate(Long.BYTES).putLong(table.database().nextRowVersion()).array();
+      return ByteBuffer.allocate(Long.BYTES)
+          .putLong(table.database().nextRowVersion(context.transaction(table)))
+          .array();
     }
     LocalDateTime time =
         column.is(Column.Trait.ROW_END)

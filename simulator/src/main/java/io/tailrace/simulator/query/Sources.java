@@ -55,14 +55,16 @@ final class Sources {
     return hints;
   }
 
-  /** The source for a table's rows, under its alias or its full name. */
+  /** The source for a table's rows. */
   static Source of(TableReader reader, From.Named named) {
-    Table table = reader.table();
-    Name name =
-        named.alias() != null
-            ? Name.of(named.alias())
-            : new Name(table.database().name(), table.schema().name(), named.name().object());
-    return Source.ofColumns(name, reader.definition().columns());
+    return Source.ofColumns(exposedName(reader.table(), named), reader.definition().columns());
+  }
+
+  /** The alias, or else the full name. */
+  private static Name exposedName(Table table, From.Named named) {
+    return named.alias() != null
+        ? Name.of(named.alias())
+        : new Name(table.database().name(), table.schema().name(), named.name().object());
   }
 
   /** {@code lateral} is what the left side of an APPLY lets this part see. */
@@ -74,6 +76,8 @@ final class Sources {
       return join(join, lateral);
     } else if (from instanceof From.Named named) {
       return named(named);
+    } else if (from instanceof From.Changes changes) {
+      return ChangesNode.bind(scope, changes);
     }
     Scope inner = scope.seeing(lateral).nested();
     if (from instanceof From.Derived derived) {
@@ -138,7 +142,8 @@ final class Sources {
           query::open,
           query.isVolatile());
     }
-    Relation relation = context.surroundings().relation(named.name());
+    Relation relation = context.surroundings().relation(context.resolve(named.name()));
+    Set<String> hints = context.hints(named);
     if (relation instanceof Relation.Computed view) {
       Name name = named.alias() == null ? named.name() : Name.of(alias);
       ComputedNode rows =
@@ -147,19 +152,18 @@ final class Sources {
               () -> cancellable(view.producer().rows(new Object[0])),
               false);
       boolean dirty =
-          hints(named.hints()).contains(Hint.NOLOCK)
+          hints(hints).contains(Hint.NOLOCK)
               || context.surroundings().client().isolation() == Isolation.READ_UNCOMMITTED;
       return dirty ? rows : new CatalogNode(context, rows);
     }
     Table table = ((Relation.Stored) relation).table();
-    TableReader reader = context.read(table, hints(named.hints()));
+    if (table.isView()) {
+      return ViewNode.bind(context, table, exposedName(table, named), hints);
+    }
+    TableReader reader = context.read(table, hints(hints));
     Source source = of(reader, named);
-    context.checkBeforeRunning(
-        () ->
-            context
-                .surroundings()
-                .authorize(
-                    table, Surroundings.Access.SELECT, source.used(reader.definition().columns())));
+    context.authorizeReading(
+        table, Surroundings.Access.SELECT, () -> source.used(reader.definition().columns()));
     return TableNode.of(context, source, reader);
   }
 

@@ -22,7 +22,8 @@ public interface Surroundings {
     SELECT,
     INSERT,
     UPDATE,
-    DELETE
+    DELETE,
+    VIEW_CHANGE_TRACKING
   }
 
   /** The statement's transaction. It is asked for only when a table is used. */
@@ -41,6 +42,11 @@ public interface Surroundings {
 
   /** Finds a table, a table variable or a view. Throws if there is none. */
   Relation relation(Name name);
+
+  /**
+   * Finds the table of CHANGETABLE. Throws if there is none, or if its changes cannot be read here.
+   */
+  Table changeTable(Name name);
 
   /**
    * Finds a table function other than GENERATE_SERIES and STRING_SPLIT. Throws if there is none.

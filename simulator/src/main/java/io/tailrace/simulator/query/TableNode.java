@@ -49,7 +49,7 @@ record TableNode(Source source, TableReader reader, List<Bound> filters, LongAdd
   private Plan read(Seek seek) {
     boolean looksUp = !covers(seek.index());
     return seek.plan(
-            reader,
+            (range, backwards) -> reader.scan(seek.index(), range, backwards),
             () -> {
               examined.increment();
               if (looksUp) {

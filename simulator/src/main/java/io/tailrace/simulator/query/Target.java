@@ -65,6 +65,9 @@ final class Target {
     if (!(context.surroundings().relation(name.name()) instanceof Relation.Stored stored)) {
       throw new SqlError(259, "Ad hoc updates to system catalogs are not allowed.");
     }
+    if (stored.table().isView()) {
+      throw SqlError.notImplemented(statement + " through a view");
+    }
     return new Target(context, stored.table(), Sources.hints(name.hints()), statement);
   }
 

@@ -33,6 +33,8 @@ public record Column(
   /** The yes-or-no properties that few columns have. */
   public enum Trait {
     PERSISTED,
+    NONDETERMINISTIC,
+    IMPRECISE,
     SPARSE,
     COLUMN_SET,
     HIDDEN,

@@ -16,6 +16,7 @@ final class Contents {
 
   private final TableDefinition definition;
   private final @Nullable Transaction author;
+  private final @Nullable ChangeHistory changeHistory;
 
   /** The clustered index or the heap comes first. */
   private final List<RowTree> trees = new ArrayList<>();
@@ -25,7 +26,11 @@ final class Contents {
   private long rowCount;
 
   Contents(
-      TableDefinition definition, @Nullable Transaction author, List<@Nullable Object[]> values) {
+      TableDefinition definition,
+      @Nullable Transaction author,
+      List<@Nullable Object[]> values,
+      @Nullable ChangeHistory changeHistory) {
+    this.changeHistory = changeHistory;
     this.definition = definition;
     this.author = author;
     List<Row> rows = new ArrayList<>(values.size());
@@ -48,6 +53,10 @@ final class Contents {
   /** The transaction whose DDL made this definition. */
   @Nullable Transaction author() {
     return author;
+  }
+
+  @Nullable ChangeHistory changeHistory() {
+    return changeHistory;
   }
 
   List<RowTree> trees() {

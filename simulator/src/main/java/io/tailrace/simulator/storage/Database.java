@@ -5,6 +5,7 @@ import io.tailrace.simulator.value.SqlError;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -26,7 +27,12 @@ public final class Database {
   private final Map<Integer, Table> tablesById = new ConcurrentSkipListMap<>();
   private final TransactionLog log = new TransactionLog();
   private final AtomicInteger lastObjectId = new AtomicInteger(245_575_913);
+  private final ChangeVersions changeVersions = new ChangeVersions();
   private final AtomicLong lastRowVersion = new AtomicLong(2000);
+
+  /** Transactions that have ended stay until another takes its first row version. */
+  private final Map<Transaction, Long> firstRowVersions = new HashMap<>();
+
   private volatile boolean snapshotAllowed;
   private volatile boolean readCommittedSnapshot;
   private volatile boolean readOnly;
@@ -91,8 +97,25 @@ public final class Database {
     return lastObjectId.addAndGet(57);
   }
 
-  public long nextRowVersion() {
-    return lastRowVersion.incrementAndGet();
+  public ChangeVersions changeVersions() {
+    return changeVersions;
+  }
+
+  public synchronized long nextRowVersion(Transaction transaction) {
+    long next = lastRowVersion.incrementAndGet();
+    if (firstRowVersions.putIfAbsent(transaction, next) == null) {
+      firstRowVersions.keySet().removeIf(other -> !other.isOpen());
+    }
+    return next;
+  }
+
+  /** The lowest row version that an open transaction has taken, or else the next one. */
+  public synchronized long minActiveRowVersion() {
+    return firstRowVersions.entrySet().stream()
+        .filter(first -> first.getKey().isOpen())
+        .mapToLong(Map.Entry::getValue)
+        .min()
+        .orElse(lastRowVersion() + 1);
   }
 
   public long lastRowVersion() {
@@ -191,6 +214,7 @@ public final class Database {
     Database copy = new Database(newId, newName, collation);
     copy.schemas.putAll(schemas);
     copy.log.copyFrom(log);
+    copy.changeVersions.copyFrom(changeVersions);
     copy.lastObjectId.set(lastObjectId.get());
     copy.lastRowVersion.set(lastRowVersion.get());
     copy.snapshotAllowed = snapshotAllowed;
@@ -218,7 +242,7 @@ public final class Database {
         schema,
         tableName,
         transaction.client().storage().clock().instant(),
-        new Contents(definition, transaction, List.of()));
+        new Contents(definition, transaction, List.of(), null));
   }
 
   private void rename(Table table, Schema schema, String tableName) {

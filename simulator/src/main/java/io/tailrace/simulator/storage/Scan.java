@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Walks a range of an index. It holds nothing between rows, so like a real locking scan it can miss
  * or repeat a row whose key moves. It needs no closing.
  */
-public final class Scan {
+public final class Scan implements Rows {
   private final TableReader reader;
   private final RowTree tree;
   private final KeyRange range;
@@ -22,7 +22,8 @@ public final class Scan {
     this.backwards = backwards;
   }
 
-  /** The next row, or null at the end. It may wait for a lock. */
+  /** It may wait for a lock. */
+  @Override
   public @Nullable Row next() {
     reader.transaction.client().checkCancelled();
     while (true) {

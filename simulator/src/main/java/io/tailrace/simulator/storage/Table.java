@@ -1,5 +1,6 @@
 package io.tailrace.simulator.storage;
 
+import io.tailrace.simulator.syntax.Select;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -8,7 +9,10 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** A table. Its rows are reached through {@link Transaction#read} and {@link Transaction#write}. */
+/**
+ * A table or a view. A table's rows are reached through {@link Transaction#read} and {@link
+ * Transaction#write}.
+ */
 public final class Table {
   /** Whose table it is. Changes to a variable outlive a rollback. */
   public enum Kind {
@@ -27,6 +31,7 @@ public final class Table {
   private volatile Instant modifiedAt;
   private volatile boolean dropped;
   private volatile Set<Integer> capturedColumnIds = Set.of();
+  private volatile @Nullable Select query;
   private @Nullable Long lastIdentity;
 
   Table(
@@ -106,6 +111,40 @@ public final class Table {
     transaction.onRollback(() -> capturedColumnIds = before);
   }
 
+  /** Null without change tracking. */
+  public @Nullable ChangeHistory changeHistory() {
+    return contents.changeHistory();
+  }
+
+  /** Starts change tracking with an empty history, or stops it. */
+  public void setTracked(Transaction transaction, boolean tracked) {
+    transaction.lock(this, LockMode.SCHEMA_MODIFICATION);
+    replace(
+        transaction,
+        new Contents(
+            definition(),
+            transaction,
+            contents.values(row -> row.deleter == null),
+            tracked ? new ChangeHistory(database, definition()) : null));
+  }
+
+  /** Null unless it is a view. */
+  public @Nullable Select query() {
+    return query;
+  }
+
+  public boolean isView() {
+    return query != null;
+  }
+
+  public void defineAsView(Transaction transaction, TableDefinition columns, Select select) {
+    transaction.lock(this, LockMode.SCHEMA_MODIFICATION);
+    Select before = query;
+    query = select;
+    transaction.onRollback(() -> query = before);
+    replace(transaction, new Contents(columns, transaction, List.of(), null));
+  }
+
   /** The last identity value given out, or null if there has been none. */
   public synchronized @Nullable Long lastIdentity() {
     return lastIdentity;
@@ -131,10 +170,14 @@ public final class Table {
     }
   }
 
-  /** Removes all rows without logging them, and starts the identity again. */
+  /**
+   * Removes all rows without logging them, and starts the identity and the change history again.
+   */
   public void truncate(Transaction transaction) {
     transaction.lock(this, LockMode.SCHEMA_MODIFICATION);
-    replace(transaction, new Contents(definition(), transaction, List.of()));
+    ChangeHistory history =
+        changeHistory() == null ? null : new ChangeHistory(database, definition());
+    replace(transaction, new Contents(definition(), transaction, List.of(), history));
     Long before = lastIdentity();
     reseed(null);
     transaction.onRollback(() -> reseed(before));
@@ -154,7 +197,7 @@ public final class Table {
     transaction.lock(this, LockMode.SCHEMA_MODIFICATION);
     List<@Nullable Object[]> rows = contents.values(row -> row.deleter == null);
     rows.replaceAll(rewrite);
-    Contents rebuilt = new Contents(definition, transaction, rows);
+    Contents rebuilt = new Contents(definition, transaction, rows, changeHistory());
     Uniqueness.checkAll(this, rebuilt, filters);
     replace(transaction, rebuilt);
   }
@@ -175,9 +218,12 @@ public final class Table {
   Table copy(Database owner, long snapshot) {
     Contents source = contents;
     List<@Nullable Object[]> rows = source.values(row -> row.visibleAt(snapshot, null));
-    Contents copied = new Contents(source.definition(), null, rows);
+    ChangeHistory history = source.changeHistory();
+    Contents copied =
+        new Contents(source.definition(), null, rows, history == null ? null : history.copy(owner));
     Table copy = new Table(owner, objectId, kind, schema, name, createdAt, copied);
     copy.modifiedAt = modifiedAt;
+    copy.query = query;
     copy.capturedColumnIds = capturedColumnIds;
     copy.reseed(lastIdentity());
     return copy;

@@ -100,6 +100,11 @@ public final class TableReader {
     return contents.definition();
   }
 
+  /** Null without change tracking. */
+  public @Nullable ChangeHistory changeHistory() {
+    return contents.changeHistory();
+  }
+
   public KeyOrder keyOrder(Index index) {
     return contents.tree(index).keys;
   }

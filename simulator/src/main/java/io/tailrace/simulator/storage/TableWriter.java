@@ -1,5 +1,7 @@
 package io.tailrace.simulator.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tailrace.simulator.endpoint.Variation;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -22,6 +24,7 @@ public final class TableWriter {
   private final Table table;
   private final Contents contents;
   private final boolean logged;
+  private final @Nullable Index trackedKey;
   private final Set<Variation> variations;
   private final List<Suspect> suspects = new ArrayList<>();
   private final Set<RowTree> assignedKeys = new HashSet<>();
@@ -32,6 +35,7 @@ public final class TableWriter {
     table = reader.table;
     contents = reader.contents;
     logged = !table.capturedColumnIds().isEmpty();
+    trackedKey = contents.changeHistory() == null ? null : contents.definition().primaryKey();
     variations = transaction.client().storage().variations();
   }
 
@@ -63,12 +67,14 @@ public final class TableWriter {
   public void insert(@Nullable Object[] values) {
     change(null, values);
     log(reserveLsn(), null, values);
+    track(ChangeHistory.INSERT, values);
   }
 
   /** Deletes a row that is claimed, or that no other transaction can be writing. */
   public void delete(Row row) {
     change(row, null);
     log(reserveLsn(), row.values, null);
+    track(ChangeHistory.DELETE, row.values);
   }
 
   /**
@@ -94,6 +100,7 @@ public final class TableWriter {
       }
     }
     moved.forEach(values -> change(null, values));
+    trackUpdates(rows, newValues);
     if (logged && !moved.isEmpty()) {
       moves.records(variations).forEach(entry -> transaction.logChange(table.database(), entry));
     }
@@ -196,6 +203,31 @@ public final class TableWriter {
     }
     contents.countRows(1);
     transaction.record(new Undo.Inserted(contents, row));
+  }
+
+  /** A new primary key is a delete and an insert, and a statement's deletes come first. */
+  private void trackUpdates(List<Row> rows, List<@Nullable Object[]> newValues) {
+    if (trackedKey == null) {
+      return;
+    }
+    KeyOrder keys = reader.keyOrder(trackedKey);
+    List<@Nullable Object[]> inserted = new ArrayList<>();
+    for (int number = 0; number < rows.size(); number++) {
+      if (keys.compare(rows.get(number).values, newValues.get(number)) == 0) {
+        track(ChangeHistory.UPDATE, newValues.get(number));
+      } else {
+        track(ChangeHistory.DELETE, rows.get(number).values);
+        inserted.add(newValues.get(number));
+      }
+    }
+    inserted.forEach(values -> track(ChangeHistory.INSERT, values));
+  }
+
+  private void track(String operation, @Nullable Object[] row) {
+    if (trackedKey != null) {
+      requireNonNull(contents.changeHistory())
+          .note(transaction, operation, contents.definition(), trackedKey, row);
+    }
   }
 
   private long reserveLsn() {

@@ -84,6 +84,11 @@ public final class Transaction {
     return new TableWriter(this, new TableReader(this, table, hints, true));
   }
 
+  /** For what is always read from versions: the transaction's snapshot, or else the statement's. */
+  public long versionedSnapshot(Database database) {
+    return client.isolation() == Isolation.SNAPSHOT ? snapshot(database) : statementSnapshot();
+  }
+
   /** Locks a table until the transaction ends. */
   public void lock(Table table, LockMode mode) {
     Contents unused = acquire(table, mode, true, client.lockTimeoutMillis());
@@ -169,10 +174,11 @@ public final class Transaction {
   }
 
   private void publish(long number) {
+    Instant now = storage.clock().instant();
+    undo.forEach(step -> step.commit(number, now));
     commitNumber = number;
     // Readers must see the rows before capture can report them.
     open = false;
-    Instant now = storage.clock().instant();
     drafts.forEach(
         (database, draft) -> {
           if (!draft.records.isEmpty() || !draft.atCommit.isEmpty()) {

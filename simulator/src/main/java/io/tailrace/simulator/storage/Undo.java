@@ -1,8 +1,13 @@
 package io.tailrace.simulator.storage;
 
+import java.time.Instant;
+
 /** One step of a transaction. */
 interface Undo {
   void rollBack();
+
+  /** Called while the commit with this number is made, before any reader can see it. */
+  default void commit(long number, Instant time) {}
 
   /** Called when the step is committed and no snapshot is older. */
   default void forget() {}

@@ -1,5 +1,6 @@
 package io.tailrace.simulator.syntax;
 
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +79,23 @@ public sealed interface Ddl extends Statement {
   /** Settings in upper case; one without a value has the empty text. No name means CURRENT. */
   record AlterDatabase(@Nullable String name, Map<String, String> settings) implements Ddl {}
 
+  record Retention(int period, ChronoUnit unit) {}
+
+  /** What is null stays as it is. No name means CURRENT. */
+  record SetDatabaseTracking(
+      @Nullable String name,
+      @Nullable Boolean on,
+      @Nullable Retention retention,
+      @Nullable Boolean autoCleanup)
+      implements Ddl {}
+
+  record SetTableTracking(Name table, boolean on) implements Ddl {}
+
+  /** CREATE VIEW, ALTER VIEW, or CREATE OR ALTER VIEW. */
+  record DefineView(
+      Name name, List<String> columns, Select query, boolean mayCreate, boolean mayAlter)
+      implements Ddl {}
+
   record CreateSchema(String name) implements Ddl {}
 
   record TransferObject(String schema, Name object) implements Ddl {}
@@ -123,6 +141,7 @@ public sealed interface Ddl extends Statement {
     DATABASE,
     SCHEMA,
     TABLE,
+    VIEW,
     TYPE,
     FUNCTION,
     SECURITY_POLICY

@@ -159,6 +159,9 @@ final class DdlParser {
       tables.storageOptions();
       return new AlterColumn(table, column);
     }
+    if (tokens.at("ENABLE", "CHANGE_TRACKING") || tokens.at("DISABLE", "CHANGE_TRACKING")) {
+      return TrackingParser.table(tokens, table);
+    }
     if (tokens.accept("SWITCH", "TO")) {
       return new SwitchTable(table, tokens.name());
     }
@@ -184,8 +187,14 @@ final class DdlParser {
       throw tokens.notImplemented("ALTER DATABASE ... " + tokens.word());
     }
     tokens.expect("SET");
+    if (tokens.accept("CHANGE_TRACKING")) {
+      return TrackingParser.database(tokens, name);
+    }
     Map<String, String> settings = new LinkedHashMap<>();
     do {
+      if (tokens.at("CHANGE_TRACKING")) {
+        throw TrackingParser.notAlone(tokens);
+      }
       String option = tokens.word();
       boolean bare = option.matches("\\w+_USER|READ_ONLY|READ_WRITE|ONLINE|OFFLINE");
       tokens.accept("=");

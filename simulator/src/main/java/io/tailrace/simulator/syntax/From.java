@@ -13,6 +13,10 @@ public sealed interface From {
       Name name, List<Expression> arguments, @Nullable String alias, List<String> columns)
       implements From {}
 
+  /** CHANGETABLE(CHANGES ...). */
+  record Changes(Name table, Expression since, String alias, List<String> columns)
+      implements From {}
+
   record Derived(Select select, String alias, List<String> columns) implements From {}
 
   record Values(List<List<Expression>> rows, String alias, List<String> columns) implements From {}

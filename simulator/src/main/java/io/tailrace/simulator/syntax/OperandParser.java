@@ -20,7 +20,7 @@ import java.util.Set;
 
 /** Parses what operators work on: literals, names, calls, CASE and parentheses. */
 final class OperandParser {
-  private static final Set<String> TAKES_DATE_PART =
+  static final Set<String> TAKES_DATE_PART =
       Set.of(
           "DATEADD",
           "DATEDIFF",

@@ -63,9 +63,10 @@ public final class Parser {
    *
    * @param missingFunctions those that the server's version lacks, in upper case
    */
-  public static List<Located> parse(
+  public static Batch parse(
       String text, Collection<String> parameters, Set<String> missingFunctions) {
-    return new Parser(new Tokens(text, parameters), missingFunctions).batch();
+    Tokens tokens = new Tokens(text, parameters);
+    return new Batch(new Parser(tokens, missingFunctions).batch(), tokens.changeTables());
   }
 
   /** Parses the parameter list of sp_executesql. */
@@ -110,6 +111,11 @@ public final class Parser {
   private Statement statement() {
     if (tokens.peek().key().matches("SELECT|WITH|INSERT|UPDATE|DELETE|MERGE|\\(")) {
       return rows.statement();
+    }
+    if (tokens.at("CREATE", "VIEW")
+        || tokens.at("ALTER", "VIEW")
+        || tokens.at("CREATE", "OR", "ALTER", "VIEW")) {
+      return view();
     }
     int mark = tokens.mark();
     String word = tokens.word();
@@ -182,6 +188,34 @@ public final class Parser {
         throw tokens.unexpected();
       }
     };
+  }
+
+  /** A view's definition is a batch of its own. */
+  private Statement view() {
+    if (tokens.mark() > 0) {
+      throw tokens.error(
+          111, "'" + tokens.word() + " VIEW' must be the first statement in a query batch.");
+    }
+    boolean mayCreate = tokens.accept("CREATE");
+    tokens.accept("OR");
+    boolean mayAlter = tokens.accept("ALTER");
+    tokens.expect("VIEW");
+    Name name = tokens.name();
+    if (name.database() != null) {
+      throw tokens.error(
+          166,
+          "'CREATE/ALTER VIEW' does not allow specifying the database name as a prefix to the object name.");
+    }
+    List<String> columns = tokens.optionalColumns();
+    if (tokens.accept("WITH")) {
+      throw tokens.notImplemented("views WITH " + tokens.word());
+    }
+    tokens.expect("AS");
+    SelectParser selects = expressions.selects();
+    Select query = selects.unordered(selects.select(selects.with()));
+    tokens.accept(";");
+    tokens.expectEnd();
+    return new Ddl.DefineView(name, columns, query, mayCreate, mayAlter);
   }
 
   private boolean atValue() {

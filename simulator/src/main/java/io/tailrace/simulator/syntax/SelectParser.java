@@ -37,6 +37,9 @@ final class SelectParser {
   }
 
   List<CommonTable> with() {
+    if (tokens.at("WITH", "CHANGE_TRACKING_CONTEXT")) {
+      throw tokens.notImplemented("WITH CHANGE_TRACKING_CONTEXT");
+    }
     return tokens.accept("WITH") ? tokens.commaList(this::commonTable) : List.of();
   }
 
@@ -48,7 +51,11 @@ final class SelectParser {
   }
 
   Select subquery() {
-    Select select = tokens.parenthesized(() -> select(List.of()));
+    return unordered(tokens.parenthesized(() -> select(List.of())));
+  }
+
+  /** Refuses an ORDER BY that limits nothing. */
+  Select unordered(Select select) {
     boolean limited =
         select.offset() != null || (select.body() instanceof Block block && block.top() != null);
     if (!select.orderBy().isEmpty() && !limited) {
@@ -257,6 +264,10 @@ final class SelectParser {
     }
     if (tokens.at("(")) {
       return tokens.parenthesized(this::joined);
+    }
+    if (tokens.at("CHANGETABLE", "(")) {
+      tokens.next();
+      return TrackingParser.changes(tokens, this);
     }
     Name name = tokens.tableName();
     if (tokens.at("(") && !atBareHints()) {

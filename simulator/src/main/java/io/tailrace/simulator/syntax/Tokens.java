@@ -5,6 +5,7 @@ import io.tailrace.simulator.value.SqlError;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -37,6 +38,7 @@ final class Tokens {
   private final String source;
   private final List<Token> tokens;
   private final Set<String> variables = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final Set<Name> changeTables = new LinkedHashSet<>();
   private final boolean checksVariables;
   private int index;
   private boolean inFunction;
@@ -202,6 +204,11 @@ final class Tokens {
       throw error(137, "Must declare the scalar variable \"" + name + "\".");
     }
     return expectKind(Kind.VARIABLE).text();
+  }
+
+  /** Collects the tables that the text names in CHANGETABLE. */
+  Set<Name> changeTables() {
+    return changeTables;
   }
 
   /** The rest of the batch is the body of a function. */

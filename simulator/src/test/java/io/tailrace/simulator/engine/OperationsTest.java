@@ -1,6 +1,7 @@
 package io.tailrace.simulator.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.simulator.Fault;
 import io.tailrace.simulator.endpoint.Variation;
@@ -36,6 +37,45 @@ class OperationsTest extends ServerFixture {
         .doesNotContain("NULL");
     assertThat(sa.value("database_guid" + recovery)).isNotEqualTo(guid);
     assertThat(sa.run("EXEC sys.sp_cdc_help_jobs")).isEmpty();
+  }
+
+  @Test
+  void anOfflineDatabaseEndsItsSessionsAndAdmitsNoOne() throws SQLException {
+    SqlClient reader = reader();
+    String state = "state, state_desc, HAS_DBACCESS(name) FROM sys.databases WHERE name = 'shop'";
+    assertThat(sa.error("ALTER DATABASE shop SET OFFLINE")).isEqualTo(5061);
+
+    sa.run("ALTER DATABASE shop SET OFFLINE WITH ROLLBACK IMMEDIATE");
+    assertThat(sa.value("DB_NAME(), " + state)).isEqualTo("master|6|OFFLINE|0");
+    assertThat(sa.error("USE shop")).isEqualTo(942);
+    assertThat(reader.error("SELECT 1")).isEqualTo(596);
+    assertThatThrownBy(() -> connect("reader", "shop"))
+        .isInstanceOfSatisfying(
+            SQLException.class, refusal -> assertThat(refusal.getErrorCode()).isEqualTo(4060));
+
+    sa.run("ALTER DATABASE shop SET ONLINE; CREATE DATABASE other");
+    assertThat(connect("reader", "shop").value("HAS_DBACCESS('other'), " + state))
+        .isEqualTo("0|0|ONLINE|1");
+  }
+
+  @Test
+  void anOpenTransactionHoldsTheLowestActiveRowVersion() throws SQLException {
+    String versions = "@@DBTS, MIN_ACTIVE_ROWVERSION()";
+    sa.run(
+        "CREATE TABLE t (id int, stamp rowversion); INSERT t (id) SELECT value FROM GENERATE_SERIES(1, 18)");
+    assertThat(sa.value(versions)).isEqualTo("00000000000007E2|00000000000007E3");
+
+    SqlClient writer = connect("sa", "shop");
+    writer.run("INSERT t (id) VALUES (19); BEGIN TRAN; INSERT t (id) VALUES (20)");
+    assertThat(sa.value(versions)).isEqualTo("00000000000007E4|00000000000007E4");
+    writer.run("COMMIT");
+    assertThat(sa.value(versions)).isEqualTo("00000000000007E4|00000000000007E5");
+
+    writer.run("BEGIN TRAN; INSERT t (id) VALUES (21)");
+    sa.run("INSERT t (id) VALUES (22)");
+    assertThat(sa.value(versions)).isEqualTo("00000000000007E6|00000000000007E5");
+    writer.run("ROLLBACK");
+    assertThat(sa.value(versions)).isEqualTo("00000000000007E6|00000000000007E7");
   }
 
   @Test

@@ -56,7 +56,7 @@ public record Caller(Server server, Catalog catalog, Account account, Rights rig
         table == null && schema == null ? database().table("dbo", name.object()) : table);
   }
 
-  /** The tables that the catalog shows to this caller. */
+  /** The tables and views that the catalog shows to this caller. */
   public List<Table> visibleTables() {
     return database().tables().stream().filter(rights::sees).toList();
   }

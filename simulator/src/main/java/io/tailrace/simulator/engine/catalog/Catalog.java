@@ -34,6 +34,7 @@ public final class Catalog {
   private volatile Recovery recovery;
   private volatile Principals principals;
   private volatile boolean cdcEnabled;
+  private volatile @Nullable TrackingSettings tracking;
 
   Catalog(Database database, Instant createdAt, Recovery recovery) {
     this.database = database;
@@ -51,6 +52,7 @@ public final class Catalog {
     copy.options.putAll(options);
     copy.principals = principals;
     copy.cdcEnabled = cdcEnabled;
+    copy.tracking = tracking;
     return copy;
   }
 
@@ -120,6 +122,27 @@ public final class Catalog {
 
   public boolean isOffline() {
     return option("STATE", "ONLINE").equals("OFFLINE");
+  }
+
+  /** There are no replicas, so a read-only member of an availability group stands for one. */
+  public boolean isSecondary() {
+    return recovery.group() != null && database.readOnly();
+  }
+
+  /** Whether the login can open the database, if no other session is in the way. */
+  public boolean admits(Account account) {
+    boolean restricted = option("USER_ACCESS", "MULTI_USER").equals("RESTRICTED_USER");
+    return !isOffline()
+        && rights(account).filter(rights -> !restricted || rights.isOwner()).isPresent();
+  }
+
+  /** Empty without change tracking. */
+  public Optional<TrackingSettings> tracking() {
+    return Optional.ofNullable(tracking);
+  }
+
+  public void setTracking(@Nullable TrackingSettings settings) {
+    tracking = settings;
   }
 
   public boolean cdcEnabled() {

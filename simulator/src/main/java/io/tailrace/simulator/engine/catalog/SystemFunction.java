@@ -24,12 +24,24 @@ public final class SystemFunction {
   private final SqlType type;
   private final List<Statement.Declaration> parameters;
   private final Body body;
+  private final boolean converts;
 
   /** A parameter with a default may be left out, and is then null. */
   public SystemFunction(SqlType type, String parameters, Body body) {
+    this(type, Parser.parameters(parameters), body, true);
+  }
+
+  private SystemFunction(
+      SqlType type, List<Statement.Declaration> parameters, Body body, boolean converts) {
     this.type = type;
-    this.parameters = Parser.parameters(parameters);
+    this.parameters = parameters;
     this.body = body;
+    this.converts = converts;
+  }
+
+  /** The same function, refusing arguments of other types than those of its parameters. */
+  public SystemFunction withoutConversions() {
+    return new SystemFunction(type, parameters, body, false);
   }
 
   /** One whose result is NULL whenever its first argument is. */
@@ -50,8 +62,15 @@ public final class SystemFunction {
     }
     List<Converter> converters = new ArrayList<>();
     for (int i = 0; i < arguments.size(); i++) {
-      converters.add(
-          Conversions.implicit(arguments.get(i).type(), Shape.type(parameters.get(i).type())));
+      SqlType given = arguments.get(i).type();
+      SqlType wanted = Shape.type(parameters.get(i).type());
+      if (!converts && given.kind() != wanted.kind()) {
+        throw new SqlError(
+            8116,
+            "Argument data type %s is invalid for argument %d of %s function."
+                .formatted(given.kind().sqlName(), i + 1, name));
+      }
+      converters.add(Conversions.implicit(given, wanted));
     }
     return new Scalar(
         type.withCollation(caller.catalog().collation()),

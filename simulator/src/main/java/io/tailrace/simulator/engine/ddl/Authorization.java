@@ -46,6 +46,7 @@ public record Authorization(Caller caller) {
           "VIEW DATABASE STATE",
           "VIEW DATABASE PERFORMANCE STATE",
           "CREATE TABLE",
+          "CREATE VIEW",
           "CREATE SCHEMA",
           "CREATE TYPE",
           "BACKUP DATABASE");
@@ -61,7 +62,8 @@ public record Authorization(Caller caller) {
 
   /** Whether it can be granted on a schema, a table or a column. */
   public static boolean isObjectPermission(String name, int serverVersion) {
-    return OF_OBJECTS.contains(name) && (serverVersion >= 2022 || !name.equals("UNMASK"));
+    return name.equals("VIEW CHANGE TRACKING")
+        || (OF_OBJECTS.contains(name) && (serverVersion >= 2022 || !name.equals("UNMASK")));
   }
 
   public void run(Dcl statement) {

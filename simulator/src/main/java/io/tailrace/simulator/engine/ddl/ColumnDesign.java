@@ -6,6 +6,7 @@ import io.tailrace.simulator.engine.catalog.Catalog;
 import io.tailrace.simulator.query.Queries;
 import io.tailrace.simulator.query.Surroundings;
 import io.tailrace.simulator.storage.Column;
+import io.tailrace.simulator.syntax.CatalogText;
 import io.tailrace.simulator.syntax.Ddl;
 import io.tailrace.simulator.syntax.Expression;
 import io.tailrace.simulator.syntax.TypeName;
@@ -13,6 +14,7 @@ import io.tailrace.simulator.value.Collation;
 import io.tailrace.simulator.value.SqlError;
 import io.tailrace.simulator.value.SqlType;
 import io.tailrace.simulator.value.TypeKind;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -72,7 +74,16 @@ final class ColumnDesign {
       Ddl.ColumnDefinition definition,
       boolean inPrimaryKey) {
     Expression expression = Objects.requireNonNull(definition.computed()).expression();
+    String unused = CatalogText.of(expression); // Refuses a subquery.
     ResultColumn result = Queries.describe(surroundings, others, expression);
+    Set<Column.Trait> traits = new HashSet<>(traits(definition));
+    traits.addAll(Queries.traits(surroundings, others, expression));
+    if (definition.persisted() && traits.contains(Column.Trait.NONDETERMINISTIC)) {
+      throw new SqlError(
+          4936,
+          "Computed column '%s' cannot be persisted because the column is non-deterministic."
+              .formatted(definition.name()));
+    }
     boolean nullable =
         Objects.requireNonNullElse(definition.nullable(), result.nullable() && !inPrimaryKey);
     return new Column(
@@ -84,7 +95,7 @@ final class ColumnDesign {
         null,
         null,
         expression,
-        traits(definition));
+        Set.copyOf(traits));
   }
 
   private static void checkIdentity(String name, SqlType type, boolean nullable) {

@@ -12,6 +12,7 @@ import io.tailrace.simulator.value.Collation;
 import io.tailrace.simulator.value.SqlError;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the statements about whole databases. None of them can be part of a transaction. */
 public record Databases(Caller caller, Capture capture, Occupants occupants) {
@@ -66,12 +67,26 @@ public record Databases(Caller caller, Capture capture, Occupants occupants) {
     capture.databaseDropped(catalog);
   }
 
-  public void alter(Ddl.AlterDatabase statement) {
-    String name = statement.name();
+  public void setTracking(Ddl.SetDatabaseTracking statement) {
+    Catalog catalog = alterable(statement.name());
+    caller.in(catalog).requireWritable();
+    Tracking.setForDatabase(catalog, statement);
+  }
+
+  private Catalog alterable(@Nullable String name) {
     Catalog catalog = name == null ? caller.catalog() : caller.server().require(name);
     requireAllowed("ALTER DATABASE", owns(catalog));
-    if (statement.settings().containsKey("ROLLBACK")) {
-      occupants.evict(catalog);
+    return catalog;
+  }
+
+  public void alter(Ddl.AlterDatabase statement) {
+    Catalog catalog = alterable(statement.name());
+    boolean evicts = statement.settings().containsKey("ROLLBACK");
+    if (statement.settings().containsKey("OFFLINE") && !evicts && !occupants.haveLeft(catalog)) {
+      throw new SqlError(
+          5061,
+          "ALTER DATABASE failed because a lock could not be placed on database '%s'. Try again later."
+              .formatted(catalog.name()));
     }
     Database database = catalog.database();
     statement
@@ -95,6 +110,10 @@ public record Databases(Caller caller, Capture capture, Occupants occupants) {
                 }
               }
             });
+    // Last, so that a client which connects again at once meets the new settings.
+    if (evicts) {
+      occupants.evict(catalog);
+    }
   }
 
   public void createGroup(Ddl.CreateAvailabilityGroup statement) {

@@ -29,6 +29,10 @@ public final class Definitions {
       new TableAlteration(site, alter.table(), 4902).alterColumn(alter.column(), text);
     } else if (statement instanceof Ddl.SetMask mask) {
       new TableAlteration(site, mask.table(), 4902).setMask(mask, text);
+    } else if (statement instanceof Ddl.SetTableTracking tracking) {
+      Tracking.setForTable(site.at(tracking.table()), tracking);
+    } else if (statement instanceof Ddl.DefineView view) {
+      Views.define(site, view);
     } else if (statement instanceof Ddl.CreateFunction create) {
       new Policies(site).createFunction(create);
     } else if (statement instanceof Ddl.CreatePolicy create) {
@@ -94,8 +98,14 @@ public final class Definitions {
   /** Returns false if there is no such object that the caller may drop. */
   private static boolean drop(Site site, Ddl.ObjectKind kind, Name name) {
     Caller caller = site.caller();
-    if (kind == Ddl.ObjectKind.TABLE) {
+    if (kind == Ddl.ObjectKind.TABLE || kind == Ddl.ObjectKind.VIEW) {
       Optional<Table> table = site.find(name).filter(site::mayAlter);
+      if (table.isPresent() && table.get().isView() != (kind == Ddl.ObjectKind.VIEW)) {
+        throw new SqlError(
+            3705,
+            "Cannot use DROP %s with '%s' because it is another kind of object."
+                .formatted(kind, name));
+      }
       table.ifPresent(found -> Tables.drop(site, found));
       return table.isPresent();
     }

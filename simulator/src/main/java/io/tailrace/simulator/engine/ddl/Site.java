@@ -38,6 +38,9 @@ public record Site(
   Table alterable(Name name, int errorNumber) {
     Table table =
         find(name).filter(this::mayAlter).orElseThrow(() -> cannotFind(name, errorNumber));
+    if (table.isView()) {
+      throw SqlError.notImplemented("DDL on a view other than ALTER VIEW and DROP VIEW");
+    }
     caller.requireWritable();
     transaction().lock(table, LockMode.SCHEMA_MODIFICATION);
     return table;

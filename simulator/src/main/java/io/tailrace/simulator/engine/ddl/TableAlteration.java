@@ -142,10 +142,12 @@ final class TableAlteration {
 
   /** An index is always in order, so a rebuild has only to find it. */
   void alterIndex(Ddl.AlterIndex statement) {
-    if (index(statement.index()).isEmpty()) {
-      throw new SqlError(2727, 11, 1, "Cannot find index '" + statement.index() + "'.");
-    }
+    Index index =
+        index(statement.index())
+            .orElseThrow(
+                () -> new SqlError(2727, 11, 1, "Cannot find index '" + statement.index() + "'."));
     if (statement.disable()) {
+      Tracking.checkDisable(table, index);
       throw SqlError.notImplemented("disabled indexes");
     }
   }
@@ -247,6 +249,7 @@ final class TableAlteration {
 
   private void remove(Index index) {
     tracked.checkDrop(index);
+    Tracking.checkDrop(table, index);
     for (ForeignKey key : Constraints.referring(table)) {
       if (index.unique()
           && Set.copyOf(key.referencedColumnIds()).equals(Set.copyOf(TableDesign.keyIds(index)))) {

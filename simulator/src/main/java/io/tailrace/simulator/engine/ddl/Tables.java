@@ -108,6 +108,8 @@ public final class Tables {
   static void switchRows(Site site, Ddl.SwitchTable statement, String text) {
     Table source = site.alterable(statement.table(), 4902);
     Table target = site.alterable(statement.target(), 1088);
+    Tracking.checkSwitch(source);
+    Tracking.checkSwitch(target);
     if (target.rowCount() > 0) {
       throw new SqlError(
           4905,

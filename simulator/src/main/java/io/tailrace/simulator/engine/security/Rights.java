@@ -16,7 +16,13 @@ public final class Rights {
           "db_datareader", Set.of("SELECT"),
           "db_datawriter", Set.of("INSERT", "UPDATE", "DELETE"),
           "db_ddladmin",
-              Set.of("ALTER", "REFERENCES", "CREATE TABLE", "CREATE SCHEMA", "CREATE TYPE"),
+              Set.of(
+                  "ALTER",
+                  "REFERENCES",
+                  "CREATE TABLE",
+                  "CREATE VIEW",
+                  "CREATE SCHEMA",
+                  "CREATE TYPE"),
           "db_backupoperator", Set.of("BACKUP DATABASE"),
           "db_securityadmin", Set.of("VIEW DEFINITION"));
   private static final Map<String, Set<String>> ROLE_DENIALS =
@@ -24,7 +30,15 @@ public final class Rights {
           "db_denydatareader", Set.of("SELECT"),
           "db_denydatawriter", Set.of("INSERT", "UPDATE", "DELETE"));
   private static final List<String> REVEALING =
-      List.of("SELECT", "VIEW DEFINITION", "INSERT", "UPDATE", "DELETE", "ALTER", "REFERENCES");
+      List.of(
+          "SELECT",
+          "VIEW DEFINITION",
+          "INSERT",
+          "UPDATE",
+          "DELETE",
+          "ALTER",
+          "REFERENCES",
+          "VIEW CHANGE TRACKING");
 
   private final Account account;
   private final Principals principals;

@@ -6,6 +6,7 @@ import io.tailrace.simulator.engine.catalog.Shape;
 import io.tailrace.simulator.engine.catalog.View;
 import io.tailrace.simulator.storage.Column;
 import io.tailrace.simulator.storage.Table;
+import io.tailrace.simulator.syntax.CatalogText;
 import io.tailrace.simulator.value.SqlType;
 import io.tailrace.simulator.value.TypeKind;
 import io.tailrace.simulator.value.Types;
@@ -16,7 +17,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,22 +46,29 @@ final class ColumnViews {
           .sorted(Comparator.comparingInt(AliasType::id))
           .toList();
 
+  /** The values that a view has beside those of sys.columns. */
+  @FunctionalInterface
+  private interface More {
+    @Nullable Object[] of(Caller caller, Table table, Column column);
+  }
+
   private ColumnViews() {}
 
   static Map<String, View> views() {
     return Map.of(
         "columns",
-        columns("", column -> true, (table, column) -> Shape.row()),
+        columns("", column -> true, (caller, table, column) -> Shape.row()),
         "computed_columns",
         columns(
-            ", is_persisted bit NOT NULL",
+            ", definition nvarchar(max), is_persisted bit NOT NULL",
             column -> column.computed() != null,
-            (table, column) -> Shape.row(column.is(Column.Trait.PERSISTED))),
+            (caller, table, column) ->
+                Shape.row(definition(caller, table, column), column.is(Column.Trait.PERSISTED))),
         "identity_columns",
         columns(
             ", seed_value sql_variant, increment_value sql_variant, last_value sql_variant",
             column -> column.identity() != null,
-            (table, column) -> {
+            (caller, table, column) -> {
               Column.Identity identity = Objects.requireNonNull(column.identity());
               return Shape.row(
                   variant(identity.seed()),
@@ -88,10 +95,7 @@ final class ColumnViews {
     return type.kind().isText() ? type.collation().name() : null;
   }
 
-  private static View columns(
-      String moreColumns,
-      Predicate<Column> listed,
-      BiFunction<Table, Column, @Nullable Object[]> more) {
+  private static View columns(String moreColumns, Predicate<Column> listed, More more) {
     return View.of(
         COLUMNS + moreColumns,
         caller -> {
@@ -102,7 +106,7 @@ final class ColumnViews {
                 rows.add(
                     Stream.concat(
                             Arrays.stream(row(caller, table, column)),
-                            Arrays.stream(more.apply(table, column)))
+                            Arrays.stream(more.of(caller, table, column)))
                         .toArray());
               }
             }
@@ -161,6 +165,13 @@ final class ColumnViews {
         0,
         0,
         false);
+  }
+
+  private static @Nullable String definition(Caller caller, Table table, Column column) {
+    boolean shown =
+        caller.rights().onTable("VIEW DEFINITION", table)
+            || caller.rights().onTable("ALTER", table);
+    return shown ? CatalogText.of(Objects.requireNonNull(column.computed())) : null;
   }
 
   private static SqlType largest(TypeKind kind) {

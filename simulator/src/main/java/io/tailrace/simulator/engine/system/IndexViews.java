@@ -57,7 +57,7 @@ final class IndexViews {
     List<@Nullable Object[]> rows = new ArrayList<>();
     for (Table table : caller.visibleTables()) {
       TableDefinition definition = table.definition();
-      if (definition.clusteredIndex() == null) {
+      if (definition.clusteredIndex() == null && !table.isView()) {
         rows.add(row.apply(table, Index.of(0, 0, "", Index.Kind.PLAIN, List.of())));
       }
       definition.indexes().stream()

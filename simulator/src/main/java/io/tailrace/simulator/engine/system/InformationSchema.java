@@ -31,7 +31,7 @@ final class InformationSchema {
                                 caller.catalog().name(),
                                 table.schema().name(),
                                 table.name(),
-                                "BASE TABLE"))
+                                table.isView() ? "VIEW" : "BASE TABLE"))
                     .toList()),
         "COLUMNS",
         View.of(

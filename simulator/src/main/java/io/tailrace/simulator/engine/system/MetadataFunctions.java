@@ -144,6 +144,8 @@ final class MetadataFunctions {
                   case "allowsnull" -> column.nullable() ? 1 : 0;
                   case "columnid" -> column.id();
                   case "iscomputed" -> column.computed() == null ? 0 : 1;
+                  case "isdeterministic" -> lacks(column, Column.Trait.NONDETERMINISTIC);
+                  case "isprecise" -> lacks(column, Column.Trait.IMPRECISE);
                   case "isidentity" -> column.identity() == null ? 0 : 1;
                   case "issparse" -> column.is(Column.Trait.SPARSE) ? 1 : 0;
                   case "ishidden" -> column.is(Column.Trait.HIDDEN) ? 1 : 0;
@@ -152,13 +154,18 @@ final class MetadataFunctions {
                 });
   }
 
+  /** Null for a column that is not computed. */
+  private static @Nullable Integer lacks(Column column, Column.Trait trait) {
+    return column.computed() == null ? null : Integer.valueOf(column.is(trait) ? 0 : 1);
+  }
+
   private static Optional<Integer> objectProperty(Caller caller, @Nullable Object[] values) {
     return table(caller, values[0])
         .map(
             table ->
                 switch (ServerFunctions.key(values[1])) {
-                  case "istable", "isusertable" -> true;
-                  case "isview" -> false;
+                  case "istable", "isusertable" -> !table.isView();
+                  case "isview" -> table.isView();
                   case "ismsshipped" -> SchemaObject.isShipped(caller, table);
                   case "tablehasprimarykey" -> table.definition().primaryKey() != null;
                   case "tablehasclustindex" -> table.definition().clusteredIndex() != null;

@@ -31,7 +31,8 @@ final class ObjectViews {
             SchemaObject.COLUMNS,
             caller -> SchemaObject.visible(caller).map(object -> object.row(caller)).toList()),
         "views",
-        View.of(SchemaObject.COLUMNS, caller -> List.of()),
+        objects(
+            "V ", "is_replicated bit, is_tracked_by_cdc bit", object -> Shape.row(false, false)),
         "tables",
         objects(
             "U ",

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A row of sys.objects: a table, or a constraint of that table. */
+/** A row of sys.objects: a table, a view, or a constraint of a table. */
 public record SchemaObject(Table table, int id, String name, String type, String description) {
   static final String COLUMNS =
       """
@@ -21,7 +21,9 @@ public record SchemaObject(Table table, int id, String name, String type, String
       is_schema_published bit NOT NULL""";
 
   static SchemaObject of(Table table) {
-    return new SchemaObject(table, table.objectId(), table.name(), "U ", "USER_TABLE");
+    return table.isView()
+        ? new SchemaObject(table, table.objectId(), table.name(), "V ", "VIEW")
+        : new SchemaObject(table, table.objectId(), table.name(), "U ", "USER_TABLE");
   }
 
   static Stream<SchemaObject> visible(Caller caller) {

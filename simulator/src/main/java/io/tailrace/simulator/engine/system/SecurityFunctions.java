@@ -56,7 +56,7 @@ final class SecurityFunctions {
                 caller
                     .server()
                     .find(String.valueOf(values[0]))
-                    .map(catalog -> catalog.rights(caller.account()).isPresent())
+                    .map(catalog -> catalog.admits(caller.account()))
                     .orElse(null)));
     functions.put(
         "HAS_PERMS_BY_NAME",

@@ -8,6 +8,7 @@ import io.tailrace.simulator.value.Collation;
 import io.tailrace.simulator.value.SqlError;
 import io.tailrace.simulator.value.SqlType;
 import io.tailrace.simulator.value.Variant;
+import java.nio.ByteBuffer;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,12 @@ public final class ServerFunctions {
                     .find((String) values[0])
                     .map(catalog -> variant(ofDatabase(catalog, key(values[1]))))
                     .orElse(null)),
+        "MIN_ACTIVE_ROWVERSION",
+        new SystemFunction(
+            SqlType.binary(8),
+            "",
+            (caller, values) ->
+                ByteBuffer.allocate(8).putLong(caller.database().minActiveRowVersion()).array()),
         "COLLATIONPROPERTY",
         SystemFunction.strict(
             SqlType.SQL_VARIANT,
@@ -66,6 +73,7 @@ public final class ServerFunctions {
       case "recovery" -> catalog.option("RECOVERY", "FULL");
       case "useraccess" -> catalog.option("USER_ACCESS", "MULTI_USER");
       case "updateability" -> catalog.database().readOnly() ? "READ_ONLY" : "READ_WRITE";
+      case "ischangetrackingenabled" -> catalog.tracking().isPresent() ? 1 : 0;
       case "ispublished", "ismergepublished", "issubscribed", "isinstandby" -> 0;
       default -> null;
     };

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The views of databases, principals and the server itself. */
@@ -36,12 +37,7 @@ final class ServerViews {
             is_cdc_enabled bit NOT NULL, replica_id uniqueidentifier,
             group_database_id uniqueidentifier, delayed_durability_desc nvarchar(60)""",
             caller ->
-                caller.server().catalogs().stream()
-                    .filter(
-                        catalog ->
-                            seesAll(caller)
-                                || catalog == caller.catalog()
-                                || catalog.database().id() <= 2)
+                visibleCatalogs(caller)
                     .map(catalog -> database(caller.server(), catalog))
                     .toList()),
         "database_recovery_status",
@@ -111,6 +107,13 @@ final class ServerViews {
                     .toList()));
   }
 
+  static Stream<Catalog> visibleCatalogs(Caller caller) {
+    return caller.server().catalogs().stream()
+        .filter(
+            catalog ->
+                seesAll(caller) || catalog == caller.catalog() || catalog.database().id() <= 2);
+  }
+
   private static boolean seesAll(Caller caller) {
     return caller.account().has("VIEW ANY DATABASE");
   }
@@ -124,7 +127,7 @@ final class ServerViews {
         server.localTime(catalog.createdAt()),
         Conversions.implicit(SqlType.SYSNAME, SqlType.TINYINT)
             .convert(catalog.option("COMPATIBILITY_LEVEL", server.options().majorVersion() + "0")),
-        database.collation().name(),
+        catalog.isOffline() ? null : database.collation().name(),
         catalog.option("USER_ACCESS", "MULTI_USER"),
         database.readOnly(),
         catalog.isOffline() ? 6 : 0,

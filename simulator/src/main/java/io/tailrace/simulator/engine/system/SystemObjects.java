@@ -29,16 +29,19 @@ public final class SystemObjects {
     views.putAll(ColumnViews.views());
     views.putAll(IndexViews.views());
     views.putAll(PolicyViews.views());
+    views.putAll(TrackingObjects.views());
     standardViews.putAll(InformationSchema.views());
     procedures.putAll(capture.procedures());
     procedures.putAll(ServerProcedures.procedures());
     procedures.putAll(TableProcedures.procedures());
     procedures.putAll(KeyProcedures.procedures());
+    procedures.putAll(TrackingObjects.procedures());
     functions.putAll(capture.functions());
     builtIns.putAll(ClockFunctions.functions());
     builtIns.putAll(ServerFunctions.functions());
     builtIns.putAll(SecurityFunctions.functions());
     builtIns.putAll(MetadataFunctions.functions());
+    builtIns.putAll(TrackingObjects.functions());
   }
 
   public Optional<Relation.Computed> view(Caller caller, Name name) {

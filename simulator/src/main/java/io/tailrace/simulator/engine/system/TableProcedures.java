@@ -58,12 +58,13 @@ final class TableProcedures {
 
   private static void tables(Caller caller, Arguments arguments) {
     String types = arguments.text("@table_type");
-    boolean wanted = types == null || types.contains("'TABLE'");
+
     List<@Nullable Object[]> rows = new ArrayList<>();
     for (Table table : search(caller, arguments).tables("@table")) {
-      if (wanted) {
+      String type = table.isView() ? "VIEW" : "TABLE";
+      if (types == null || types.contains("'" + type + "'")) {
         rows.add(
-            Shape.row(caller.catalog().name(), table.schema().name(), table.name(), "TABLE", null));
+            Shape.row(caller.catalog().name(), table.schema().name(), table.name(), type, null));
       }
     }
     caller.work().result(TABLES.columns(caller.catalog().collation()), rows);
