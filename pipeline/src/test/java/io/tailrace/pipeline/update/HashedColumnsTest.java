@@ -96,7 +96,7 @@ class HashedColumnsTest extends RigTest {
             },
             stop);
 
-    assertThat(ByteSearch.filesWith(folder.resolve("lake"), "\"through\":[\"")).isNotEmpty();
+    assertThat(ByteSearch.filesWith(folder.resolve("lake"), "\"after\":[\"")).isNotEmpty();
     assertThat(ByteSearch.filesWith(folder.resolve("lake"), "@example.com")).isEmpty();
     assertThat(rig.run().rows()).isLessThanOrEqualTo(150);
     assertThat(lake.rows("dbo/t"))
