@@ -138,7 +138,8 @@ public final class ChangeHistory {
     ChangeHistory copy = new ChangeHistory(owner.changeVersions(), shape, beginVersion);
     long head = owner.changeVersions().head(ChangeVersions.LATEST);
     byVersion.subList(0, countThrough(head)).forEach(change -> copy.add(change.values));
-    copy.removed.copyFrom(removed);
+    // A cleanup may have run since the copy of the database took its min valid version.
+    copy.removed.copyFrom(removed, copy.minValidVersion(ChangeVersions.LATEST));
     return copy;
   }
 

@@ -54,6 +54,6 @@ public final class ChangeVersions {
 
   void copyFrom(ChangeVersions source) {
     commits.putAll(source.commits);
-    expired.copyFrom(source.expired);
+    expired.copyFrom(source.expired, Long.MAX_VALUE);
   }
 }

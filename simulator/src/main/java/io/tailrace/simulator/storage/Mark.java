@@ -42,7 +42,8 @@ final class Mark {
         });
   }
 
-  void copyFrom(Mark source) {
+  void copyFrom(Mark source, long highest) {
     byCommit.putAll(source.byCommit);
+    byCommit.values().removeIf(value -> value > highest);
   }
 }
