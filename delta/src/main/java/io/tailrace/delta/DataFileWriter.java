@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one data file. Closing it before {@link #finish} removes what was written. */
 public final class DataFileWriter implements TableStore.FileWriter {
+  /** Inside a table's folder. */
+  public static final String CHANGE_FOLDER = "_change_data";
+
   private static final String NAME_PREFIX = "tailrace-";
   private static final int BUFFER_BYTES = 64 << 10;
 
@@ -36,11 +39,12 @@ public final class DataFileWriter implements TableStore.FileWriter {
   private @Nullable KeyRange keys;
   private boolean ended;
 
-  private DataFileWriter(Storage storage, String directory, DeltaSchema format) throws IOException {
+  private DataFileWriter(Storage storage, String directory, String prefix, DeltaSchema format)
+      throws IOException {
     Codec codec = TableProperties.codec(format.properties());
     this.storage = storage;
     this.directory = directory;
-    this.name = NAME_PREFIX + UUID.randomUUID() + ".parquet";
+    this.name = prefix + NAME_PREFIX + UUID.randomUUID() + ".parquet";
     this.fields = format.fields();
     this.statistics = new FileStatistics(format);
     this.out = new BufferedOutputStream(storage.create(directory + "/" + name), BUFFER_BYTES);
@@ -54,8 +58,18 @@ public final class DataFileWriter implements TableStore.FileWriter {
    *     commit
    */
   public static DataFileWriter create(Storage storage, String directory, DeltaSchema format) {
+    return create(storage, directory, "", format);
+  }
+
+  /** Starts a file of the table's change data feed. */
+  static DataFileWriter createChanges(Storage storage, String directory, DeltaSchema format) {
+    return create(storage, directory, CHANGE_FOLDER + "/", format.ofChangeFiles());
+  }
+
+  private static DataFileWriter create(
+      Storage storage, String directory, String prefix, DeltaSchema format) {
     try {
-      return new DataFileWriter(storage, directory, format);
+      return new DataFileWriter(storage, directory, prefix, format);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

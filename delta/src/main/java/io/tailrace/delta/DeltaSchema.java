@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DeltaSchema implements TableSchema {
   private static final long serialVersionUID = 1L;
+  private static final String CHANGE_TYPE = "_change_type";
   private static final String ID = "delta.columnMapping.id";
   private static final String PHYSICAL_NAME = "delta.columnMapping.physicalName";
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\n\t=]");
@@ -65,8 +66,8 @@ public final class DeltaSchema implements TableSchema {
 
   /**
    * The format with these fields that uses the fewest Delta features. A field whose name exists in
-   * {@code current} stays the same stored column. When a type changes or a column is renamed, the
-   * caller replaces every file in the same commit.
+   * {@code current} stays the same stored column. When a type changes but does not {@linkplain
+   * #widens widen}, or a column is renamed, the caller replaces every file in the same commit.
    *
    * @param properties the user's, which are laid over the table's present ones
    */
@@ -94,8 +95,16 @@ public final class DeltaSchema implements TableSchema {
     for (Field field : fields) {
       String name = field.name();
       ObjectNode column = existing.getOrDefault(name, column(field));
+      DataType stored = typeOf(name, column.path("type").asText());
       ObjectNode metadata =
           column.put("type", field.type().toString()).withObjectProperty("metadata");
+      if (!stored.equals(field.type())) {
+        TypeWidening.record(
+            metadata,
+            stored,
+            field.type(),
+            TableProperties.enabled(merged, TableProperties.TYPE_WIDENING));
+      }
       if (mapped && !metadata.has(ID)) {
         lastId++;
         // A new column never takes its own name, under which old files may hold a dropped one.
@@ -135,18 +144,34 @@ public final class DeltaSchema implements TableSchema {
     return TableProperties.enabled(properties, TableProperties.DELETION_VECTORS);
   }
 
+  @Override
+  public boolean changeDataFeed() {
+    return TableProperties.enabled(properties, TableProperties.CHANGE_DATA_FEED);
+  }
+
+  @Override
+  public boolean widens(DataType from, DataType to) {
+    return TableProperties.enabled(properties, TableProperties.TYPE_WIDENING)
+        && TypeWidening.allows(from, to);
+  }
+
   /** Throws if a property allows only appends. A commit that takes rows away checks this too. */
   @Override
   public void requireRowsCanChange() {
-    for (String key : List.of(TableProperties.APPEND_ONLY, TableProperties.CHANGE_DATA_FEED)) {
-      if (TableProperties.enabled(properties, key)) {
-        throw new TailraceException(
-            ErrorCode.INVALID_PIPELINE,
-            "With the table property %s, Tailrace can only append, and this table's rows change."
-                .formatted(key),
-            "Set it to \"false\" in table_properties, or use scd_type APPEND_ONLY.");
-      }
+    if (TableProperties.enabled(properties, TableProperties.APPEND_ONLY)) {
+      throw new TailraceException(
+          ErrorCode.INVALID_PIPELINE,
+          "With the table property %s, Tailrace can only append, and this table's rows change."
+              .formatted(TableProperties.APPEND_ONLY),
+          "Set it to \"false\" in table_properties, or use scd_type APPEND_ONLY.");
     }
+  }
+
+  /** The schema of the table's change files, of which the log holds no statistics. */
+  DeltaSchema ofChangeFiles() {
+    JsonNode struct = Json.parse(schema);
+    struct.withArrayProperty("fields").add(column(new Field(CHANGE_TYPE, DataType.STRING)));
+    return new DeltaSchema(struct, TableProperties.withoutStatistics(properties));
   }
 
   static ObjectNode column(Field field) {
@@ -209,7 +234,7 @@ public final class DeltaSchema implements TableSchema {
   private static void requireUsableNames(List<Field> fields, Map<String, String> properties) {
     Map<String, String> taken = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     if (TableProperties.enabled(properties, TableProperties.CHANGE_DATA_FEED)) {
-      for (String name : List.of("_change_type", "_commit_version", "_commit_timestamp")) {
+      for (String name : List.of(CHANGE_TYPE, "_commit_version", "_commit_timestamp")) {
         taken.put(name, name + " of the change data feed");
       }
     }

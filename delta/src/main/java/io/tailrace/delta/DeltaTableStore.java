@@ -88,6 +88,11 @@ public final class DeltaTableStore implements TableStore {
     return DataFileWriter.create(storage, directory, (DeltaSchema) schema);
   }
 
+  @Override
+  public FileWriter writeChanges(String directory, TableSchema schema) {
+    return DataFileWriter.createChanges(storage, directory, (DeltaSchema) schema);
+  }
+
   /** A crash before a table's first commit can leave data files and an empty log. */
   private static boolean isForeign(Storage.Entry entry) {
     String name = entry.path().substring(entry.path().lastIndexOf('/') + 1);

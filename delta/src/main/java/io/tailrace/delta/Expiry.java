@@ -33,7 +33,13 @@ record Expiry(
   void run() throws IOException {
     cancellation.check();
     // Listed before the log is read, so that every file committed meanwhile counts as needed.
-    List<Storage.Entry> entries = storage.list(folder);
+    List<Storage.Entry> entries = new ArrayList<>(storage.list(folder));
+    List<String> folders = new ArrayList<>(List.of(logFolder(), folder));
+    String changeFolder = folder + "/" + DataFileWriter.CHANGE_FOLDER;
+    if (entries.stream().anyMatch(entry -> entry.path().equals(changeFolder))) {
+      entries.addAll(storage.list(changeFolder));
+      folders.add(changeFolder);
+    }
     Optional<DeltaSnapshot> table = DeltaSnapshot.open(storage, folder);
     // An unknown feature may keep files in ways that are not seen here.
     table.ifPresent(found -> found.head().definition().requireWritable(storage.location(folder)));
@@ -42,7 +48,7 @@ record Expiry(
       cleanLog(table.get());
     }
     // A killed commit leaves its temporary file in the log, and a killed copy beside the data.
-    for (String place : List.of(logFolder(), folder)) {
+    for (String place : folders) {
       cancellation.check();
       storage.removeLeftovers(place, now.minus(UNCOMMITTED_GRACE));
     }
@@ -69,7 +75,7 @@ record Expiry(
     return all;
   }
 
-  /** Deletes expired and orphaned data files and vectors. */
+  /** Deletes expired and orphaned data files, change files and vectors. */
   private void vacuum(DeltaSnapshot table, List<Storage.Entry> entries) throws IOException {
     Instant retainedFrom =
         now.minus(Features.fileRetention(table.head().definition().properties()));

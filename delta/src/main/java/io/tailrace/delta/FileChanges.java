@@ -64,6 +64,7 @@ record FileChanges(List<DataFile> removed, List<DataFile> added) {
 
     List<String> fresh = new ArrayList<>();
     change.added().forEach(file -> fresh.add(folder + "/" + file.path()));
+    change.changeFiles().forEach(file -> fresh.add(folder + "/" + file.path()));
     vectors.write(storage, folder).ifPresent(fresh::add);
     if (!fresh.isEmpty()) {
       storage.sync(fresh);
@@ -93,7 +94,11 @@ record FileChanges(List<DataFile> removed, List<DataFile> added) {
     Map<List<String>, DataType> types = new HashMap<>();
     before.leaves().forEach(leaf -> types.put(leaf.path(), leaf.type()));
     return after.leaves().stream()
-        .anyMatch(leaf -> !types.getOrDefault(leaf.path(), leaf.type()).equals(leaf.type()));
+        .anyMatch(
+            leaf -> {
+              DataType stored = types.getOrDefault(leaf.path(), leaf.type());
+              return !stored.equals(leaf.type()) && !after.widens(stored, leaf.type());
+            });
   }
 
   private static void require(boolean condition, DataFile file, String otherwise) {

@@ -20,6 +20,7 @@ final class TableProperties {
   static final String MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
   static final String DELETION_VECTORS = "delta.enableDeletionVectors";
   static final String CHANGE_DATA_FEED = "delta.enableChangeDataFeed";
+  static final String TYPE_WIDENING = "delta.enableTypeWidening";
   static final String APPEND_ONLY = "delta.appendOnly";
   private static final String CODEC = "delta.parquet.compression.codec";
   static final String CHECKPOINT_INTERVAL = "delta.checkpointInterval";
@@ -71,6 +72,12 @@ final class TableProperties {
   static boolean checkpointDue(Map<String, String> properties, long version) {
     String interval = properties.getOrDefault(CHECKPOINT_INTERVAL, "10");
     return version > 0 && version % Long.parseLong(interval) == 0;
+  }
+
+  static Map<String, String> withoutStatistics(Map<String, String> properties) {
+    Map<String, String> changed = new TreeMap<>(properties);
+    changed.put(INDEXED_NAMES, "");
+    return changed;
   }
 
   /** The places of the fields that get statistics. */

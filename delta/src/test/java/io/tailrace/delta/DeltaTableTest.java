@@ -268,9 +268,9 @@ class DeltaTableTest {
     assertThat(read(storage, open(storage))).isEqualTo(numbered(1, 2));
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"delta.enableChangeDataFeed", "delta.appendOnly"})
-  void somePropertiesAllowOnlyAppends(String key) {
+  @Test
+  void aPropertyAllowsOnlyAppends() {
+    String key = "delta.appendOnly";
     DeltaSchema format = format(key, "true");
     DeltaSnapshot table = append(storage, null, format, numbered(0, 1));
 
@@ -283,7 +283,6 @@ class DeltaTableTest {
   @CsvSource({
     "delta.enableRowTracking,true",
     "delta.enableInCommitTimestamps,true",
-    "delta.enableTypeWidening,true",
     "delta.checkpointPolicy,v2",
     "delta.feature.clustering,supported",
     "delta.feature.nonsense,supported",

@@ -4,6 +4,7 @@ import io.tailrace.core.rows.DataType;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.DateType;
@@ -72,6 +73,27 @@ final class ParquetSchema {
         }
         yield type.precision() <= MAX_INT_DECIMAL_DIGITS ? Type.INT32 : Type.INT64;
       }
+    };
+  }
+
+  /** The type of a stored column, if it is one that can have been widened since. */
+  static Optional<DataType> narrowType(SchemaElement stored) {
+    LogicalType logical = stored.isSetLogicalType() ? stored.getLogicalType() : new LogicalType();
+    if (logical.isSetDECIMAL()) {
+      return Optional.of(
+          DataType.decimal(logical.getDECIMAL().getPrecision(), logical.getDECIMAL().getScale()));
+    }
+    if (stored.getConverted_type() == ConvertedType.DECIMAL) {
+      return Optional.of(DataType.decimal(stored.getPrecision(), stored.getScale()));
+    }
+    if (logical.isSetDATE() || stored.getConverted_type() == ConvertedType.DATE) {
+      return Optional.of(DataType.DATE);
+    }
+    return switch (stored.getType()) {
+      case INT32 -> Optional.of(DataType.INTEGER);
+      case INT64 -> Optional.of(DataType.LONG);
+      case FLOAT -> Optional.of(DataType.FLOAT);
+      default -> Optional.empty();
     };
   }
 

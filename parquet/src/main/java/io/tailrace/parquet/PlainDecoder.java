@@ -1,6 +1,7 @@
 package io.tailrace.parquet;
 
 import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -32,7 +33,10 @@ final class PlainDecoder {
     DECIMAL_BYTES
   }
 
+  /** The type that the file has, which is narrower than the wanted one after type widening. */
   private final DataType type;
+
+  private final DataType wanted;
   private final Form form;
 
   /** Zero where each value has its own length. */
@@ -43,14 +47,17 @@ final class PlainDecoder {
   private final Optional<LegacyCalendar> calendar;
 
   /** The notes are the entries of the file's footer. */
-  PlainDecoder(SchemaElement stored, DataType type, Map<String, String> notes) throws IOException {
+  PlainDecoder(SchemaElement stored, DataType wanted, Map<String, String> notes)
+      throws IOException {
+    this.wanted = wanted;
+    this.type = ParquetSchema.narrowType(stored).filter(wanted::holds).orElse(wanted);
     Form found = formOf(stored, type);
     if (found == null) {
       throw new IOException(
           "The column %s is stored as %s, which is no form of %s"
               .formatted(stored.getName(), stored.getType(), type));
     }
-    this.type = type;
+
     this.form = found;
     this.calendar = LegacyCalendar.of(notes, stored.getType(), type);
     this.fixedLength = stored.getType() == Type.FIXED_LEN_BYTE_ARRAY ? stored.getType_length() : 0;
@@ -88,7 +95,7 @@ final class PlainDecoder {
     if (calendar.isPresent()) {
       calendar.get().correct(values);
     }
-    return values;
+    return Values.widen(values, wanted);
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // Pages are whole arrays, wrapped.

@@ -65,16 +65,23 @@ record Scenario(
                 table.isIndexed());
         settings.put(
             target,
-            ("scd_type: %s, %smanage_capture_instances: %s,"
+            ("scd_type: %s, %smanage_capture_instances: %s, metadata_columns: %s, soft_deletes: %s,"
                     + " auto_full_refresh_policy: {enabled: %s, min_interval_hours: 1},"
-                    + " table_properties: {delta.enableDeletionVectors: '%s', delta.checkpointInterval: '%s'}")
+                    + " table_properties: {delta.enableDeletionVectors: '%s', delta.checkpointInterval: '%s',"
+                    + " delta.enableChangeDataFeed: '%s', delta.enableTypeWidening: '%s'}")
                 .formatted(
                     mode,
                     table.kind() == SourceTable.KeyKind.DECLARED ? "primary_keys: [id], " : "",
                     manages,
+                    random.nextInt(3) == 0,
+                    mode == Target.Mode.SCD_TYPE_1
+                        && !table.key().isEmpty()
+                        && random.nextInt(3) == 0,
                     random.nextInt(4) == 0,
                     random.nextBoolean(),
-                    Dice.pick(random, List.of(4, 100, 100, 100, 100, 100))));
+                    Dice.pick(random, List.of(4, 100, 100, 100, 100, 100)),
+                    random.nextBoolean(),
+                    random.nextBoolean()));
       } while (!modes.isEmpty() && random.nextInt(3) == 0);
     }
     return new Scenario(

@@ -9,10 +9,12 @@ import io.tailrace.engine.store.OpenTask;
 import io.tailrace.engine.store.PlanMergeTask;
 import io.tailrace.engine.store.PublishTask;
 import io.tailrace.engine.store.StageTask;
+import io.tailrace.engine.task.FindDifferencesTask;
 import io.tailrace.engine.task.MergeRunsTask;
 import io.tailrace.engine.task.MergeTask;
 import io.tailrace.engine.task.ReadAffectedRowsTask;
 import io.tailrace.engine.task.ReadChangesTask;
+import io.tailrace.engine.task.ReadIntactFilesTask;
 import io.tailrace.engine.task.SnapshotTasks;
 import io.tailrace.engine.task.TileChangesTask;
 import java.util.Set;
@@ -46,6 +48,8 @@ public enum TaskKind {
     } else if (task instanceof PlanMergeTask
         || task instanceof MergeTask
         || task instanceof MergeRunsTask
+        || task instanceof FindDifferencesTask
+        || task instanceof ReadIntactFilesTask
         || task instanceof ReadAffectedRowsTask) {
       return MERGE;
     } else if (task instanceof PublishTask) {
@@ -82,6 +86,10 @@ public enum TaskKind {
       name = merge.folder();
     } else if (task instanceof ReadAffectedRowsTask read) {
       name = read.tableFolder();
+    } else if (task instanceof ReadIntactFilesTask read) {
+      name = read.all().tableFolder();
+    } else if (task instanceof FindDifferencesTask find) {
+      name = find.stagingFolder();
     } else if (task instanceof MergeTask merge) {
       name = merge.directory();
     } else if (task instanceof PublishTask publish) {

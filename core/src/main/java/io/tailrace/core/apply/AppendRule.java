@@ -72,7 +72,7 @@ final class AppendRule implements Rule {
 
   private void add(Row row) {
     output.extra(CAPTURE_INSTANCE).addBytes(captureInstance);
-    output.add(row);
+    output.put(null, row);
     output.count(1, 0);
   }
 }

@@ -3,6 +3,7 @@ package io.tailrace.core.apply;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.schema.StoredColumn;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,13 @@ public final class HistoryRule extends KeyedRule {
   /** A point in a key's history. The LSN is text, as it is stored. */
   private record Mark(long micros, String lsn) {}
 
-  private record Version(Row row, Mark start) {}
+  /** The stored row is the one that it came from, if any. */
+  private record Version(Row row, Mark start, @Nullable Row stored) {}
+
+  private final Output output;
+
+  /** The key's stored rows that became versions, until those are written. A rewind can drop one. */
+  private final List<Row> unwritten = new ArrayList<>();
 
   private final @Nullable Mark snapshotMark;
 
@@ -41,7 +48,8 @@ public final class HistoryRule extends KeyedRule {
   private long latestMicros = Long.MIN_VALUE;
 
   HistoryRule(ApplyPlan plan, Output output) {
-    super(plan, output);
+    super(plan);
+    this.output = output;
     this.erases =
         plan.withSnapshot() && plan.layout().columns().stream().anyMatch(HistoryRule::isExcluded);
     Overlap overlap = plan.overlap();
@@ -61,9 +69,11 @@ public final class HistoryRule extends KeyedRule {
       if (open != null) {
         throw ApplyErrors.keyNotUnique(plan.table(), plan.layout().keyNames());
       }
-      open = new Version(row, last);
+      open = new Version(row, last, row);
+      unwritten.add(row);
     } else if (endedBySnapshot == null && compareToSnapshot(last) == 0) {
-      endedBySnapshot = new Version(row, mark(row, START_AT, START_LSN));
+      endedBySnapshot = new Version(row, mark(row, START_AT, START_LSN), row);
+      unwritten.add(row);
       endedBySnapshotAt = last.micros();
     } else {
       output.keep(row);
@@ -107,7 +117,7 @@ public final class HistoryRule extends KeyedRule {
       if (open != null) {
         write(open, mark);
       }
-      open = after == null ? null : new Version(after, mark);
+      open = after == null ? null : new Version(after, mark, null);
       output.count(after == null ? 0 : 1, after == null ? 1 : 0);
     }
   }
@@ -126,8 +136,12 @@ public final class HistoryRule extends KeyedRule {
       write(endedBySnapshot, new Mark(endedBySnapshotAt, snapshotMark.lsn()));
     }
     if (open != null) {
-      write(erases ? new Version(withoutExcluded(open.row()), open.start()) : open, null);
+      write(
+          erases ? new Version(withoutExcluded(open.row()), open.start(), open.stored()) : open,
+          null);
     }
+    unwritten.forEach(output::remove);
+    unwritten.clear();
     open = null;
     snapshotRow = null;
     endedBySnapshot = null;
@@ -153,7 +167,7 @@ public final class HistoryRule extends KeyedRule {
     Mark mark = advance(snapshot.micros(), snapshot.lsn());
     endedBySnapshot = open;
     endedBySnapshotAt = mark.micros();
-    open = row == null ? null : new Version(row, mark);
+    open = row == null ? null : new Version(row, mark, null);
     output.count(row == null ? 0 : 1, row == null ? 1 : 0);
   }
 
@@ -226,7 +240,22 @@ public final class HistoryRule extends KeyedRule {
     return new Mark(stored.extraLong(time), Values.string(stored.extra(lsn), stored.index()));
   }
 
+  private static boolean endsAt(Row stored, @Nullable Mark end) {
+    return stored.extra(END_AT).isNull(stored.index())
+        ? end == null
+        : mark(stored, END_AT, END_LSN).equals(end);
+  }
+
   private void write(Version version, @Nullable Mark end) {
+    Row stored = version.stored();
+    if (stored != null) {
+      unwritten.remove(stored);
+      if (endsAt(stored, end)
+          && (version.row().equals(stored) || version.row().sameValues(stored))) {
+        output.keep(stored);
+        return;
+      }
+    }
     output.extra(START_AT).addLong(version.start().micros());
     output.addText(START_LSN, version.start().lsn());
     if (end == null) {
@@ -236,6 +265,6 @@ public final class HistoryRule extends KeyedRule {
       output.extra(END_AT).addLong(end.micros());
       output.addText(END_LSN, end.lsn());
     }
-    output.add(version.row());
+    output.put(stored, version.row());
   }
 }

@@ -9,7 +9,7 @@ abstract class KeyedRule implements Rule {
   private static final String UNDECODED = "\uFFFD";
 
   final ApplyPlan plan;
-  final Output output;
+
   private @Nullable Transaction transaction;
   private boolean keyChanged;
 
@@ -18,9 +18,8 @@ abstract class KeyedRule implements Rule {
    */
   private @Nullable Row unexplained;
 
-  KeyedRule(ApplyPlan plan, Output output) {
+  KeyedRule(ApplyPlan plan) {
     this.plan = plan;
-    this.output = output;
   }
 
   abstract void apply(Transaction transaction);

@@ -2,9 +2,11 @@ package io.tailrace.core.apply;
 
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.SortedCursor;
+import io.tailrace.core.schema.TableLayout;
 import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
 
@@ -25,11 +27,37 @@ public final class Merge {
 
   private Merge() {}
 
-  /** Yields, in key order, batches of the table's columns with the key as a last one. */
-  public static Counts run(ApplyPlan plan, List<Input> inputs, Consumer<ColumnBatch> sink) {
-    Output output = new Output(plan.layout(), sink);
-    walk(inputs, plan.layout().columns().size(), rule(plan, output));
+  /**
+   * Yields, in key order, batches of the table's columns with the key as a last one.
+   *
+   * @param changes takes the change data feed: the table's columns, {@code _change_type} and the
+   *     key
+   */
+  public static Counts run(
+      ApplyPlan plan,
+      Recording recording,
+      List<Input> inputs,
+      Consumer<ColumnBatch> sink,
+      Optional<Consumer<ColumnBatch>> changes) {
+    Output output = new Output(plan, recording, sink, changes);
+    walk(inputs, plan.layout().columns().size(), rule(plan, output, recording.oldValues()));
     return output.finish();
+  }
+
+  /**
+   * Yields, without their keys, the {@link RowKind#REPAIR} rows that do to a type 1 table just what
+   * the other inputs would. A snapshot stands for the whole table.
+   */
+  public static void differences(ApplyPlan plan, List<Input> inputs, Consumer<ColumnBatch> sink) {
+    TableLayout layout = plan.layout();
+    RepairRows repairs = new RepairRows(layout, sink);
+    walk(
+        inputs,
+        layout.columns().size(),
+        layout.hasKey()
+            ? new KeyedDifferences(plan, repairs)
+            : new KeylessDifferences(plan, repairs));
+    repairs.flush();
   }
 
   /** Shows the rule every row, key by key. */
@@ -66,10 +94,12 @@ public final class Merge {
     }
   }
 
-  private static Rule rule(ApplyPlan plan, Output output) {
+  private static Rule rule(ApplyPlan plan, Output output, boolean oldValues) {
     return switch (plan.layout().scdType()) {
       case SCD_TYPE_1 ->
-          plan.layout().hasKey() ? new CurrentRule(plan, output) : new KeylessRule(plan, output);
+          plan.layout().hasKey()
+              ? new CurrentRule(plan, output, oldValues)
+              : new KeylessRule(plan, output);
       case SCD_TYPE_2 -> new HistoryRule(plan, output);
       case APPEND_ONLY -> new AppendRule(plan, output);
     };

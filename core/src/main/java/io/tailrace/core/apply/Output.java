@@ -1,77 +1,97 @@
 package io.tailrace.core.apply;
 
+import io.tailrace.core.log.Lsn;
+import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.ColumnBatch;
-import io.tailrace.core.rows.DataType;
+import io.tailrace.core.rows.Values;
 import io.tailrace.core.rows.Vector;
 import io.tailrace.core.schema.TableLayout;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the rows that a rule yields into batches of the table's columns and the key. */
+/**
+ * Takes what a rule decides. Each stored row is kept, replaced or removed exactly once, and the
+ * change data feed and the {@link AddedColumns} follow from that.
+ */
 final class Output {
-  /** A batch of so many rows that goes through whole is not copied. */
-  private static final int SHARED_ROWS = 512;
+  private final ApplyPlan plan;
+  private final RowGatherer rows;
+  private final @Nullable ChangeFeed feed;
+  private final long syncedMicros;
+  private final byte[] position;
+  private final byte[] lsnText = new byte[Lsn.TEXT_BYTES];
+  private byte @Nullable [] snapshotLsn;
 
-  private final List<DataType> types;
-  private final int width;
-  private final Consumer<ColumnBatch> sink;
-  private ColumnBatch batch;
+  // Places after the source's columns; negative for a column that the table does not have.
+  private final int startLsn;
+  private final int deletedFlag;
+  private final int syncedAt;
 
-  /** Neighbouring rows of one batch, which wait to be copied together. */
-  private @Nullable Row waiting;
-
-  private int waitingCount;
   private long upserted;
   private long deleted;
 
-  Output(TableLayout layout, Consumer<ColumnBatch> sink) {
-    this.types = RowKind.STORED.types(layout);
-    this.width = layout.columns().size();
-    this.sink = sink;
-    this.batch = ColumnBatch.empty(types);
+  Output(
+      ApplyPlan plan,
+      Recording recording,
+      Consumer<ColumnBatch> sink,
+      Optional<Consumer<ColumnBatch>> changes) {
+    TableLayout layout = plan.layout();
+    this.plan = plan;
+    this.rows = new RowGatherer(RowKind.STORED.types(layout), layout.columns().size(), sink);
+    this.feed = changes.map(to -> new ChangeFeed(layout, to)).orElse(null);
+    this.syncedMicros = Values.micros(recording.syncedAt());
+    this.position = text(recording.position());
+    this.startLsn = layout.ownFields().indexOf(TableLayout.START_LSN);
+    this.deletedFlag = layout.ownFields().indexOf(TableLayout.DELETED);
+    this.syncedAt = layout.ownFields().indexOf(TableLayout.SYNCED_AT);
   }
 
-  /** One of the mode's own columns, to fill before {@link #add}. */
+  /** One of the mode's own columns, to fill before {@link #put}. */
   Vector extra(int column) {
-    return batch.column(width + column);
+    return rows.extra(column);
   }
 
   void addText(int column, String text) {
     extra(column).addBytes(text.getBytes(StandardCharsets.UTF_8));
   }
 
-  /** Ends a row with the source columns and the key of another. */
-  void add(Row row) {
-    boolean continues =
-        waiting != null
-            && waiting.batch() == row.batch()
-            && waiting.index() + waitingCount == row.index();
-    if (!continues) {
-      copyWaiting();
-      waiting = row;
+  /**
+   * Fills {@code _start_lsn} and {@code _deleted}, if the table has them, by what changed the row.
+   */
+  void mark(RowKind kind, Row cause, boolean isDeleted) {
+    if (startLsn >= 0) {
+      extra(startLsn).addBytes(lsnOf(kind, cause));
     }
-    waitingCount++;
-    if (waitingCount >= SHARED_ROWS
-        && waitingCount == row.batch().rowCount()
-        && batch.rowCount() == 0) {
-      passOn(row.batch());
-    } else if (row.index() + 1 == row.batch().rowCount() || (!continues && batch.isFull())) {
-      copyWaiting();
-      if (batch.isFull()) {
-        sink.accept(batch);
-        batch = batch.emptyLike();
-      }
+    if (deletedFlag >= 0) {
+      extra(deletedFlag).addLong(isDeleted ? 1 : 0);
     }
   }
 
-  void keep(Row stored) {
-    for (int column = 0; width + column < types.size() - 1; column++) {
-      extra(column).add(stored.extra(column), stored.index());
+  /** Writes the source columns and the key of a row, in place of a stored one or as a new one. */
+  void put(@Nullable Row stored, Row row) {
+    if (syncedAt >= 0) {
+      extra(syncedAt).addLong(syncedMicros);
     }
-    add(stored);
+    if (feed != null) {
+      feed.put(stored, row, rows);
+    }
+    rows.add(row);
+  }
+
+  void keep(Row stored) {
+    if (lacks(stored, syncedAt) || lacks(stored, deletedFlag)) {
+      complete(stored);
+    } else {
+      rows.keep(stored);
+    }
+  }
+
+  void remove(Row stored) {
+    if (feed != null) {
+      feed.remove(stored);
+    }
   }
 
   void count(long upsertedRows, long deletedRows) {
@@ -80,37 +100,45 @@ final class Output {
   }
 
   Merge.Counts finish() {
-    copyWaiting();
-    if (batch.rowCount() > 0) {
-      sink.accept(batch);
+    rows.finish();
+    if (feed != null) {
+      feed.finish();
     }
     return new Merge.Counts(upserted, deleted);
   }
 
-  private void passOn(ColumnBatch source) {
-    List<Vector> passed = new ArrayList<>(source.columns().subList(0, width));
-    List<Vector> kept = new ArrayList<>(batch.columns());
-    for (int column = width; column < types.size() - 1; column++) {
-      passed.add(kept.set(column, batch.column(column).emptyLike()));
+  /** For a row from before the table had its added columns, or from another program. */
+  private void complete(Row stored) {
+    if (plan.layout().scdType() == ScdType.SCD_TYPE_1) {
+      mark(RowKind.STORED, stored, stored.isSet(deletedFlag));
+    } else {
+      for (int column = 0; column < syncedAt; column++) {
+        extra(column).add(stored.extra(column), stored.index());
+      }
     }
-    passed.add(source.lastColumn());
-    sink.accept(new ColumnBatch(passed));
-    batch = new ColumnBatch(kept);
-    waiting = null;
-    waitingCount = 0;
+    put(stored, stored);
   }
 
-  private void copyWaiting() {
-    if (waiting == null) {
-      return;
+  private byte[] lsnOf(RowKind kind, Row cause) {
+    if (kind == RowKind.CHANGE) {
+      Vector lsns = cause.extra(Changes.COMMIT_LSN);
+      Lsn.spell(lsns.bytes(), lsns.start(cause.index()), lsnText);
+      return lsnText;
     }
-    ColumnBatch source = waiting.batch();
-    int from = waiting.index();
-    for (int column = 0; column < width; column++) {
-      batch.column(column).addRange(source.column(column), from, from + waitingCount);
+    if (kind != RowKind.SNAPSHOT) {
+      return position;
     }
-    batch.lastColumn().addRange(source.lastColumn(), from, from + waitingCount);
-    waiting = null;
-    waitingCount = 0;
+    if (snapshotLsn == null) {
+      snapshotLsn = text(plan.snapshotStart().lsn());
+    }
+    return snapshotLsn;
+  }
+
+  private static boolean lacks(Row stored, int column) {
+    return column >= 0 && stored.extra(column).isNull(stored.index());
+  }
+
+  private static byte[] text(Lsn lsn) {
+    return lsn.toString().getBytes(StandardCharsets.UTF_8);
   }
 }

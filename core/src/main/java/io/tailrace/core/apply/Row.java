@@ -22,6 +22,25 @@ record Row(ColumnBatch batch, int index, int width) {
     return batch.column(column).sameValue(index, other.batch.column(column), other.index);
   }
 
+  /** Whether all the source's columns are the same. */
+  boolean sameValues(Row other) {
+    return sameValues(other, width);
+  }
+
+  boolean sameValues(Row other, int columns) {
+    for (int column = 0; column < columns; column++) {
+      if (!sameValue(column, other)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether a flag among the further columns is true. The place is negative if there is none. */
+  boolean isSet(int flag) {
+    return flag >= 0 && extraLong(flag) != 0;
+  }
+
   boolean isNull(int column) {
     return batch.column(column).isNull(index);
   }

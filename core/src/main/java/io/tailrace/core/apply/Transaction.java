@@ -72,6 +72,10 @@ final class Transaction {
     removedEarlierRow |= earlierRow;
   }
 
+  Row first() {
+    return first;
+  }
+
   Lsn lsn() {
     return first.lsn(Changes.COMMIT_LSN);
   }

@@ -8,6 +8,9 @@ import io.tailrace.core.rows.Vector;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.BiPredicate;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -21,20 +24,58 @@ public record Reshape(List<Field> before, List<Field> after, List<Integer> sourc
 
   /** A table that keeps its rows never loses or moves a column: new ones join at the end. */
   public static Reshape between(TableLayout before, TableLayout after) {
-    int kept = before.columns().size();
-    int columns = after.columns().size();
-    List<Integer> sources =
-        IntStream.range(0, after.fields().size())
-            .map(i -> i < kept ? i : i < columns ? NEW : i - columns + kept)
-            .boxed()
-            .toList();
-    return new Reshape(before.fields(), after.fields(), sources);
+    return of(before, after, column -> column < before.columns().size() ? column : NEW);
   }
 
-  /** Whether files of the earlier layout cannot be read in the later: a type or a name differs. */
-  public boolean rewritesFiles() {
-    return IntStream.range(0, after.size())
-        .anyMatch(i -> sources.get(i) != NEW && !before.get(sources.get(i)).equals(after.get(i)));
+  /**
+   * The refresh of a type 1 table may do anything to its columns. Those that stay keep their names,
+   * and plain values never pass for hashed ones.
+   */
+  public static Reshape byName(TableLayout before, TableLayout after) {
+    return of(
+        before,
+        after,
+        column ->
+            IntStream.range(0, before.columns().size())
+                .filter(old -> carriesOver(before.columns().get(old), after.columns().get(column)))
+                .findFirst()
+                .orElse(NEW));
+  }
+
+  private static boolean carriesOver(StoredColumn old, StoredColumn now) {
+    return old.name().equalsIgnoreCase(now.name())
+        && now.type().holds(old.type())
+        && Objects.equals(old.hashKeyId(), now.hashKeyId());
+  }
+
+  private static Reshape of(TableLayout before, TableLayout after, IntUnaryOperator sourceOf) {
+    List<Integer> sources = new ArrayList<>();
+    IntStream.range(0, after.columns().size()).map(sourceOf).forEach(sources::add);
+    for (Field own : after.ownFields()) {
+      int place = before.ownFields().indexOf(own);
+      sources.add(place < 0 ? NEW : before.columns().size() + place);
+    }
+    return new Reshape(before.fields(), after.fields(), List.copyOf(sources));
+  }
+
+  /**
+   * Whether files of the earlier layout cannot be read in the later: a column is gone, or has
+   * another name or type.
+   *
+   * @param widens whether a stored type can be read as a wider one
+   */
+  public boolean rewritesFiles(BiPredicate<DataType, DataType> widens) {
+    for (int i = 0; i < before.size(); i++) {
+      int place = sources.indexOf(i);
+      if (place < 0 || !after.get(place).name().equals(before.get(i).name())) {
+        return true;
+      }
+      DataType old = before.get(i).type();
+      if (!after.get(place).type().equals(old) && !widens.test(old, after.get(place).type())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public ColumnBatch apply(ColumnBatch rows) {

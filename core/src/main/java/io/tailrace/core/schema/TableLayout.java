@@ -1,5 +1,6 @@
 package io.tailrace.core.schema;
 
+import io.tailrace.core.model.AddedColumns;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
@@ -27,8 +28,13 @@ public record TableLayout(
     List<StoredColumn> columns,
     List<Integer> key,
     boolean keyIsUnique,
-    boolean keyStaysUnique)
+    boolean keyStaysUnique,
+    AddedColumns added)
     implements Serializable {
+
+  public static final Field START_LSN = new Field("_start_lsn", DataType.STRING);
+  public static final Field DELETED = new Field("_deleted", DataType.BOOLEAN);
+  public static final Field SYNCED_AT = new Field("_synced_at", DataType.TIMESTAMP);
 
   private static final List<Field> HISTORY_FIELDS =
       List.of(
@@ -40,22 +46,45 @@ public record TableLayout(
   private static final List<Field> APPEND_FIELDS =
       List.of(
           new Field("_capture_instance", DataType.STRING),
-          new Field("_start_lsn", DataType.STRING),
+          START_LSN,
           new Field("_seqval", DataType.STRING),
           new Field("_operation", DataType.INTEGER),
           new Field("_command_id", DataType.INTEGER),
           new Field("_commit_ts", DataType.TIMESTAMP));
 
-  /** All columns of the Delta table: the source's, then those of the mode. */
+  /** With no added columns. */
+  public TableLayout(
+      ScdType scdType,
+      List<StoredColumn> columns,
+      List<Integer> key,
+      boolean keyIsUnique,
+      boolean keyStaysUnique) {
+    this(scdType, columns, key, keyIsUnique, keyStaysUnique, AddedColumns.NONE);
+  }
+
+  /** All columns of the Delta table: the source's, then Tailrace's own. */
   public List<Field> fields() {
     List<Field> fields = new ArrayList<>();
     columns.forEach(column -> fields.add(new Field(column.name(), column.type())));
-    fields.addAll(
-        switch (scdType) {
-          case SCD_TYPE_1 -> List.of();
-          case SCD_TYPE_2 -> HISTORY_FIELDS;
-          case APPEND_ONLY -> APPEND_FIELDS;
-        });
+    fields.addAll(ownFields());
+    return fields;
+  }
+
+  /** Those of the mode, then the added ones. */
+  public List<Field> ownFields() {
+    List<Field> fields =
+        new ArrayList<>(
+            switch (scdType) {
+              case SCD_TYPE_1 -> added.metadata() ? List.of(START_LSN) : List.<Field>of();
+              case SCD_TYPE_2 -> HISTORY_FIELDS;
+              case APPEND_ONLY -> APPEND_FIELDS;
+            });
+    if (added.softDeletes()) {
+      fields.add(DELETED);
+    }
+    if (added.metadata()) {
+      fields.add(SYNCED_AT);
+    }
     return fields;
   }
 

@@ -7,6 +7,7 @@ import java.util.Map;
  * What one commit does to a table.
  *
  * @param deletedRows further rows to hide by deletion vector; a file with none left is removed
+ * @param changeFiles the change data feed; with none, readers take it from the other files
  * @param state Tailrace's domain metadata, as JSON text
  * @param dataChange false if rows only move between files
  * @param operation for the table's history: WRITE, MERGE, OPTIMIZE and so on. A WRITE that takes no
@@ -17,6 +18,20 @@ public record TableChange(
     List<DataFile> added,
     List<DataFile> removed,
     Map<DataFile, RowSet> deletedRows,
+    List<DataFile> changeFiles,
     String state,
     boolean dataChange,
-    String operation) {}
+    String operation) {
+
+  /** With no change files. */
+  public TableChange(
+      TableSchema schema,
+      List<DataFile> added,
+      List<DataFile> removed,
+      Map<DataFile, RowSet> deletedRows,
+      String state,
+      boolean dataChange,
+      String operation) {
+    this(schema, added, removed, deletedRows, List.of(), state, dataChange, operation);
+  }
+}

@@ -1,5 +1,6 @@
 package io.tailrace.core.spi;
 
+import io.tailrace.core.rows.DataType;
 import io.tailrace.core.rows.Field;
 import java.io.Serializable;
 import java.util.List;
@@ -11,6 +12,16 @@ public interface TableSchema extends Serializable {
 
   /** Whether a commit may delete rows of a file without writing the file anew. */
   boolean deletionVectors();
+
+  /** Whether a commit that takes rows away must say what it really changes, in change files. */
+  default boolean changeDataFeed() {
+    return false;
+  }
+
+  /** Whether a column may go from one type to the other while its files stay. */
+  default boolean widens(DataType from, DataType to) {
+    return false;
+  }
 
   /**
    * The schema with these fields, and with the user's properties laid over its own. A field whose

@@ -58,6 +58,11 @@ public interface TableStore extends Serializable {
    */
   FileWriter write(String directory, TableSchema schema);
 
+  /**
+   * As {@link #write}, for a file of the change data feed. Its rows end with the type of change.
+   */
+  FileWriter writeChanges(String directory, TableSchema schema);
+
   sealed interface RowChoice {}
 
   record AllRows() implements RowChoice {}

@@ -2,6 +2,7 @@ package io.tailrace.core.apply;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.rows.ColumnBatch;
@@ -11,11 +12,13 @@ import io.tailrace.core.rows.Values;
 import io.tailrace.core.schema.SourceType;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -108,12 +111,14 @@ class ChangesTest {
     Map<Long, Long> rows = new HashMap<>();
     Merge.run(
         new ApplyPlan(new TableName("dbo", "t"), "dbo_t", LAYOUT, null, false),
+        new Recording(Instant.EPOCH, Lsn.ZERO, true),
         List.of(new Merge.Input(RowKind.CHANGE, sorted.iterator())),
         batch -> {
           for (int row = 0; row < batch.rowCount(); row++) {
             rows.put(batch.column(0).getLong(row), batch.column(1).getLong(row));
           }
-        });
+        },
+        Optional.empty());
     return rows;
   }
 

@@ -17,6 +17,7 @@ import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A table of an id and a value in memory, which keeps what each merge yields for the next. */
@@ -82,12 +83,14 @@ final class MergedTable {
     Merge.Counts counts =
         Merge.run(
             new ApplyPlan(new TableName("dbo", "t"), "dbo_t", layout, overlap, withSnapshot),
+            new Recording(time(0), position(0).lsn(), true),
             inputs,
             batch -> {
               for (int row = 0; row < batch.rowCount(); row++) {
                 merged.add(values(batch.withoutLastColumn(), row));
               }
-            });
+            },
+            Optional.empty());
     stored = merged;
     return counts;
   }

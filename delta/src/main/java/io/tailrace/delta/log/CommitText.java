@@ -79,6 +79,9 @@ public final class CommitText {
     }
     removed.forEach(this::remove);
     added.forEach(this::add);
+    change
+        .changeFiles()
+        .forEach(file -> line("cdc", Json.text(describe(file).put("dataChange", false))));
   }
 
   static byte[] voided(long now) {

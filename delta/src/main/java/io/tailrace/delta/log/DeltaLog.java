@@ -40,6 +40,7 @@ import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
 
 /** Reads and extends the log of one table. */
 public final class DeltaLog {
@@ -222,9 +223,9 @@ public final class DeltaLog {
   }
 
   /**
-   * Of the data files and vectors that were written before {@code retainedFrom}, the paths in the
-   * storage of those that must stay: the live ones, those removed since then, and those of every
-   * version from {@code keptVersion} on.
+   * Of the data files, change files and vectors that were written before {@code retainedFrom}, the
+   * paths in the storage of those that must stay: the live ones, those removed since then, and
+   * those of every version from {@code keptVersion} on.
    */
   public Set<String> neededPaths(LogVersion latest, Instant retainedFrom, long keptVersion) {
     return guarded(
@@ -241,9 +242,10 @@ public final class DeltaLog {
             }
             new String(commit.get(), StandardCharsets.UTF_8)
                 .lines()
-                .map(line -> Json.parse(line).path("remove"))
+                .map(Json::parse)
+                .flatMap(action -> Stream.of(action.path("remove"), action.path("cdc")))
                 .filter(JsonNode::isObject)
-                .forEach(removal -> addPaths(removal, paths));
+                .forEach(file -> addPaths(file, paths));
           }
           return paths;
         });

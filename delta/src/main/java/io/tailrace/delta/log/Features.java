@@ -27,6 +27,7 @@ public final class Features {
           "identityColumns",
           "invariants",
           "timestampNtz",
+          "typeWidening",
           "vacuumProtocolCheck",
           "variantType");
 
@@ -109,7 +110,7 @@ public final class Features {
 
   /** Whether Spark's DROP FEATURE takes it off a table. */
   static boolean isDroppable(String feature) {
-    return feature.matches("rowTracking|v2Checkpoint|typeWidening(-preview)?");
+    return feature.matches("rowTracking|v2Checkpoint|typeWidening-preview");
   }
 
   static Stream<String> unwritable(Protocol protocol) {

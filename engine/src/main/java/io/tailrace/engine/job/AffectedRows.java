@@ -2,10 +2,12 @@ package io.tailrace.engine.job;
 
 import io.tailrace.core.rows.Key;
 import io.tailrace.core.rows.KeyRange;
+import io.tailrace.core.schema.Reshape;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.engine.dispatch.Limits;
 import io.tailrace.engine.spill.SortedRun;
 import io.tailrace.engine.task.ReadAffectedRowsTask;
+import io.tailrace.engine.task.ReadIntactFilesTask;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -133,20 +135,25 @@ public record AffectedRows(
               CompactionPlanner.COMPRESSION * file.sizeBytes(), LEAST_ROW_BYTES * file.rowCount());
     }
     MergeBase base = inputs.base();
-    return new Step<>(
-        group,
-        limits.laneFor(rowBytes),
+    // Files that may stay can be read in the new schema, in which the changed keys are.
+    ReadAffectedRowsTask task =
         new ReadAffectedRowsTask(
             inputs.plan(),
             base.table().folder(),
-            base.snapshot().orElseThrow().schema(),
-            inputs.reshape(),
+            group.whole() ? base.snapshot().orElseThrow().schema() : base.schema(),
+            group.whole() ? inputs.reshape() : Reshape.between(inputs.layout(), inputs.layout()),
             group.files(),
             group.keys(),
             changes,
             inputs.earliestChangeMicros(),
-            base.schema().deletionVectors(),
-            base.table().stagingFolder()),
+            inputs.sparesFiles(),
+            inputs.recording().oldValues(),
+            base.table().stagingFolder());
+    boolean refreshes = group.whole() && inputs.stage() == MergeInputs.Stage.COMPARING;
+    return new Step<>(
+        group,
+        limits.laneFor(rowBytes),
+        refreshes ? new ReadIntactFilesTask(task) : task,
         (now, found, took) -> now.after(group, found, inputs, limits));
   }
 

@@ -18,6 +18,8 @@ import io.tailrace.core.spi.TableStore;
 import io.tailrace.engine.spill.SortedRun;
 import io.tailrace.engine.state.LoadedTable;
 import io.tailrace.engine.state.TableState;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -112,6 +114,18 @@ public record Job(
     return merge.filter(MergeProgress::isDone).isPresent();
   }
 
+  /** Whether it is merged, and its commit would add no file and take no file or row away. */
+  public boolean changesNothing() {
+    return isMerged()
+        && newFiles().orElseThrow().written().isEmpty()
+        && merge.orElseThrow().stored().files().findAny().isEmpty();
+  }
+
+  /** Whether its merge holds the source's rows against the stored ones first. */
+  public boolean compares() {
+    return merge.flatMap(MergeProgress::differences).isPresent();
+  }
+
   public long rowsRead() {
     return snapshot.map(SnapshotProgress::rows).orElse(0L) + reads.rows();
   }
@@ -120,9 +134,9 @@ public record Job(
     return merge.flatMap(MergeProgress::files);
   }
 
-  /** The data files that it has written to staging. */
+  /** The data files and change files that it has written to staging. */
   public List<DataFile> stagedFiles() {
-    return newFiles().filter(NewFiles::staged).map(NewFiles::written).orElse(List.of());
+    return newFiles().filter(NewFiles::staged).map(NewFiles::all).orElse(List.of());
   }
 
   /** Which changes its snapshot may hold already. */
@@ -156,7 +170,7 @@ public record Job(
 
   /** Forgets a file written straight into the table, which a vacuum may remove before it counts. */
   public Job resumed() {
-    return newFiles().filter(files -> !files.staged() && !files.written().isEmpty()).isPresent()
+    return newFiles().filter(files -> !files.staged() && !files.all().isEmpty()).isPresent()
         ? new Job(baseCommitId, target, from, snapshot, reads, filesToCompact, Optional.empty())
         : this;
   }
@@ -234,7 +248,12 @@ public record Job(
         .map(
             earlier ->
                 earlier.rebased(inputs, version -> tables.load(base.table().folder(), version)))
-        .orElseGet(() -> MergeProgress.start(inputs));
+        .orElseGet(() -> MergeProgress.start(inputs, mayRepeatStoredRows()));
+  }
+
+  /** Whether most of what it has read may be in the table already, so that a comparison pays. */
+  private boolean mayRepeatStoredRows() {
+    return snapshot.isPresent();
   }
 
   public Job withMerge(MergeProgress progress) {
@@ -258,19 +277,42 @@ public record Job(
     AffectedRows stored = merge.orElseThrow().stored();
     Map<DataFile, RowSet> deleted = new HashMap<>();
     stored.deleted().forEach(part -> deleted.put(part.file(), RowSet.fromBytes(part.rows())));
-    TableState reached = target.at(target.position(), overlap(), sourceRows(base));
+    TableState reached =
+        target
+            .at(target.position(), overlap(), sourceRows(base))
+            .withSyncedAt(target.layout().added().metadata() ? syncedAt(base) : null);
     TableState state =
         reached.isSettlingAt(reached.position()) ? reached : reached.at(reached.position(), null);
     boolean merges =
-        snapshot.isEmpty() && !reads.ranges().isEmpty() && !state.layout().identity().isEmpty();
+        compares()
+            || (snapshot.isEmpty()
+                && !reads.ranges().isEmpty()
+                && !state.layout().identity().isEmpty());
+    NewFiles files = newFiles().orElseThrow();
+    // A reader of the feed would take rows that were only copied for changes.
+    boolean dataChange =
+        merge.orElseThrow().hasChangeFiles(base.schema())
+            ? !files.changeFiles().isEmpty()
+            : !isCompaction();
     return new TableChange(
         base.schema(),
-        newFiles().orElseThrow().written(),
+        files.written(),
         stored.removed(),
         deleted,
+        files.changeFiles(),
         state.toJson(),
-        !isCompaction(),
+        dataChange,
         isCompaction() ? "OPTIMIZE" : merges ? "MERGE" : "WRITE");
+  }
+
+  /**
+   * One time for all the rows that it changes, and later than that of any earlier commit whatever
+   * the clock does. Some readers keep only milliseconds.
+   */
+  private Instant syncedAt(MergeBase base) {
+    Instant begun = target.writtenAt().truncatedTo(ChronoUnit.MILLIS);
+    Instant last = base.loaded().map(table -> table.state().syncedAt()).orElse(null);
+    return last == null || begun.isAfter(last) ? begun : last.plusMillis(1);
   }
 
   /** How many rows the source has at the job's position, as far as the changes tell. */
@@ -279,6 +321,7 @@ public record Job(
     if (snapshot.isPresent()) {
       before = RowCount.of(snapshot.get().rows());
     } else if (target.layout().scdType() == ScdType.SCD_TYPE_1
+        && !target.layout().added().softDeletes()
         && !base.table().selected().configuration().allowForeignChanges()) {
       // Its own rows are the exact count, once it has settled.
       before =
@@ -319,7 +362,10 @@ public record Job(
         changes,
         reads.removals(),
         reads.earliestMicros(),
-        Set.copyOf(filesToCompact));
+        Set.copyOf(filesToCompact),
+        syncedAt(base),
+        target.position().lsn(),
+        MergeInputs.Stage.DIRECT);
   }
 
   private Job withSnapshot(SnapshotProgress progress) {

@@ -2,6 +2,7 @@ package io.tailrace.engine.job;
 
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.DataFile;
+import io.tailrace.core.spi.TableSchema;
 import io.tailrace.core.spi.TableSnapshot;
 import io.tailrace.engine.spill.SortedRun;
 import java.util.ArrayList;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param baseVersion -1 if the job creates the table
  * @param properties the configured ones, which decide the names of the columns inside the files
+ * @param differences present if the rows are compared first. That takes the same stages but the
+ *     last; then all start again, for the differences alone
  * @param files empty until all that goes into them is ready
  */
 public record MergeProgress(
@@ -30,6 +33,7 @@ public record MergeProgress(
     MergePasses ofSnapshot,
     AffectedRows stored,
     MergePasses ofStored,
+    Optional<Differences> differences,
     Optional<NewFiles> files) {
 
   /** A file's rows never change, but a commit can delete some of them. */
@@ -39,18 +43,33 @@ public record MergeProgress(
     }
   }
 
-  static MergeProgress start(MergeInputs inputs) {
-    return start(inputs, MergePasses.NONE, MergePasses.NONE);
+  static MergeProgress start(MergeInputs given, boolean comparesFirst) {
+    return start(
+        given,
+        Optional.of(Differences.UNPLANNED).filter(unused -> comparesFirst && given.isComparable()),
+        MergePasses.NONE,
+        MergePasses.NONE);
   }
 
   private static MergeProgress start(
-      MergeInputs inputs, MergePasses ofChanges, MergePasses ofSnapshot) {
+      MergeInputs given,
+      Optional<Differences> differences,
+      MergePasses ofChanges,
+      MergePasses ofSnapshot) {
+    MergeInputs inputs = differences.map(given::at).orElse(given);
     MergeBase base = inputs.base();
+    List<DataFile> unreadable = differences.map(Differences::unreadable).orElse(List.of());
     AffectedRows stored =
         switch (inputs.scope()) {
-          case NONE -> AffectedRows.NONE;
+          case NONE -> AffectedRows.removing(unreadable);
           case REPLACED -> AffectedRows.removing(base.snapshot().orElseThrow().files());
-          default -> AffectedRows.NONE.searching(base.snapshot().orElseThrow().files(), inputs);
+          default ->
+              AffectedRows.removing(unreadable)
+                  .searching(
+                      base.snapshot().orElseThrow().files().stream()
+                          .filter(file -> !unreadable.contains(file))
+                          .toList(),
+                      inputs);
         };
     return new MergeProgress(
         base.version(),
@@ -59,6 +78,7 @@ public record MergeProgress(
         ofSnapshot,
         stored,
         MergePasses.NONE,
+        differences,
         Optional.empty());
   }
 
@@ -68,22 +88,35 @@ public record MergeProgress(
    *
    * @param earlier finds the version that the merge was planned for, if the log still has it
    */
-  MergeProgress rebased(MergeInputs inputs, LongFunction<Optional<TableSnapshot>> earlier) {
-    MergeBase base = inputs.base();
+  MergeProgress rebased(MergeInputs given, LongFunction<Optional<TableSnapshot>> earlier) {
+    MergeBase base = given.base();
     boolean sameProperties = properties.equals(base.table().properties());
     if (sameProperties && baseVersion == base.version()) {
       return this;
     }
     Optional<TableSnapshot> before =
         sameProperties && baseVersion >= 0 ? earlier.apply(baseVersion) : Optional.empty();
+    if (differences.isPresent()
+        && before
+            .filter(old -> differences.get().carryOver(old, base.snapshot().orElseThrow()))
+            .isEmpty()) {
+      return start(given, true);
+    }
     return before
         .filter(old -> base.snapshot().map(TableSnapshot::schema).equals(Optional.of(old.schema())))
-        .flatMap(old -> storedRowsAfter(old, inputs))
+        .flatMap(old -> storedRowsAfter(old, current(given)))
         .map(
             rows ->
                 new MergeProgress(
-                    base.version(), properties, ofChanges, ofSnapshot, rows, ofStored, files))
-        .orElseGet(() -> start(inputs, ofChanges, ofSnapshot));
+                    base.version(),
+                    properties,
+                    ofChanges,
+                    ofSnapshot,
+                    rows,
+                    ofStored,
+                    differences,
+                    files))
+        .orElseGet(() -> start(given, differences, ofChanges, ofSnapshot));
   }
 
   /** Empty if the other program changed a file that this merge builds on. */
@@ -109,8 +142,19 @@ public record MergeProgress(
     return stored.pending().isEmpty() && files.filter(all -> all.pending().isEmpty()).isPresent();
   }
 
+  /**
+   * Whether the commit's change data feed is in change files. Where it only adds files, or removes
+   * some unread, readers take the feed from those.
+   */
+  boolean hasChangeFiles(TableSchema schema) {
+    return schema.changeDataFeed()
+        && !stored.runs().isEmpty()
+        && differences.map(found -> found.unreadable().isEmpty()).orElse(true);
+  }
+
   /** Plans each stage as soon as those before it have ended. */
-  MergeProgress planned(MergeInputs inputs, TaskLimits limits) {
+  MergeProgress planned(MergeInputs given, TaskLimits limits) {
+    MergeInputs inputs = current(given);
     TableLayout layout = inputs.layout();
     MergeProgress next =
         withPasses(
@@ -119,16 +163,25 @@ public record MergeProgress(
             stored.pending().isEmpty()
                 ? ofStored.planned(stored.runs(), layout, limits)
                 : ofStored);
-    return files.isEmpty()
-            && next.ofChanges.done()
+    boolean ready =
+        next.ofChanges.done()
             && next.ofSnapshot.done()
             && next.ofStored.done()
-            && stored.pending().isEmpty()
-        ? next.withFiles(NewFiles.plan(next.runs(inputs), stored, layout, limits.limits()))
-        : next;
+            && stored.pending().isEmpty();
+    if (!ready || files.isPresent()) {
+      return next;
+    }
+    if (inputs.stage() != MergeInputs.Stage.COMPARING) {
+      return next.withFiles(NewFiles.plan(next.runs(inputs), stored, layout, limits.limits()));
+    }
+    return differences.orElseThrow().pending().isPresent()
+        ? next
+        : next.withDifferences(
+            Differences.plan(next.runs(inputs), stored, inputs, limits.limits()), given);
   }
 
-  List<Step<MergeProgress, ?>> steps(MergeInputs inputs, TaskLimits limits) {
+  List<Step<MergeProgress, ?>> steps(MergeInputs given, TaskLimits limits) {
+    MergeInputs inputs = current(given);
     TableLayout layout = inputs.layout();
     String folder = inputs.base().table().stagingFolder();
     List<Step<MergeProgress, ?>> steps = new ArrayList<>();
@@ -159,8 +212,18 @@ public record MergeProgress(
               MergeProgress::ofStored,
               (all, part) -> all.withPasses(all.ofChanges, all.ofSnapshot, part)));
     }
+    if (inputs.stage() == MergeInputs.Stage.COMPARING) {
+      for (Step<Differences, ?> step :
+          differences.orElseThrow().steps(runs(inputs), inputs, limits)) {
+        steps.add(
+            step.within(
+                all -> all.differences.orElseThrow(),
+                (all, part) -> all.withDifferences(part, given)));
+      }
+    }
     if (files.isPresent()) {
-      for (Step<NewFiles, ?> step : files.get().steps(runs(inputs), inputs, limits)) {
+      for (Step<NewFiles, ?> step :
+          files.get().steps(runs(inputs), inputs, hasChangeFiles(inputs.base().schema()), limits)) {
         steps.add(step.within(all -> all.files.orElseThrow(), MergeProgress::withFiles));
       }
     }
@@ -175,7 +238,26 @@ public record MergeProgress(
         ofSnapshot.withRuns(change),
         stored.withRuns(change),
         ofStored.withRuns(change),
+        differences.map(found -> found.withRuns(change)),
         files);
+  }
+
+  private MergeInputs current(MergeInputs given) {
+    return differences.map(given::at).orElse(given);
+  }
+
+  private MergeProgress withDifferences(Differences found, MergeInputs given) {
+    return found.isDone()
+        ? start(given, Optional.of(found), MergePasses.NONE, MergePasses.NONE)
+        : new MergeProgress(
+            baseVersion,
+            properties,
+            ofChanges,
+            ofSnapshot,
+            stored,
+            ofStored,
+            Optional.of(found),
+            files);
   }
 
   private List<SortedRun> runs(MergeInputs inputs) {
@@ -190,7 +272,8 @@ public record MergeProgress(
   /** After a rebase, rows can turn up when the files that needed them are written already. */
   private MergeProgress withStored(AffectedRows rows) {
     return rows.runs().size() == stored.runs().size()
-        ? new MergeProgress(baseVersion, properties, ofChanges, ofSnapshot, rows, ofStored, files)
+        ? new MergeProgress(
+            baseVersion, properties, ofChanges, ofSnapshot, rows, ofStored, differences, files)
         : new MergeProgress(
             baseVersion,
             properties,
@@ -198,16 +281,25 @@ public record MergeProgress(
             ofSnapshot,
             rows,
             MergePasses.NONE,
+            differences,
             Optional.empty());
   }
 
   private MergeProgress withPasses(
       MergePasses changes, MergePasses snapshot, MergePasses storedRows) {
-    return new MergeProgress(baseVersion, properties, changes, snapshot, stored, storedRows, files);
+    return new MergeProgress(
+        baseVersion, properties, changes, snapshot, stored, storedRows, differences, files);
   }
 
   private MergeProgress withFiles(NewFiles newFiles) {
     return new MergeProgress(
-        baseVersion, properties, ofChanges, ofSnapshot, stored, ofStored, Optional.of(newFiles));
+        baseVersion,
+        properties,
+        ofChanges,
+        ofSnapshot,
+        stored,
+        ofStored,
+        differences,
+        Optional.of(newFiles));
   }
 }

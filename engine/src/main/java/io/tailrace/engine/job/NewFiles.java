@@ -21,7 +21,11 @@ import java.util.List;
  *     written
  */
 public record NewFiles(
-    List<Piece> pending, boolean staged, List<DataFile> written, Merge.Counts counts) {
+    List<Piece> pending,
+    boolean staged,
+    List<DataFile> written,
+    List<DataFile> changeFiles,
+    Merge.Counts counts) {
 
   /** The part of the runs, from one index up to another, that one task writes. */
   public record Piece(KeyRange keys, int fromRun, int toRun) {}
@@ -33,18 +37,29 @@ public record NewFiles(
         runs.isEmpty() || layout.identity().isEmpty()
             ? inLogOrder(runs, fileBytes)
             : byKey(runs, stored, layout, fileBytes);
-    return new NewFiles(pieces, pieces.size() > 1, List.of(), Merge.Counts.NONE);
+    return new NewFiles(pieces, pieces.size() > 1, List.of(), List.of(), Merge.Counts.NONE);
   }
 
-  List<Step<NewFiles, ?>> steps(List<SortedRun> runs, MergeInputs inputs, TaskLimits limits) {
+  /** Data files and change files. */
+  List<DataFile> all() {
+    return Lists.plus(written, changeFiles);
+  }
+
+  List<Step<NewFiles, ?>> steps(
+      List<SortedRun> runs, MergeInputs inputs, boolean withChangeFiles, TaskLimits limits) {
     return pending.stream()
         .limit(limits.mergeSteps())
-        .<Step<NewFiles, ?>>map(piece -> write(piece, runs, inputs, limits.limits()))
+        .<Step<NewFiles, ?>>map(
+            piece -> write(piece, runs, inputs, withChangeFiles, limits.limits()))
         .toList();
   }
 
   private Step<NewFiles, MergeTask.Written> write(
-      Piece piece, List<SortedRun> all, MergeInputs inputs, Limits limits) {
+      Piece piece,
+      List<SortedRun> all,
+      MergeInputs inputs,
+      boolean withChangeFiles,
+      Limits limits) {
     List<SortedRun> runs =
         all.subList(piece.fromRun(), piece.toRun()).stream()
             .filter(run -> run.mayHold(piece.keys()))
@@ -55,7 +70,9 @@ public record NewFiles(
         limits.laneFor(runs.stream().mapToLong(SortedRun::sizeBytes).sum()),
         new MergeTask(
             inputs.plan(),
+            inputs.recording(),
             inputs.base().schema(),
+            withChangeFiles,
             staged ? table.stagingFolder() : table.folder(),
             runs,
             piece.keys()),
@@ -64,6 +81,7 @@ public record NewFiles(
                 Lists.without(now.pending, piece),
                 staged,
                 Lists.plus(now.written, done.files()),
+                Lists.plus(now.changeFiles, done.changeFiles()),
                 now.counts.plus(done.counts())));
   }
 
@@ -73,7 +91,7 @@ public record NewFiles(
     boolean replacing = !stored.runs().isEmpty() && layout.scdType() == ScdType.SCD_TYPE_1;
     List<FileRanges.Span> spans = new ArrayList<>();
     for (SortedRun run : runs) {
-      int divisor = replacing && run.kind() == RowKind.CHANGE ? 4 : 1;
+      int divisor = replacing && run.kind() != RowKind.STORED ? 4 : 1;
       run.spans()
           .forEach(span -> spans.add(new FileRanges.Span(span.keys(), span.sizeBytes() / divisor)));
     }

@@ -37,6 +37,9 @@ record StoredJob(
   private static void toVersion2(ObjectNode job) {
     StoredTable.toVersion2(job.withObjectProperty("target"));
     StoredPosition.addCompleteThrough(job);
+    if (job.hasNonNull("rewrite")) {
+      job.withObjectProperty("rewrite").putNull("differences").putArray("change_files");
+    }
     // A key with an index needed no check, and a merge begins only after the checks.
     if (job.hasNonNull("scan") && job.hasNonNull("rewrite")) {
       job.withObjectProperty("scan").put("key_checked", true);

@@ -4,6 +4,7 @@ import io.tailrace.core.apply.Merge;
 import io.tailrace.core.rows.Key;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.engine.job.AffectedRows;
+import io.tailrace.engine.job.Differences;
 import io.tailrace.engine.job.MergePasses;
 import io.tailrace.engine.job.MergeProgress;
 import io.tailrace.engine.job.NewFiles;
@@ -30,8 +31,27 @@ record StoredMerge(
     @Nullable List<Piece> pieces,
     boolean staged,
     List<File> written,
+    List<File> changeFiles,
     Counts counts,
-    long copiedRows) {
+    long copiedRows,
+    @Nullable Compared differences) {
+
+  record Compared(
+      @Nullable List<StoredRun.Keys> pending, List<StoredRun> runs, List<File> unreadable) {
+    static Compared of(Differences found) {
+      return new Compared(
+          found.pending().map(ranges -> map(ranges, StoredRun.Keys::of)).orElse(null),
+          StoredRun.of(found.runs()),
+          map(found.unreadable(), File::of));
+    }
+
+    Differences load() {
+      return new Differences(
+          Optional.ofNullable(pending).map(ranges -> map(ranges, StoredRun.Keys::load)),
+          StoredRun.load(runs),
+          map(unreadable, File::load));
+    }
+  }
 
   record Group(List<File> files, StoredRun.Keys keys, boolean whole) {}
 
@@ -128,7 +148,9 @@ record StoredMerge(
   static StoredMerge of(MergeProgress merge) {
     AffectedRows stored = merge.stored();
     NewFiles files =
-        merge.files().orElse(new NewFiles(List.of(), false, List.of(), Merge.Counts.NONE));
+        merge
+            .files()
+            .orElse(new NewFiles(List.of(), false, List.of(), List.of(), Merge.Counts.NONE));
     return new StoredMerge(
         merge.baseVersion(),
         merge.properties(),
@@ -149,8 +171,10 @@ record StoredMerge(
                 p -> new Piece(StoredRun.Keys.of(p.keys()), p.fromRun(), p.toRun())),
         files.staged(),
         map(files.written(), File::of),
+        map(files.changeFiles(), File::of),
         new Counts(files.counts().upserted(), files.counts().deleted()),
-        stored.copiedRows());
+        stored.copiedRows(),
+        merge.differences().map(Compared::of).orElse(null));
   }
 
   MergeProgress load() {
@@ -172,6 +196,7 @@ record StoredMerge(
             fileEnds,
             copiedRows),
         ofLifted.load(),
+        Optional.ofNullable(differences).map(Compared::load),
         Optional.ofNullable(pieces)
             .map(
                 pending ->
@@ -181,6 +206,7 @@ record StoredMerge(
                             p -> new NewFiles.Piece(p.keys().load(), p.fromRun(), p.toRun())),
                         staged,
                         map(written, File::load),
+                        map(changeFiles, File::load),
                         new Merge.Counts(counts.upserted(), counts.deleted()))));
   }
 

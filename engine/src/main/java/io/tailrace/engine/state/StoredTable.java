@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.RowCount;
+import io.tailrace.core.model.AddedColumns;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.schema.DatabaseIdentity;
@@ -35,6 +36,7 @@ public record StoredTable(
     @Nullable Settling overlap,
     @Nullable Rows rows,
     @Nullable Instant refreshedAt,
+    @Nullable Instant syncedAt,
     Instant writtenAt) {
   static final StoredFormat<StoredTable> FORMAT =
       new StoredFormat<>(StoredTable.class, List.of(StoredTable::toVersion2));
@@ -42,6 +44,8 @@ public record StoredTable(
   public static void toVersion2(ObjectNode table) {
     table.at("/layout/columns").forEach(column -> ((ObjectNode) column).putNull("hash_key_id"));
     table.putNull("place").putNull("table_modified").putNull("rows");
+    table.putNull("synced_at");
+    table.withObjectProperty("layout").put("metadata_columns", false).put("soft_deletes", false);
     StoredPosition.addCompleteThrough(table);
   }
 
@@ -58,19 +62,28 @@ public record StoredTable(
       List<Column> columns,
       List<Integer> key,
       boolean keyIsUnique,
-      boolean keyStaysUnique) {
+      boolean keyStaysUnique,
+      boolean metadataColumns,
+      boolean softDeletes) {
     static Layout of(TableLayout layout) {
       return new Layout(
           layout.scdType(),
           layout.columns().stream().map(Column::of).toList(),
           layout.key(),
           layout.keyIsUnique(),
-          layout.keyStaysUnique());
+          layout.keyStaysUnique(),
+          layout.added().metadata(),
+          layout.added().softDeletes());
     }
 
     TableLayout load() {
       return new TableLayout(
-          scdType, columns.stream().map(Column::load).toList(), key, keyIsUnique, keyStaysUnique);
+          scdType,
+          columns.stream().map(Column::load).toList(),
+          key,
+          keyIsUnique,
+          keyStaysUnique,
+          new AddedColumns(metadataColumns, softDeletes));
     }
   }
 
@@ -149,6 +162,7 @@ public record StoredTable(
                 StoredPosition.of(overlap.start()), overlap.lastRead(), overlap.heldThrough()),
         rows == null ? null : new Rows(rows.least(), rows.most()),
         state.refreshedAt(),
+        state.syncedAt(),
         state.writtenAt());
   }
 
@@ -175,6 +189,7 @@ public record StoredTable(
             : new Overlap(overlap.start().load(), overlap.lastRead(), overlap.heldThrough()),
         rows == null ? null : new RowCount(rows.least(), rows.most()),
         refreshedAt,
+        syncedAt,
         writtenAt);
   }
 }

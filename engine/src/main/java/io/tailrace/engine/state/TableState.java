@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param overlap null once the table has settled after its snapshot
  * @param rows how many the source table has at the position; null if that is not known
  * @param refreshedAt when its last full refresh started
+ * @param syncedAt no row's {@code _synced_at} is later; null without that column
  */
 public record TableState(
     String pipeline,
@@ -34,6 +35,7 @@ public record TableState(
     @Nullable Overlap overlap,
     @Nullable RowCount rows,
     @Nullable Instant refreshedAt,
+    @Nullable Instant syncedAt,
     Instant writtenAt) {
 
   public static TableState parse(String json, Destination table) {
@@ -63,6 +65,7 @@ public record TableState(
         isSettlingAt(from) ? overlap : null,
         rows,
         refreshedAt,
+        syncedAt,
         now);
   }
 
@@ -83,6 +86,23 @@ public record TableState(
         newOverlap,
         newRows,
         refreshedAt,
+        syncedAt,
+        writtenAt);
+  }
+
+  public TableState withSyncedAt(@Nullable Instant time) {
+    return new TableState(
+        pipeline,
+        loadId,
+        loadedAfter,
+        commitId,
+        origin,
+        position,
+        layout,
+        overlap,
+        rows,
+        refreshedAt,
+        time,
         writtenAt);
   }
 

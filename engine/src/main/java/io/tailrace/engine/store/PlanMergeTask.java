@@ -72,9 +72,11 @@ public record PlanMergeTask(JobTable table, Optional<LoadedTable> known, Job job
     Instant oldest = context.clock().now().minus(PUBLISHED_FOR);
     Map<String, Long> sizes = new HashMap<>();
     try {
-      for (Storage.Entry entry : context.storage().list(table.folder())) {
-        if (entry.modified().isAfter(oldest)) {
-          sizes.put(entry.path(), entry.sizeBytes());
+      for (String folder : job.stagedFiles().stream().map(this::folderOf).distinct().toList()) {
+        for (Storage.Entry entry : context.storage().list(folder)) {
+          if (entry.modified().isAfter(oldest)) {
+            sizes.put(entry.path(), entry.sizeBytes());
+          }
         }
       }
     } catch (IOException failure) {
@@ -85,5 +87,10 @@ public record PlanMergeTask(JobTable table, Optional<LoadedTable> known, Job job
             file -> sizes.getOrDefault(table.folder() + "/" + file.path(), -1L) == file.sizeBytes())
         .map(DataFile::path)
         .collect(Collectors.toSet());
+  }
+
+  private String folderOf(DataFile file) {
+    String path = table.folder() + "/" + file.path();
+    return path.substring(0, path.lastIndexOf('/'));
   }
 }

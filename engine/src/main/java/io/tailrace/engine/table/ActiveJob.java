@@ -105,6 +105,7 @@ public record ActiveJob(
   boolean hasFiles() {
     return staging.used
         || conflicts > 0
+        || job.compares()
         || !job.stagedFiles().isEmpty()
         || job.runs().stream().anyMatch(run -> run.path() != null);
   }

@@ -56,6 +56,7 @@ record NewJobs(TableSettings settings, Optional<LoadedTable> loaded, Moment mome
                             ? old.refreshedAt()
                             : moment.now())
                 .orElse(null),
+            null,
             moment.now());
     return Job.snapshot(
         stored,

@@ -33,6 +33,7 @@ import java.util.stream.IntStream;
  *
  * @param keys covers the files' keys
  * @param changes the runs whose keys are looked for; with none, the files are read whole
+ * @param oldValues false if the keys of those rows will do
  */
 public record ReadAffectedRowsTask(
     ApplyPlan plan,
@@ -44,6 +45,7 @@ public record ReadAffectedRowsTask(
     List<SortedRun> changes,
     long earliestChangeMicros,
     boolean vectors,
+    boolean oldValues,
     String stagingFolder)
     implements Task<ReadAffectedRowsTask.Affected>, Serializable {
 
@@ -54,7 +56,7 @@ public record ReadAffectedRowsTask(
   public record Affected(List<DataFile> whole, List<DeletedRows> inPart, List<SortedRun> runs)
       implements Serializable {}
 
-  /** Rows of a file, and their key columns if {@link #needsOnlyKeys}. */
+  /** Rows of a file, and their key columns if those will do. */
   private record Found(RowSet rows, List<ColumnBatch> keys) {}
 
   @Override
@@ -63,6 +65,21 @@ public record ReadAffectedRowsTask(
         RunWriter runs = new RunWriter(RowKind.STORED, plan.layout(), stagingFolder, context)) {
       return read(runs, context);
     }
+  }
+
+  ReadAffectedRowsTask of(List<DataFile> others) {
+    return new ReadAffectedRowsTask(
+        plan,
+        tableFolder,
+        schema,
+        reshape,
+        others,
+        keys,
+        changes,
+        earliestChangeMicros,
+        vectors,
+        oldValues,
+        stagingFolder);
   }
 
   private Affected read(RunWriter runs, TaskContext context) {
@@ -134,7 +151,7 @@ public record ReadAffectedRowsTask(
         if (count > 0 && !vectors) {
           break;
         }
-        if (count > 0 && needsOnlyKeys()) {
+        if (count > 0 && !oldValues) {
           found.keys().add(batch.select(hits, count));
         }
       }
@@ -146,15 +163,8 @@ public record ReadAffectedRowsTask(
     return endAt.isNull(row) || plan.needsVersionEndedAt(endAt.getLong(row), earliestChangeMicros);
   }
 
-  /**
-   * Under a unique key a change always replaces or removes the row, so its values are not needed.
-   */
-  private boolean needsOnlyKeys() {
-    return plan.layout().scdType() == ScdType.SCD_TYPE_1 && plan.layout().keyStaysUnique();
-  }
-
   private void readRows(DataFile file, Found found, RunWriter runs, TaskContext context) {
-    if (needsOnlyKeys()) {
+    if (!oldValues) {
       found.keys().forEach(batch -> runs.accept(spread(batch, plan.layout().key())));
       return;
     }

@@ -131,6 +131,7 @@ public final class Samples {
             null,
             null,
             null,
+            null,
             NOW));
   }
 

@@ -14,6 +14,7 @@ import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Notice;
 import io.tailrace.core.log.Backlog;
+import io.tailrace.core.model.AddedColumns;
 import io.tailrace.core.model.Privacy;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableConfiguration;
@@ -283,6 +284,9 @@ class TableMachineTest {
     finish(Kind.READ, new SnapshotTasks.Rows(new SnapshotRead(0, Samples.NOW, null), List.of()));
     on(changes(20, 0, 20));
     plan();
+    assertThat(table.job().orElseThrow().changesNothing()).as("before the comparison").isFalse();
+    finish(Kind.MERGE, List.of());
+    assertThat(table.job().orElseThrow().changesNothing()).isTrue();
     commit();
 
     assertThat(goal()).isEqualTo(new PollTarget.Follow());
@@ -394,7 +398,8 @@ class TableMachineTest {
 
   private void merge() {
     finish(
-        Kind.MERGE, new MergeTask.Written(List.of(Samples.file("new", 2)), new Merge.Counts(2, 0)));
+        Kind.MERGE,
+        new MergeTask.Written(List.of(Samples.file("new", 2)), List.of(), new Merge.Counts(2, 0)));
   }
 
   private void commit(DataFile... toCompact) {
@@ -453,6 +458,7 @@ class TableMachineTest {
         autoRefresh,
         false,
         properties,
+        AddedColumns.NONE,
         false,
         false,
         false,

@@ -63,6 +63,7 @@ record IngestionDefinition(List<ObjectSpec> objects, Optional<RefreshWindow> ref
     Map<String, Setting> folders = new HashMap<>();
     for (Setting item : listed.items()) {
       ObjectSpec object = object(item, defaults);
+      AddedColumnSettings.requireMeaning(item, object.configuration());
       claimFolder(object, item, folders);
       objects.add(object);
     }

@@ -7,6 +7,7 @@ import io.tailrace.core.model.TableConfiguration;
 import java.net.URL;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -72,6 +73,7 @@ public final class PipelineFile {
   private final Map<String, String> environment;
   private final Placeholders placeholders;
   private final Set<String> ignoredKeys = new LinkedHashSet<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
   private Optional<Bundle> bundle = Optional.empty();
 
   private PipelineFile(Path folder, Map<String, String> environment) {
@@ -105,7 +107,7 @@ public final class PipelineFile {
   }
 
   private PipelineSpec read(Place file, Node tree) {
-    Setting.Reading reading = new Setting.Reading(placeholders, ignoredKeys);
+    Setting.Reading reading = new Setting.Reading(placeholders, ignoredKeys, warnings);
     Section root = new Setting("the pipeline", file, tree, reading).section();
     if (root.find("resources").isPresent()) {
       bundle = Optional.of(new Bundle(root, environment));
@@ -188,10 +190,12 @@ public final class PipelineFile {
   }
 
   private List<String> warnings() {
-    return ignoredKeys.isEmpty()
-        ? List.of()
-        : List.of(
-            "These Databricks settings have no effect here and are ignored: %s."
-                .formatted(String.join(", ", ignoredKeys)));
+    List<String> all = new ArrayList<>(warnings);
+    if (!ignoredKeys.isEmpty()) {
+      all.add(
+          "These Databricks settings have no effect here and are ignored: %s."
+              .formatted(String.join(", ", ignoredKeys)));
+    }
+    return List.copyOf(all);
   }
 }

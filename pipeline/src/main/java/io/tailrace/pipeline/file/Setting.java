@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  */
 record Setting(String key, Place place, Node node, Reading reading) {
   /** What all settings of one file share. */
-  record Reading(Placeholders placeholders, Set<String> ignoredKeys) {}
+  record Reading(Placeholders placeholders, Set<String> ignoredKeys, Set<String> warnings) {}
 
   private static final int LONGEST_SHOWN = 80;
   private static final Pattern WHOLE_NUMBER =

@@ -21,6 +21,9 @@ final class TableConfigurations {
           "auto_full_refresh_policy",
           "column_names",
           "table_properties",
+          "metadata_columns",
+          "soft_deletes",
+          "sequence_by",
           "allow_table_lock",
           "manage_capture_instances",
           "allow_foreign_changes",
@@ -32,7 +35,6 @@ final class TableConfigurations {
   /** Ignoring these would give other rows than the definition asks for. */
   private static final Map<String, String> NOT_BUILT =
       Map.of(
-          "sequence_by", "Remove it: changes are always applied in the order of the source's log.",
           "row_filter", "Remove it, and filter the rows where the table is read.",
           "source_metadata_column",
               "Remove it; an APPEND_ONLY table holds each row's LSN and time.",
@@ -54,6 +56,17 @@ final class TableConfigurations {
     }
     section.allowing(
         Stream.concat(KEYS.stream(), NOT_BUILT.keySet().stream().sorted()).toList(), LAYOUT);
+
+    section
+        .find("sequence_by")
+        .filter(columns -> !columns.names().isEmpty())
+        .ifPresent(
+            columns ->
+                columns
+                    .reading()
+                    .warnings()
+                    .add(
+                        "sequence_by has no effect: the source's log gives the order of changes."));
     return over(section, outer, parent.find("source_table").isPresent());
   }
 
@@ -90,6 +103,7 @@ final class TableConfigurations {
             .map(names -> names.oneOf(List.of("source", "portable")).equals("portable"))
             .orElse(outer.portableColumnNames()),
         properties,
+        AddedColumnSettings.over(section, outer.added()),
         section.find("allow_table_lock").map(Setting::flag).orElse(outer.allowTableLock()),
         section
             .find("manage_capture_instances")

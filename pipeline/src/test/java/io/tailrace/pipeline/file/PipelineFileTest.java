@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.AddedColumns;
 import io.tailrace.core.model.ClosureSpec;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.EngineSpec;
@@ -170,6 +171,7 @@ class PipelineFileTest {
                 daily,
                 false,
                 Map.of("a", "1", "b", "2"),
+                AddedColumns.NONE,
                 true,
                 true,
                 false,
@@ -183,6 +185,7 @@ class PipelineFileTest {
                 daily,
                 false,
                 Map.of("a", "1", "b", "3"),
+                AddedColumns.NONE,
                 true,
                 true,
                 false,
@@ -205,7 +208,7 @@ class PipelineFileTest {
           secret | ${file:missing} | line 5: the file missing does not exist
           secret | #secret | line 5: password has no value
           SCD_TYPE_2 | SCD_TYPE_3 | line 17: scd_type 'SCD_TYPE_3' is not known
-          primary_keys | sequence_by | line 18: sequence_by is not supported
+          primary_keys | source_metadata_column | line 18: source_metadata_column is not supported
           primary_keys | row_filter | line 18: row_filter is not supported
           Europe/London | Mars | line 6: time_zone 'Mars' is not a known time zone
           table: Orders | table: [dbo].[Orders] | disagrees with source_schema

@@ -61,7 +61,7 @@ class SchemaTest {
 
   /** The loader knows these only to say why it refuses them. */
   private static final Set<String> REFUSED =
-      Set.of("sequence_by", "row_filter", "source_metadata_column", "query_based_connector_config");
+      Set.of("row_filter", "source_metadata_column", "query_based_connector_config");
 
   @TempDir Path folder;
 

@@ -76,7 +76,7 @@ public record Lake(Storage storage) {
     return rows;
   }
 
-  private static String text(Object value) {
+  static String text(Object value) {
     if (value instanceof byte[] bytes) {
       return HexFormat.of().withUpperCase().formatHex(bytes);
     }

@@ -267,6 +267,11 @@ final class FakeStore implements TableStore {
     };
   }
 
+  @Override
+  public FileWriter writeChanges(String directory, TableSchema schema) {
+    throw new Violation("A change file is written for a table with no feed", null);
+  }
+
   /**
    * As another program's {@code OPTIMIZE}: it joins some files into one, whose keys are not noted.
    */

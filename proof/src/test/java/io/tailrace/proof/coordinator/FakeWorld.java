@@ -4,6 +4,7 @@ import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.AddedColumns;
 import io.tailrace.core.model.ClosureSpec;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.Destination;
@@ -294,6 +295,7 @@ final class FakeWorld {
         Optional.of(Duration.ZERO).filter(unused -> random.nextBoolean()),
         false,
         random.nextBoolean() ? Map.of("delta.enableDeletionVectors", "true") : Map.of(),
+        AddedColumns.NONE,
         false,
         false,
         false,

@@ -28,6 +28,7 @@ final class LogReader {
   private final Set<String> everNamed = new HashSet<>();
   private List<String> columns = List.of();
   private JsonNode state;
+  private boolean hasFeed;
   private long next;
 
   LogReader(Target target, Function<String, Optional<byte[]>> files) {
@@ -49,6 +50,7 @@ final class LogReader {
             "%s removes a file that is not in the table".formatted(target.commitPath(next)));
       } else if (action.has("metaData")) {
         columns = parse(action.at("/metaData/schemaString").asText()).findValuesAsText("name");
+        hasFeed = action.at("/metaData/configuration/delta.enableChangeDataFeed").asBoolean();
       } else if (action.at("/domainMetadata/domain").asText().equals("tailrace")) {
         state = parse(action.at("/domainMetadata/configuration").asText());
       }
@@ -58,21 +60,46 @@ final class LogReader {
         .forEach(action -> live.put(identity(action.get("add")), action.get("add")));
     return Optional.of(
         new Version(
-            target, next++, columns.stream().map(Aliases::firstName).toList(), rows(), state));
+            target,
+            next++,
+            columns.stream().map(Aliases::firstName).toList(),
+            columns,
+            rows(),
+            state,
+            hasFeed ? feed(actions) : null));
   }
 
   /** The rows of the last version. Each of its files must be there, and whole. */
   List<Row> rows() {
     List<Row> rows = new ArrayList<>();
-    for (JsonNode add : live.values()) {
-      String name = add.get("path").asText();
-      byte[] content = read(name);
-      Violation.require(content.length == add.get("size").asLong(), name + " has another size");
-      List<Row> all = decoded.computeIfAbsent(name, unused -> DataFiles.rows(content));
-      IntPredicate hidden = DataFiles.hidden(add.path("deletionVector"), this::read);
-      IntStream.range(0, all.size()).filter(hidden.negate()).forEach(i -> rows.add(all.get(i)));
-    }
+    live.values().forEach(add -> rows.addAll(rows(add)));
     return rows;
+  }
+
+  private List<Row> rows(JsonNode file) {
+    String name = file.get("path").asText();
+    byte[] content = read(name);
+    Violation.require(content.length == file.get("size").asLong(), name + " has another size");
+    List<Row> all = decoded.computeIfAbsent(name, unused -> DataFiles.rows(content));
+    IntPredicate hidden = DataFiles.hidden(file.path("deletionVector"), this::read);
+    return IntStream.range(0, all.size()).filter(hidden.negate()).mapToObj(all::get).toList();
+  }
+
+  /** A commit's change files, or with none the files that it adds and removes as changes. */
+  private List<Row> feed(List<JsonNode> actions) {
+    List<Row> changes = new ArrayList<>();
+    boolean hasChangeFiles = actions.stream().anyMatch(action -> action.has("cdc"));
+    for (JsonNode action : actions) {
+      if (action.has("cdc")) {
+        changes.addAll(rows(action.get("cdc")));
+      } else if (!hasChangeFiles && action.at("/add/dataChange").asBoolean()) {
+        rows(action.get("add")).forEach(row -> changes.add(row.with(ChangeRules.TYPE, "insert")));
+      } else if (!hasChangeFiles && action.at("/remove/dataChange").asBoolean()) {
+        rows(action.get("remove"))
+            .forEach(row -> changes.add(row.with(ChangeRules.TYPE, "delete")));
+      }
+    }
+    return changes;
   }
 
   List<String> columnNames() {

@@ -17,6 +17,7 @@ public final class Oracle {
   private final Model model;
   private final LogReader log;
   private final Rule rule;
+  private final ChangeRules changeRules = new ChangeRules();
   private final List<Version> versions = new ArrayList<>();
   private final List<List<Row>> currentRows = new ArrayList<>();
   private final TreeSet<String> announcedSnapshots = new TreeSet<>();
@@ -34,7 +35,11 @@ public final class Oracle {
     this.log = new LogReader(target, files);
     this.rule =
         switch (target.mode()) {
-          case SCD_TYPE_1 -> (previous, version, start) -> version.rows();
+          case SCD_TYPE_1 ->
+              (previous, version, start) ->
+                  version.rows().stream()
+                      .filter(row -> !"true".equals(row.get("_deleted")))
+                      .toList();
           case SCD_TYPE_2 -> new HistoryRule(model);
           case APPEND_ONLY -> new AppendRule(model, () -> changesWereLost);
         };
@@ -167,6 +172,7 @@ public final class Oracle {
     } else {
       Violation.require(previous.settling() || !version.settling(), version + " settles again");
     }
+    changeRules.check(previous, version);
     currentRows.add(rule.check(previous, version, snapshotLsn));
     versions.add(version);
     if (!version.settling()) {

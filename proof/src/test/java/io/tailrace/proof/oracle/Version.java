@@ -6,9 +6,19 @@ import java.util.List;
 /**
  * One version of a Delta table.
  *
+ * @param columns by their first names
+ * @param spelled the columns as it names them
  * @param state its domain metadata
+ * @param feed what a reader of the change data feed gets; null if the table has none
  */
-record Version(Target target, long number, List<String> columns, List<Row> rows, JsonNode state) {
+record Version(
+    Target target,
+    long number,
+    List<String> columns,
+    List<String> spelled,
+    List<Row> rows,
+    JsonNode state,
+    List<Row> feed) {
   String position() {
     return state.at("/position/lsn").textValue();
   }

@@ -87,7 +87,11 @@ final class TableReview {
     boolean keepsItsChanges =
         cause
                 .filter(
-                    Set.of(ErrorCode.SCHEMA_CHANGE_INCOMPATIBLE, ErrorCode.HASH_CHANGED)::contains)
+                    Set.of(
+                            ErrorCode.SCHEMA_CHANGE_INCOMPATIBLE,
+                            ErrorCode.HASH_CHANGED,
+                            ErrorCode.ADDED_COLUMNS_CHANGED)
+                        ::contains)
                 .isPresent()
             && target.stored().isPresent()
             && !switches();

@@ -57,6 +57,9 @@ public final class Layouts {
   public Followed follow(TableLayout stored, Predicate<String> holdsDrop) {
     choice.requireListedColumnsExist(stored.columns());
     List<Integer> key = keptKey(stored);
+    if (!stored.added().equals(configuration.added())) {
+      throw SchemaErrors.addedColumnsChanged(table, stored.added(), configuration.added());
+    }
     List<StoredColumn> added = new ArrayList<>(liveColumns(key));
     List<StoredColumn> columns = new ArrayList<>();
     for (StoredColumn old : stored.columns()) {
@@ -288,7 +291,8 @@ public final class Layouts {
             List.copyOf(columns),
             List.copyOf(key),
             choice.isUnique(keyIds),
-            choice.staysUnique(keyIds));
+            choice.staysUnique(keyIds),
+            configuration.added());
     requireDistinctNames(layout);
     if (!layout.hasKey()) {
       requireMatchableWithoutKey(layout);
@@ -315,6 +319,9 @@ public final class Layouts {
   private void requireMatchableWithoutKey(TableLayout layout) {
     if (layout.scdType() == ScdType.SCD_TYPE_2) {
       throw SchemaErrors.historyNeedsKey(table);
+    }
+    if (layout.added().softDeletes()) {
+      throw SchemaErrors.softDeletesNeedKey(table);
     }
     for (int index : layout.identity()) {
       if (layout.columns().get(index).sourceType().isLegacyLarge()) {

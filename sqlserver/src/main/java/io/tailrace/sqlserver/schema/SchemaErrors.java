@@ -2,6 +2,7 @@ package io.tailrace.sqlserver.schema;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.AddedColumns;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.SourceColumn;
@@ -169,5 +170,21 @@ final class SchemaErrors {
         stored.scdType() == ScdType.SCD_TYPE_2
             ? "Set primary_keys back, or give the table a new destination_table."
             : "Set primary_keys back, or run with --full-refresh=%s.".formatted(table.name()));
+  }
+
+  static TailraceException addedColumnsChanged(
+      TableDescription table, AddedColumns stored, AddedColumns wanted) {
+    return new TailraceException(
+            ErrorCode.ADDED_COLUMNS_CHANGED,
+            "%s is stored with %s, but now has %s.".formatted(table.name(), stored, wanted),
+            "Set that back, or run with --full-refresh=%s.".formatted(table.name()))
+        .withoutAutomaticRefresh();
+  }
+
+  static TailraceException softDeletesNeedKey(TableDescription table) {
+    return new TailraceException(
+        ErrorCode.KEY_INVALID,
+        "%s has no key, which soft_deletes needs.".formatted(table.name()),
+        "Name one in primary_keys, or set soft_deletes: false for this table.");
   }
 }

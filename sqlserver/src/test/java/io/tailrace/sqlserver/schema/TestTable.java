@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.AddedColumns;
 import io.tailrace.core.model.Privacy;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableConfiguration;
@@ -148,6 +149,7 @@ final class TestTable {
             Optional.empty(),
             portableNames,
             Map.of(),
+            AddedColumns.NONE,
             false,
             false,
             false,

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class OutputTest {
+class RowGathererTest {
   private static final TableLayout LAYOUT =
       new TableLayout(
           ScdType.SCD_TYPE_2,
@@ -40,9 +40,10 @@ class OutputTest {
     Random random = new Random(1);
     List<Long> kept = new ArrayList<>();
     List<Long> written = new ArrayList<>();
-    Output output =
-        new Output(
-            LAYOUT,
+    RowGatherer output =
+        new RowGatherer(
+            RowKind.STORED.types(LAYOUT),
+            1,
             batch -> {
               assertThat(batch.columns()).allMatch(column -> column.size() == batch.rowCount());
               for (int row = 0; row < batch.rowCount(); row++) {
@@ -58,9 +59,18 @@ class OutputTest {
       ColumnBatch batch =
           numbered(next, new int[] {1, 600, 8192}[round < 3 ? 1 : random.nextInt(3)]);
       double dropped = new double[] {0, 0.001, 0.5}[round < 3 ? 0 : random.nextInt(3)];
+      double filled = new double[] {0, 1, 0.01}[round < 3 ? round % 2 : random.nextInt(3)];
       for (int row = 0; row < batch.rowCount(); row++, next++) {
         if (random.nextDouble() >= dropped) {
-          output.keep(new Row(batch, row, 1));
+          Row given = new Row(batch, row, 1);
+          if (random.nextDouble() < filled) {
+            for (int column = 0; column < LAYOUT.ownFields().size(); column++) {
+              output.extra(column).add(given.extra(column), row);
+            }
+            output.add(given);
+          } else {
+            output.keep(given);
+          }
           kept.add(next);
         }
       }
