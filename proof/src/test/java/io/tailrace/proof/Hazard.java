@@ -31,6 +31,8 @@ enum Hazard {
   RESTORE,
   /** The server's local time repeats an hour, as at the end of daylight saving. */
   REPEATED_HOUR,
+  /** An update runs on a machine whose clock is behind that of the last. */
+  CLIENT_CLOCK_BEHIND,
   FULL_REFRESH,
   /** Days pass, so that the next update removes expired files. */
   LONG_PAUSE,

@@ -65,7 +65,13 @@ final class VirtualProcess implements SeededWorkers.Fates {
         workers.after(Duration.ofMillis(random.nextInt(500, 5000)), cancellation::cancel);
       }
       Environment environment =
-          new Environment(workers, storage, () -> workers, parallelism -> world.scenario.limits());
+          new Environment(
+              suffers(Hazard.CLIENT_CLOCK_BEHIND, 0.3, "")
+                  ? new LateClock(workers, Duration.ofMinutes(random.nextInt(1, 120)))
+                  : workers,
+              storage,
+              () -> workers,
+              parallelism -> world.scenario.limits());
       UpdateReport report =
           new UpdateRunner(world.pipeline, environment).run(request, listener, cancellation);
       return dead ? Optional.empty() : Optional.of(report);

@@ -13,6 +13,7 @@ import io.tailrace.engine.dispatch.Outcome;
 import io.tailrace.engine.dispatch.Task;
 import io.tailrace.engine.dispatch.TaskContext;
 import io.tailrace.engine.dispatch.Workers;
+import io.tailrace.pipeline.testing.Feed;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
@@ -74,6 +75,9 @@ class EngineTest extends SparkFixture {
       tables.assertCurrent(rig.lake::rows);
     }
 
+    rig.refresh("dbo.spaced");
+    new Feed(rig.lake, "dbo/vectors").assertReplays();
+
     spark.sparkContext().listenerBus().waitUntilEmpty();
     spark.sparkContext().removeSparkListener(listener);
     assertThat(folder.resolve("lake/dbo/current/_delta_log"))
@@ -81,7 +85,12 @@ class EngineTest extends SparkFixture {
         .isDirectoryContaining("glob:**.checkpoint.parquet");
     assertThat(jobs)
         .contains(
-            "test: Read", "test: ReadChangesTask", "test: ReadAffectedRowsTask", "test: MergeTask");
+            "test: Read",
+            "test: ReadChangesTask",
+            "test: ReadAffectedRowsTask",
+            "test: MergeTask",
+            "test: ReadIntactFilesTask",
+            "test: FindDifferencesTask");
   }
 
   @Test

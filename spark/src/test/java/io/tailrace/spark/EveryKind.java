@@ -40,7 +40,10 @@ final class EveryKind {
     Collections.addAll(
         objects,
         table("t", "current", "table_properties: {delta.checkpointInterval: '2'}"),
-        table("t", "vectors", "table_properties: {delta.enableDeletionVectors: 'true'}"),
+        table(
+            "t",
+            "vectors",
+            "metadata_columns: true, table_properties: {delta.enableDeletionVectors: 'true', delta.enableChangeDataFeed: 'true'}"),
         table("t", "history", "scd_type: SCD_TYPE_2"),
         table("t", "appended", "scd_type: APPEND_ONLY"),
         table("keyless", "keyless", ""),

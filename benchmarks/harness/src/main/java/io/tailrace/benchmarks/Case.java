@@ -9,6 +9,7 @@ import io.tailrace.benchmarks.cases.RoundTripCase;
 import io.tailrace.benchmarks.cases.SkewCase;
 import io.tailrace.benchmarks.cases.SnapshotCase;
 import io.tailrace.benchmarks.cases.UpkeepCase;
+import io.tailrace.benchmarks.lake.Mode;
 import io.tailrace.benchmarks.report.Result;
 import io.tailrace.benchmarks.source.Payments;
 import java.util.Locale;
@@ -16,8 +17,7 @@ import java.util.Locale;
 /** The cases. Those that share {@code lineitem} come first. */
 enum Case {
   SNAPSHOT,
-  MERGE,
-  SMALL_BATCH,
+  MERGE, FEED, METADATA, SMALL_BATCH,
   BACKLOG,
   WIDE_SNAPSHOT,
   IDLE,
@@ -34,7 +34,9 @@ enum Case {
     switch (this) {
       case SNAPSHOT -> new SnapshotCase(bench, result).lineitem();
       case MERGE -> new MergeCase(bench, result).large();
-      case SMALL_BATCH -> new MergeCase(bench, result).small();
+      case FEED -> new MergeCase(bench, result).surcharge(Mode.VECTORS_AND_FEED, Mode.FEED, 1.3);
+case METADATA -> new MergeCase(bench, result).surcharge(Mode.VECTORS_AND_METADATA, Mode.METADATA, 1.05);
+case SMALL_BATCH -> new MergeCase(bench, result).small();
       case BACKLOG -> new BacklogCase(bench, result).besideDebezium();
       case WIDE_SNAPSHOT -> new SnapshotCase(bench, result).wide();
       case IDLE -> new IdleCase(bench, result).run();

@@ -3,6 +3,7 @@ package io.tailrace.core.apply;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.schema.StoredColumn;
+import io.tailrace.core.schema.TableLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -210,14 +211,16 @@ public final class HistoryRule extends KeyedRule {
     return open == null ? null : open.row();
   }
 
-  /** Whether the open version shows this row. A column's being dropped is no change of a row. */
   private boolean isOpenRow(@Nullable Row row) {
-    if (open == null || row == null) {
-      return open == null && row == null;
-    }
+    return open == null || row == null
+        ? open == null && row == null
+        : shows(plan.layout(), open.row(), row);
+  }
+
+  /** Whether a version shows this row. A column's being dropped is no change of a row. */
+  static boolean shows(TableLayout layout, Row version, Row row) {
     for (int i = 0; i < row.width(); i++) {
-      if (!row.sameValue(i, open.row())
-          && (plan.layout().columns().get(i).isLive() || !row.isNull(i))) {
+      if (!row.sameValue(i, version) && (layout.columns().get(i).isLive() || !row.isNull(i))) {
         return false;
       }
     }

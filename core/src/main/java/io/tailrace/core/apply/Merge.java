@@ -45,8 +45,8 @@ public final class Merge {
   }
 
   /**
-   * Yields, without their keys, the {@link RowKind#REPAIR} rows that do to a type 1 table just what
-   * the other inputs would. A snapshot stands for the whole table.
+   * Yields, without their keys, the {@link RowKind#REPAIR} rows that do to a table's current rows
+   * just what the other inputs would. A snapshot stands for the whole table.
    */
   public static void differences(ApplyPlan plan, List<Input> inputs, Consumer<ColumnBatch> sink) {
     TableLayout layout = plan.layout();

@@ -18,6 +18,7 @@ import io.tailrace.core.schema.TableLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A table of an id and a value in memory, which keeps what each merge yields for the next. */
@@ -93,6 +94,22 @@ final class MergedTable {
             Optional.empty());
     stored = merged;
     return counts;
+  }
+
+  /** The repairs that stand for these rows, each with its number of copies. */
+  List<List<Object>> differences(Rows... given) {
+    TableLayout layout = layout();
+    List<Merge.Input> inputs =
+        new ArrayList<>(List.of(sorted(new Rows(RowKind.STORED, stored), layout)));
+    Stream.of(given).forEach(rows -> inputs.add(sorted(rows, layout)));
+    boolean withSnapshot = Stream.of(given).anyMatch(rows -> rows.kind() == RowKind.SNAPSHOT);
+    List<List<Object>> found = new ArrayList<>();
+    Merge.differences(
+        new ApplyPlan(new TableName("dbo", "t"), "dbo_t", layout, overlap, withSnapshot),
+        inputs,
+        batch ->
+            IntStream.range(0, batch.rowCount()).forEach(row -> found.add(values(batch, row))));
+    return found;
   }
 
   void assertRefuses(ErrorCode code, Rows... given) {

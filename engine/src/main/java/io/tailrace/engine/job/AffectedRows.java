@@ -149,7 +149,8 @@ public record AffectedRows(
             inputs.sparesFiles(),
             inputs.recording().oldValues(),
             base.table().stagingFolder());
-    boolean refreshes = group.whole() && inputs.stage() == MergeInputs.Stage.COMPARING;
+    boolean refreshes =
+        inputs.refreshesCurrentRows() && inputs.stage() == MergeInputs.Stage.COMPARING;
     return new Step<>(
         group,
         limits.laneFor(rowBytes),

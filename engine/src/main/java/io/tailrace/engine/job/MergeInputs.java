@@ -7,6 +7,7 @@ import io.tailrace.core.model.AddedColumns;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.KeyRange;
 import io.tailrace.core.schema.Reshape;
+import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.engine.spill.SortedRun;
@@ -53,10 +54,15 @@ record MergeInputs(
 
   /** What is merged at that point of a comparison. */
   MergeInputs at(Differences found) {
+    // Keys that are not among the differences must stay as they are, and not pass for deleted.
+    ApplyPlan ofRepairs =
+        refreshesCurrentRows()
+            ? plan
+            : new ApplyPlan(plan.table(), plan.captureInstance(), layout(), plan.overlap(), false);
     return found.isDone()
         ? new MergeInputs(
             base,
-            plan,
+            ofRepairs,
             List.of(),
             found.runs(),
             found.runs().size(),
@@ -90,8 +96,17 @@ record MergeInputs(
 
   /** Whether its {@link Differences} can be told, and are worth finding. */
   boolean isComparable() {
-    if (base.loaded().isEmpty() || layout().scdType() != ScdType.SCD_TYPE_1) {
+    if (base.loaded().isEmpty() || layout().scdType() == ScdType.APPEND_ONLY) {
       return false;
+    }
+    if (layout().scdType() == ScdType.SCD_TYPE_2) {
+      // History needs each change by itself, and a snapshot also empties its excluded columns.
+      return plan.withSnapshot()
+          && changes.isEmpty()
+          && storedLayout().fields().equals(layout().fields())
+          && layout().columns().stream()
+              .noneMatch(column -> column.status() == StoredColumn.Status.EXCLUDED)
+          && !base.loaded().get().state().position().lsn().isAfter(position);
     }
     if (!plan.withSnapshot()) {
       return layout().hasKey() && !changes.isEmpty();
@@ -168,7 +183,7 @@ record MergeInputs(
             && !stored.keyFingerprint().equals(layout().keyFingerprint()));
   }
 
-  private boolean refreshesCurrentRows() {
+  boolean refreshesCurrentRows() {
     return plan.withSnapshot() && layout().scdType() == ScdType.SCD_TYPE_1;
   }
 

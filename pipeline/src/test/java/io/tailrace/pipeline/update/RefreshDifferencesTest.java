@@ -3,11 +3,13 @@ package io.tailrace.pipeline.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tailrace.core.error.Cancellation;
+import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.engine.dispatch.Limits;
 import io.tailrace.pipeline.testing.Intercepted;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.testing.RigTest;
+import io.tailrace.pipeline.verify.VerifyResult;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The refresh of a type 1 table commits only what differs. */
+/** A refresh commits only what differs. */
 class RefreshDifferencesTest extends RigTest {
   private static final String ROWS = "INSERT t SELECT value, 0 FROM GENERATE_SERIES(1, 300)";
 
@@ -37,6 +39,34 @@ class RefreshDifferencesTest extends RigTest {
     rig.assertSame("t");
     assertThat(before).filteredOn(file -> !lake.table("dbo/t").files().contains(file)).hasSize(1);
     assertThat(rig.folder.resolve("lake/_tailrace/test/staging/dbo.t")).doesNotExist();
+  }
+
+  @Test
+  void historyKeepsItsFilesTooAndNeverGivesUpALostOne() throws IOException {
+    source.table("t", "id int PRIMARY KEY, v int", ROWS);
+    rig.configure("scd_type: SCD_TYPE_2").tune(RefreshDifferencesTest::smallFiles).run();
+    source.apart("UPDATE t SET v = 1 WHERE id = 300");
+    rig.run();
+    List<DataFile> before = lake.table("dbo/t").files();
+    rig.refresh("dbo.t");
+    assertThat(lake.table("dbo/t").files()).containsExactlyInAnyOrderElementsOf(before);
+
+    source.apart("UPDATE t SET v = 1 WHERE id = 1; DELETE t WHERE id = 2");
+    source.capture();
+    source.sql("DELETE cdc.dbo_t_CT");
+    rig.refresh("dbo.t");
+
+    assertThat(rig.verify(false)).allMatch(VerifyResult::isRight);
+    assertThat(lake.rows("dbo/t")).hasSize(302);
+    assertThat(before).filteredOn(file -> !lake.table("dbo/t").files().contains(file)).hasSize(1);
+
+    lake.storage().delete("dbo/t/" + lake.table("dbo/t").files().get(0).path());
+    assertThat(
+            Rig.table(rig.update(Rig.refreshOf("dbo.t"), new Cancellation()), "dbo.t")
+                .error()
+                .orElseThrow()
+                .code())
+        .isEqualTo(ErrorCode.STATE_DAMAGED);
   }
 
   @Test

@@ -4,7 +4,11 @@ package io.tailrace.benchmarks.lake;
 public enum Mode {
   COPY_ON_WRITE("copy-on-write", "{}"),
   DELETION_VECTORS("deletion vectors", "{table_properties: {delta.enableDeletionVectors: 'true'}}"),
-  APPEND_ONLY("append-only", "{scd_type: APPEND_ONLY}");
+  FEED("copy-on-write with the feed", "{table_properties: {delta.enableChangeDataFeed: 'true'}}"),
+VECTORS_AND_FEED("deletion vectors with the feed", "{table_properties: {delta.enableDeletionVectors: 'true', delta.enableChangeDataFeed: 'true'}}"),
+METADATA("copy-on-write with metadata columns", "{metadata_columns: true}"),
+VECTORS_AND_METADATA("deletion vectors with metadata columns", "{metadata_columns: true, table_properties: {delta.enableDeletionVectors: 'true'}}"),
+APPEND_ONLY("append-only", "{scd_type: APPEND_ONLY}");
 
   private final String words;
   final String configuration;
