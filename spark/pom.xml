@@ -120,6 +120,7 @@
                   <include>org.apache.httpcomponents:*</include>
                   <include>org.snakeyaml:*</include>
                   <include>com.cronutils:*</include>
+                  <include>de.siegmar:*</include>
                   <include>info.picocli:*</include>
                   <include>io.micrometer:*</include>
                   <include>io.prometheus:*</include>
@@ -215,6 +216,10 @@
                 <relocation>
                   <pattern>com.cronutils</pattern>
                   <shadedPattern>io.tailrace.shaded.com.cronutils</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>de.siegmar</pattern>
+                  <shadedPattern>io.tailrace.shaded.de.siegmar</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>picocli</pattern>

@@ -10,7 +10,11 @@ import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.engine.dispatch.Limits;
+import io.tailrace.pipeline.erase.EraseRequest;
+import io.tailrace.pipeline.erase.Eraser;
 import io.tailrace.pipeline.file.PipelineFile;
+import io.tailrace.pipeline.testing.ByteSearch;
+import io.tailrace.pipeline.testing.Intercepted;
 import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
@@ -309,6 +313,57 @@ abstract class StoreTest {
                 .get("tables")
                 .findValuesAsText("state"))
         .containsExactly("current", "current", "current", "current");
+  }
+
+  @Test
+  void anErasureThatIsCutShortIsFinishedBesideServeAndLeavesNoByte() throws Exception {
+    String objects =
+        EVERY_MODE
+            .replace("SCD_TYPE_2}", "SCD_TYPE_2, table_properties: {}}")
+            .replace("APPEND_ONLY}", "APPEND_ONLY, table_properties: {}}")
+            .replace(
+                "table_properties: {",
+                "table_properties: {"
+                    + ByteSearch.UNCOMPRESSED
+                    + ", delta.enableChangeDataFeed: 'true', ");
+    Path pipeline = onStore(shop.pipeline(TestShop.QUICK, objects));
+    shop.change("INSERT dbo.orders VALUES (4, N'ada@example.com'), (5, N'five')");
+    Result.of("run", pipeline).exits(0);
+    shop.change("DELETE dbo.orders WHERE id = 4");
+    PipelineSpec spec = PipelineFile.load(pipeline);
+    Storage dying =
+        Intercepted.by(
+                (call, proceed) -> {
+                  if (call.startsWith("delete history/orders/_delta_log/")
+                      && call.endsWith("1.json")) {
+                    throw new IOException("killed");
+                  }
+                  return proceed.call();
+                })
+            .apply(storage);
+    assertThatThrownBy(
+            () ->
+                new Eraser(spec, Environment.of(spec).withStorage(dying), stage -> {})
+                    .run(
+                        new EraseRequest(
+                            "dbo.orders", new EraseRequest.Matches(List.of("id=4")), false),
+                        new Cancellation()))
+        .hasMessageContaining("killed");
+    assertThat(ByteSearch.filesWith(storage, "ada@example.com"))
+        .anyMatch(path -> path.startsWith("history/"));
+
+    try (Program served =
+        new Program(folder, "serve", onStore(shop.pipeline("continuous: true", objects)))) {
+      served.await("started by");
+      Result.of("erase", pipeline, "--table", "dbo.orders", "--match", "id=4").exits(0);
+      shop.change("DELETE dbo.orders WHERE id = 5");
+      served.await("(?s)Pausing.*started by");
+      served.terminate().exits(0);
+    }
+
+    assertThat(ByteSearch.filesWith(storage, "ada@example.com")).isEmpty();
+    Result.of("run", pipeline).exits(0);
+    Result.of("verify", pipeline).exits(0);
   }
 
   @Test

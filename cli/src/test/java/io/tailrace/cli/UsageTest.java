@@ -17,7 +17,9 @@ class UsageTest {
 
   @ParameterizedTest
   @ValueSource(
-      strings = {"demo", "init", "check", "run", "serve", "status", "verify", "sql", "sim"})
+      strings = {
+        "demo", "init", "check", "run", "serve", "status", "verify", "erase", "sql", "sim"
+      })
   void eachCommandExplainsItselfWithAnExample(String command) {
     assertThat(Result.of(command, "--help").exits(0).out())
         .containsPattern("Examples?:\\s+tailrace " + command);
@@ -60,7 +62,8 @@ class UsageTest {
         .filteredOn(line -> line.matches("  [a-z]+  .*"))
         .map(line -> line.strip().replaceFirst(" .*", ""))
         .containsExactly(
-            "demo", "init", "check", "run", "serve", "status", "verify", "report", "sql", "sim");
+            "demo", "init", "check", "run", "serve", "status", "verify", "erase", "report", "sql",
+            "sim");
   }
 
   @Test

@@ -39,6 +39,7 @@ public final class Main {
           ServeCommand.class,
           StatusCommand.class,
           VerifyCommand.class,
+          EraseCommand.class,
           ReportCommand.class);
 
   private static final List<Class<?>> COMMANDS =

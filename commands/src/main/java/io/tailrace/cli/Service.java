@@ -10,6 +10,7 @@ import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.ScheduleSpec;
 import io.tailrace.core.time.Durations;
 import io.tailrace.engine.dispatch.SystemClock;
+import io.tailrace.pipeline.erase.Handover;
 import io.tailrace.pipeline.schedule.Scheduler;
 import io.tailrace.pipeline.schedule.Scheduler.Outcome;
 import io.tailrace.pipeline.update.Environment;
@@ -31,13 +32,15 @@ final class Service implements Scheduler.Target {
   private final Main main;
   private final UpdateDisplay display;
   private final UpdateRunner updater;
+  private final Handover handover;
   private final Optional<Monitor> monitor;
   private final UpdateListener watcher;
 
   /** The clock's thread also wakes the update, so it must not wait for the storage. */
   private final ExecutorService recorder = Executors.newSingleThreadExecutor();
 
-  private Service(Main main, UpdateRunner updater, Optional<Monitor> monitor) {
+  private Service(Main main, UpdateRunner updater, Handover handover, Optional<Monitor> monitor) {
+    this.handover = handover;
     this.main = main;
     this.display = UpdateDisplay.withTimes(main.terminal, main.verbose);
     this.updater = updater;
@@ -52,7 +55,9 @@ final class Service implements Scheduler.Target {
     Optional<Monitor> monitor =
         listen.map(at -> Monitor.start(spec, environment, ListenAddress.parse(at), main.stop));
     try {
-      new Service(main, new UpdateRunner(spec, environment), monitor).serve(spec);
+      new Service(
+              main, new UpdateRunner(spec, environment), new Handover(spec, environment), monitor)
+          .serve(spec);
     } finally {
       monitor.ifPresent(Monitor::close);
     }
@@ -78,6 +83,13 @@ final class Service implements Scheduler.Target {
 
   @Override
   public Outcome update(UpdateRequest request, Cancellation cancellation) {
+    return handover.serve(
+        cancellation,
+        own -> run(request, own),
+        () -> display.note("Pausing until an erasure has ended."));
+  }
+
+  private Outcome run(UpdateRequest request, Cancellation cancellation) {
     try {
       UpdateReport report = display.run(updater, request, watcher, cancellation);
       monitor.ifPresent(present -> present.onEnd(report));

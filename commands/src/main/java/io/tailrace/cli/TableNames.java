@@ -13,12 +13,7 @@ final class TableNames {
 
   /** An empty list is refused: it is what an unset shell variable leaves, and must not mean all. */
   static List<String> of(String option, List<String> lists) {
-    List<String> names =
-        lists.stream()
-            .flatMap(list -> LISTED_NAME.matcher(list).results())
-            .map(name -> name.group().strip())
-            .filter(name -> !name.isEmpty())
-            .toList();
+    List<String> names = split(lists);
     if (names.isEmpty() && !lists.isEmpty()) {
       throw new TailraceException(
           ErrorCode.INVALID_USAGE,
@@ -26,5 +21,13 @@ final class TableNames {
           "Write " + option + "=SCHEMA.TABLE, with commas between several.");
     }
     return names;
+  }
+
+  static List<String> split(List<String> lists) {
+    return lists.stream()
+        .flatMap(list -> LISTED_NAME.matcher(list).results())
+        .map(name -> name.group().strip())
+        .filter(name -> !name.isEmpty())
+        .toList();
   }
 }

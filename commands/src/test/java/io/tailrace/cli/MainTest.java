@@ -16,7 +16,7 @@ class MainTest {
   @Test
   void offersOnlyTheCommonCommands() {
     assertThat(main.commandLine().getSubcommands().keySet())
-        .containsExactly("init", "check", "run", "serve", "status", "verify", "report");
+        .containsExactly("init", "check", "run", "serve", "status", "verify", "erase", "report");
   }
 
   @Test

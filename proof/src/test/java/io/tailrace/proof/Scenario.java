@@ -1,6 +1,7 @@
 package io.tailrace.proof;
 
 import io.tailrace.engine.dispatch.Limits;
+import io.tailrace.proof.oracle.Hashes;
 import io.tailrace.proof.oracle.Target;
 import io.tailrace.simulator.endpoint.Variation;
 import java.time.Duration;
@@ -62,7 +63,10 @@ record Scenario(
                 table.name(),
                 mode,
                 table.key(),
-                table.isIndexed());
+                table.isIndexed(),
+                random.nextInt(3) > 0
+                    ? List.of()
+                    : Hashes.COLUMNS.stream().filter(unused -> random.nextBoolean()).toList());
         settings.put(
             target,
             ("scd_type: %s, %smanage_capture_instances: %s, metadata_columns: %s, soft_deletes: %s,"
@@ -137,12 +141,18 @@ record Scenario(
     tableSettings.forEach(
         (target, settings) ->
             objects.add(
-                "    - table: {source_schema: dbo, source_table: %s, destination_table: %s, table_configuration: {allow_table_lock: %s, %s}}"
-                    .formatted(target.source(), target.name(), allowTableLock, settings)));
+                "    - table: {source_schema: dbo, source_table: %s, destination_table: %s, table_configuration: {allow_table_lock: %s, hash_columns: %s, %s}}"
+                    .formatted(
+                        target.source(),
+                        target.name(),
+                        allowTableLock,
+                        target.hashed(),
+                        settings)));
     return """
         name: proof
         connection: {url: '%s', user: sa, password: tailrace, time_zone: %s}
         storage: lake
+        hash_key: %s
         smart_closure: {min_runtime: %s, max_runtime: %s}
         engine: {parallelism: %s, max_rows_per_batch: %s, poll_interval: 200ms}
         ingestion_definition:
@@ -150,6 +160,13 @@ record Scenario(
         %s
         """
         .formatted(
-            url, zone, minRuntime, minRuntime.plusMinutes(2), parallelism, batchRows, objects);
+            url,
+            zone,
+            Hashes.KEY,
+            minRuntime,
+            minRuntime.plusMinutes(2),
+            parallelism,
+            batchRows,
+            objects);
   }
 }

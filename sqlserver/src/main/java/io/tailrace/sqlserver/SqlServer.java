@@ -61,6 +61,10 @@ public final class SqlServer implements AutoCloseable {
     return new SnapshotReader(queries(cancellation));
   }
 
+  public RowLookup lookup(Cancellation cancellation) {
+    return new RowLookup(queries(cancellation));
+  }
+
   public CommitLog log(Cancellation cancellation) {
     return new CommitLog(queries(cancellation));
   }

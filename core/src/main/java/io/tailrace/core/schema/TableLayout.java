@@ -107,6 +107,11 @@ public record TableLayout(
         keyStaysUnique);
   }
 
+  /** With other columns in the same places. */
+  public TableLayout withColumns(List<StoredColumn> others) {
+    return new TableLayout(scdType, List.copyOf(others), key, keyIsUnique, keyStaysUnique, added);
+  }
+
   public List<DataType> columnTypes() {
     return columns.stream().map(StoredColumn::type).toList();
   }

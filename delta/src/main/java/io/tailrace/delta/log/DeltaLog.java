@@ -222,6 +222,16 @@ public final class DeltaLog {
         });
   }
 
+  /** As {@link #checkpoint}, however recent the last is. */
+  public void checkpointNow(
+      LogVersion version, Function<String, Map<String, String>> parsedStatistics) {
+    guarded(
+        () -> {
+          new Checkpoints(storage, folder).write(snapshot(version), parsedStatistics);
+          return version;
+        });
+  }
+
   /**
    * Of the data files, change files and vectors that were written before {@code retainedFrom}, the
    * paths in the storage of those that must stay: the live ones, those removed since then, and

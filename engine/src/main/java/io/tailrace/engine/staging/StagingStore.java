@@ -111,6 +111,17 @@ public record StagingStore(Storage storage) {
     }
   }
 
+  /** Removes all that is staged for a table, a repair's rows included, and fails if it cannot. */
+  public void deleteAll(PipelineSpec pipeline, Destination table) throws IOException {
+    String own = folder(pipeline, table);
+    for (Storage.Entry entry : storage.list(root(pipeline))) {
+      if (entry.path().equals(own) || entry.path().startsWith(own + "+")) {
+        storage.delete(entry.path() + RECORD);
+        storage.delete(entry.path());
+      }
+    }
+  }
+
   private static String root(PipelineSpec pipeline) {
     return pipeline.stateFolder() + "/staging";
   }

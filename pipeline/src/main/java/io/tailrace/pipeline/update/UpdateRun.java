@@ -28,7 +28,7 @@ import java.util.UUID;
 final class UpdateRun implements AutoCloseable {
   private final PipelineSpec pipeline;
   private final UpdateRequest request;
-  private final Storage storage;
+  private final Environment environment;
   private final Deadline deadline;
   private final EventLog events;
   private final SqlServer database;
@@ -50,7 +50,7 @@ final class UpdateRun implements AutoCloseable {
     Workers workers = environment.workers().get();
     this.pipeline = pipeline;
     this.request = request;
-    this.storage = environment.storage();
+    this.environment = environment;
     this.deadline = deadline;
     this.events = events;
     this.database = environment.connect(pipeline.connection());
@@ -94,7 +94,7 @@ final class UpdateRun implements AutoCloseable {
 
   private StopReason work() throws IOException {
     // A pipeline that has never reached its source leaves nothing behind, not even a lock file.
-    boolean hasRun = storage.find(pipeline.stateFolder()).isPresent();
+    boolean hasRun = environment.storage().find(pipeline.stateFolder()).isPresent();
     if (hasRun) {
       lockAndBegin();
     }
@@ -115,7 +115,7 @@ final class UpdateRun implements AutoCloseable {
   }
 
   private void lockAndBegin() throws IOException {
-    lock = storage.tryLock(pipeline.lockFile());
+    lock = environment.tryLock(pipeline);
     lock.orElseThrow(this::updateRunning)
         .onLoss(
             why -> {

@@ -4,6 +4,7 @@ import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
+import io.tailrace.core.event.Notice;
 import io.tailrace.core.event.Warning;
 import io.tailrace.core.model.ClosureSpec;
 import io.tailrace.core.model.PipelineSpec;
@@ -85,8 +86,13 @@ public final class UpdateRunner {
 
   /** Records a trigger that fired during an update. Any thread or process may call it. */
   public void recordSkipped(UpdateRequest.Cause cause, UpdateListener listener) {
+    record(new Notices.Skipped(cause), listener);
+  }
+
+  /** Writes one event that belongs to no update. */
+  public void record(Notice notice, UpdateListener listener) {
     EventLog events = new EventLog(pipeline, environment, listener);
-    events.onNotice(new Notices.Skipped(cause));
+    events.onNotice(notice);
     events.write();
   }
 }

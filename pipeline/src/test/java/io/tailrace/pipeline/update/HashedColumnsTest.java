@@ -24,7 +24,8 @@ import org.junit.jupiter.api.Test;
 
 class HashedColumnsTest extends RigTest {
   private static final String KEY = "a long secret";
-  private static final String PLAIN_FILES = "table_properties: {" + ByteSearch.UNCOMPRESSED + "}";
+  private static final String PLAIN_FILES =
+      "table_properties: {" + ByteSearch.UNCOMPRESSED + ", delta.enableChangeDataFeed: 'true'}";
 
   @BeforeEach
   void giveKey() {

@@ -80,7 +80,11 @@ final class LogReader {
     String name = file.get("path").asText();
     byte[] content = read(name);
     Violation.require(content.length == file.get("size").asLong(), name + " has another size");
-    List<Row> all = decoded.computeIfAbsent(name, unused -> DataFiles.rows(content));
+    List<Row> all =
+        decoded.computeIfAbsent(
+            name,
+            unused ->
+                DataFiles.rows(content).stream().map(row -> Hashes.plain(row, target)).toList());
     IntPredicate hidden = DataFiles.hidden(file.path("deletionVector"), this::read);
     return IntStream.range(0, all.size()).filter(hidden.negate()).mapToObj(all::get).toList();
   }

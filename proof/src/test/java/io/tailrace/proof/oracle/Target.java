@@ -7,9 +7,15 @@ import java.util.Locale;
  * A destination table in the schema dbo.
  *
  * @param key empty if the source has none
+ * @param hashed the columns in its {@code hash_columns}
  */
 public record Target(
-    String name, String source, Mode mode, List<String> key, boolean keyIsIndexed) {
+    String name,
+    String source,
+    Mode mode,
+    List<String> key,
+    boolean keyIsIndexed,
+    List<String> hashed) {
   public enum Mode {
     SCD_TYPE_1,
     SCD_TYPE_2,
