@@ -2,10 +2,17 @@ package io.tailrace.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.error.Cancellation;
+import io.tailrace.pipeline.erase.EraseRequest;
+import io.tailrace.pipeline.erase.EraseResult;
+import io.tailrace.pipeline.erase.Eraser;
+import io.tailrace.pipeline.testing.ByteSearch;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.function.VoidFunction2;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -75,6 +82,58 @@ class DeltaSparkTest extends SparkFixture {
     assertThat(rows(delta(lake(events))))
         .hasSize((int) eventCount + rig.events.size())
         .containsExactlyInAnyOrderElementsOf(rows(spark.sql("SELECT * FROM event_log('test')")));
+  }
+
+  @Test
+  void anErasureReachesSparksOwnFilesAndTheFeedCanBeReadFromThere() throws Exception {
+    // The space needs column mapping, under which Spark writes into folders of its own.
+    source.table(
+        "t",
+        "id int PRIMARY KEY, [e mail] varchar(40)",
+        "INSERT t VALUES (1, 'ada@example.com'), (2, 'b')");
+    rig.configure(
+            "scd_type: SCD_TYPE_2, table_properties: {delta.enableChangeDataFeed: 'true', %s}"
+                .formatted(ByteSearch.UNCOMPRESSED))
+        .run();
+    source.apart("INSERT t VALUES (3, 'c')");
+    rig.run();
+    spark.conf().set("spark.sql.parquet.compression.codec", "uncompressed");
+    spark.sql("OPTIMIZE delta.`%s`".formatted(lake("dbo/t")));
+    source.apart("DELETE t WHERE id = 1");
+    rig.run();
+    assertThat(ByteSearch.filesWith(lake("dbo/t"), "ada@example.com"))
+        .anyMatch(path -> path.matches("\\w\\w/part-.*"));
+
+    List<EraseResult> erased =
+        new Eraser(rig.pipeline(), rig.environment(), stage -> {})
+            .run(
+                new EraseRequest("dbo.t", new EraseRequest.Matches(List.of("id=1")), false),
+                new Cancellation());
+    source.apart("INSERT t VALUES (4, 'd')");
+    rig.run();
+
+    assertThat(ByteSearch.filesWith(lake(""), "ada@example.com")).isEmpty();
+    assertThat(rows(delta(lake("dbo/t")).select("id"))).containsExactlyInAnyOrder("2", "3", "4");
+    assertThat(feedFrom(erased.get(0).version().orElseThrow())).containsExactly("insert,4");
+  }
+
+  private List<String> feedFrom(long version) throws Exception {
+    List<String> changes = new CopyOnWriteArrayList<>();
+    VoidFunction2<Dataset<Row>, Long> collect =
+        (batch, id) -> changes.addAll(rows(batch.select("_change_type", "id")));
+    spark
+        .readStream()
+        .format("delta")
+        .option("readChangeFeed", true)
+        .option("startingVersion", version)
+        .load(lake("dbo/t").toString())
+        .writeStream()
+        .foreachBatch(collect)
+        .option("checkpointLocation", checkpoint().toString())
+        .trigger(Trigger.AvailableNow())
+        .start()
+        .awaitTermination();
+    return changes;
   }
 
   private void toDelta() throws Exception {

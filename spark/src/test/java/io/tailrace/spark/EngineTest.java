@@ -13,6 +13,7 @@ import io.tailrace.engine.dispatch.Outcome;
 import io.tailrace.engine.dispatch.Task;
 import io.tailrace.engine.dispatch.TaskContext;
 import io.tailrace.engine.dispatch.Workers;
+import io.tailrace.pipeline.testing.ByteSearch;
 import io.tailrace.pipeline.testing.Feed;
 import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.update.Environment;
@@ -20,6 +21,7 @@ import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRunner;
+import io.tailrace.pipeline.verify.VerifyResult;
 import io.tailrace.simulator.Fault;
 import java.time.Duration;
 import java.util.List;
@@ -158,6 +160,25 @@ class EngineTest extends SparkFixture {
       engine.close();
       spare.close();
     }
+  }
+
+  @Test
+  void executorsHashAsTheDriverDoes() {
+    source.table(
+        "t",
+        "email varchar(40) PRIMARY KEY, v int",
+        "INSERT t SELECT CONCAT(value, '@example.com'), 0 FROM GENERATE_SERIES(1, 30)");
+    sendEveryTaskToSpark();
+    rig.set("engine", ON_SPARK)
+        .set("hash_key", "secret")
+        .configure(
+            "hash_columns: [email], table_properties: {%s}".formatted(ByteSearch.UNCOMPRESSED))
+        .run();
+    source.apart("UPDATE t SET v = 1");
+    rig.run();
+
+    assertThat(rig.verify(false)).singleElement().matches(VerifyResult::isRight);
+    assertThat(ByteSearch.filesWith(folder.resolve("lake"), "@example.com")).isEmpty();
   }
 
   @Test

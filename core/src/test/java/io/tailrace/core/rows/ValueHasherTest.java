@@ -31,7 +31,7 @@ class ValueHasherTest {
         Arguments.of(DataType.decimal(9, 2), new BigDecimal("0.00"), "0"),
         Arguments.of(DataType.decimal(38, 10), new BigDecimal("-0.00000005"), "-0.00000005"),
         Arguments.of(DataType.FLOAT, 0.1f, "0.1"),
-        Arguments.of(DataType.DOUBLE, 2e23, "200000000000000000000000"),
+        Arguments.of(DataType.DOUBLE, Double.parseDouble("2e23"), "200000000000000000000000"),
         Arguments.of(DataType.DOUBLE, 0.1 + 0.2, "0.30000000000000004"),
         Arguments.of(DataType.DOUBLE, -0.0, "0"),
         Arguments.of(DataType.STRING, "Åsa  ", "Åsa  "),

@@ -20,7 +20,7 @@ record MatchList(List<String> columns, List<Entry> entries) {
   private static final int MAX_FILE_BYTES = 64 << 20;
 
   /** Spreadsheets choose one by their language, and the header shows which. */
-  private static final String SEPARATORS = ",;\t|";
+  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
 
   /**
    * One listed row.
@@ -70,7 +70,7 @@ record MatchList(List<String> columns, List<Entry> entries) {
     } catch (TextFile.Unreadable e) {
       throw EraseErrors.usage("%s %s.".formatted(file, e.getMessage()), e.nextStep);
     }
-    for (char separator : SEPARATORS.toCharArray()) {
+    for (char separator : SEPARATORS) {
       List<CsvRecord> rows =
           rows(text, separator).stream()
               .dropWhile(row -> !names(row).stream().allMatch(isColumn))
