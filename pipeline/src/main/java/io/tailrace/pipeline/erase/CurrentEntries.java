@@ -37,6 +37,10 @@ final class CurrentEntries {
         entry, sighting, (one, other) -> one.order().compareTo(other.order()) < 0 ? other : one);
   }
 
+  boolean hasSeen(int entry) {
+    return last.containsKey(entry);
+  }
+
   List<Integer> entries() {
     return last.entrySet().stream()
         .filter(entry -> entry.getValue().present())

@@ -93,7 +93,7 @@ final class EraseErrors {
         ErrorCode.ERASE_REFUSED, "Nothing was erased: %s.".formatted(why), nextStep);
   }
 
-  private static String some(List<String> places) {
+  static String some(List<String> places) {
     String shown = places.stream().limit(MOST_PLACES).collect(Collectors.joining(", "));
     return places.size() > MOST_PLACES
         ? "%s and %d more".formatted(shown, places.size() - MOST_PLACES)

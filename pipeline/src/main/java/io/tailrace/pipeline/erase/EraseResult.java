@@ -32,15 +32,21 @@ public record EraseResult(
 
   @Override
   public String message() {
-    String what =
+    String values =
         columns.isEmpty() ? "" : "the values of %s in ".formatted(String.join(", ", columns));
-    String found =
-        "%s%s of %s"
-            .formatted(what, Words.count(rows, "row"), Words.count(rewrittenFiles, "current file"));
+    String current =
+        rewrittenFiles == 0
+            ? "no current file is concerned"
+            : "%s %s%s of %s"
+                .formatted(
+                    version.isEmpty() ? "would erase" : "erased",
+                    values,
+                    Words.count(rows, "row"),
+                    Words.count(rewrittenFiles, "current file"));
     return version.isEmpty()
-        ? "%s: would erase %s, and delete all earlier versions.".formatted(destination, found)
-        : "%s: erased %s, and deleted all earlier versions. Time travel now ends at version %d."
-            .formatted(destination, found, version.getAsLong());
+        ? "%s: %s. All earlier versions would be deleted.".formatted(destination, current)
+        : "%s: %s. All earlier versions are deleted, so time travel ends at version %d."
+            .formatted(destination, current, version.getAsLong());
   }
 
   @Override

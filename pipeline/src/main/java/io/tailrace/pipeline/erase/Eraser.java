@@ -41,7 +41,7 @@ import java.util.function.Consumer;
  * Takes rows, or columns' values, out of every file of a source table's destinations. No step
  * depends on what an earlier attempt found, so after a crash the same request finishes the work.
  *
- * @param progress told of each stage, in a sentence
+ * @param progress told of each stage, and of what may not be found, in a sentence
  */
 public record Eraser(PipelineSpec pipeline, Environment environment, Consumer<String> progress) {
   /** Set by each erasure, because {@link HistoryPurge} needs a change of the table's metadata. */
@@ -147,6 +147,7 @@ public record Eraser(PipelineSpec pipeline, Environment environment, Consumer<St
           new ErasedFiles(
               flow.destination().folder(), loaded.snapshot(), plan.of(flow, loaded, choice));
       searches.add(new Search(flow, loaded, files, files.find(dispatcher)));
+      files.erasure().doubts().forEach(progress);
     }
     return searches;
   }

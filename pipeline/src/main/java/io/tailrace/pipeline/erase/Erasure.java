@@ -37,6 +37,11 @@ interface Erasure {
   /** Throws if what it has seen rules the erasure out. */
   default void requireAllowed() {}
 
+  /** What the user may have meant and it will not find, after all it has seen. */
+  default List<String> doubts() {
+    return List.of();
+  }
+
   /** What is left of whole rows. */
   ColumnBatch applyTo(ColumnBatch rows, IntPredicate concerned);
 

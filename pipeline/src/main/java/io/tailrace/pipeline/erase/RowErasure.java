@@ -91,6 +91,28 @@ final class RowErasure implements Erasure {
     }
   }
 
+  /**
+   * Only a table that keeps deleted rows can tell: any other has them in earlier versions alone.
+   */
+  @Override
+  public List<String> doubts() {
+    List<String> doubts = new ArrayList<>();
+    boolean keepsHistory = layout.scdType() != ScdType.SCD_TYPE_1;
+    List<Integer> unseen =
+        entries.values().stream().filter(entry -> !current.hasSeen(entry)).toList();
+    if (!unseen.isEmpty() && (keepsHistory || layout.added().softDeletes())) {
+      doubts.add(
+          "%s has no row for %s. Unless they were erased before, check their spelling."
+              .formatted(flow.destination(), EraseErrors.some(list.places(unseen))));
+    }
+    if (keepsHistory && layout.hasKey() && !layout.key().containsAll(fields())) {
+      doubts.add(
+          "%s is searched by columns outside its key %s, so a row's versions with other values in them stay."
+              .formatted(flow.destination(), layout.sourceKeyNames()));
+    }
+    return doubts;
+  }
+
   @Override
   public ColumnBatch applyTo(ColumnBatch rows, IntPredicate concerned) {
     return rows.filter(concerned.negate());

@@ -167,8 +167,26 @@ class EraseTest extends RigTest {
     assertThat(results)
         .extracting(EraseResult::message)
         .contains(
-            "history.t: would erase 3 rows of 2 current files, and delete all earlier versions.");
+            "history.t: would erase 3 rows of 2 current files. All earlier versions would be deleted.");
     assertThat(filesWith(ADA)).isEqualTo(files);
+  }
+
+  @Test
+  void historyTellsWhichListedRowsItLacksAndThatOnlyTheKeyFindsEveryVersion() {
+    adaHasLeft("");
+    rig.objects(item("copy", ""), item("history", ""));
+    List<String> told = new ArrayList<>();
+
+    new Eraser(rig.pipeline(), rig.environment(), told::add)
+        .run(new EraseRequest("dbo.t", matching("id=0", "id=77"), true), new Cancellation());
+
+    assertThat(told)
+        .filteredOn(note -> !note.startsWith("Searching"))
+        .satisfiesExactly(
+            note -> assertThat(note).startsWith("history.t has no row for --match number 2."),
+            note ->
+                assertThat(note)
+                    .startsWith("history.t is searched by columns outside its key [email]"));
   }
 
   @Test
