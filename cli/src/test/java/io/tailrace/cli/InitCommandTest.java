@@ -117,7 +117,8 @@ class InitCommandTest {
             .json();
 
     assertThat(json.at("/tables/a.b_c").toString())
-        .isEqualTo("{\"rows\":0,\"cdc\":\"off\",\"key\":[\"id\"]}");
+        .isEqualTo(
+            "{\"rows\":0,\"cdc\":\"off\",\"method\":\"CDC\",\"methods\":[\"CDC\",\"FULL_TABLE\"],\"key\":[\"id\"]}");
     assertThat(Path.of(json.get("setup_script").asText()))
         .content(StandardCharsets.UTF_8)
         .contains("max text repl size", "ALLOW_SNAPSHOT_ISOLATION");
@@ -151,7 +152,7 @@ class InitCommandTest {
   }
 
   @Test
-  void theScriptShowsPoliciesLeavesOutWhatCdcRefusesAndCanBeRunAgain() throws IOException {
+  void theScriptShowsPoliciesAndCanBeRunAgainAndWhatCdcRefusesIsReadWhole() throws IOException {
     shop.change(
         """
       CREATE LOGIN robot WITH PASSWORD = 'Fir-cone-72'; CREATE USER reader FOR LOGIN robot;
@@ -169,13 +170,19 @@ class InitCommandTest {
         .exits(0);
     assertThat(folder.resolve("shop-setup.sql"))
         .content()
-        .contains("GRANT VIEW DEFINITION TO [reader];", "dbo.facts is left out");
+        .contains("GRANT VIEW DEFINITION TO [reader];")
+        .doesNotContain("N'facts'");
 
     runSetupScript();
     runSetupScript();
 
-    assertThat(Result.of("run", runnable("Fir-cone-72"), "--json").exits(0).json().get("tables"))
-        .hasSize(2);
+    assertThat(
+            Result.of("run", runnable("Fir-cone-72"), "--json")
+                .exits(0)
+                .json()
+                .get("tables")
+                .findValuesAsText("method"))
+        .containsExactlyInAnyOrder("CDC", "CDC", "FULL_TABLE");
     shop.change("REVOKE SELECT ON cdc.dbo_plain_CT TO reader");
     assertThat(
             Result.of(
@@ -183,8 +190,6 @@ class InitCommandTest {
                 .exits(0)
                 .out())
         .containsPattern("dbo.plain .* a grant is missing");
-    assertThat(Result.of("check", runnable("Fir-cone-72")).out())
-        .contains("clustered columnstore index, so name it in exclude_tables");
   }
 
   @ParameterizedTest

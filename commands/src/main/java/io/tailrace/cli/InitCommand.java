@@ -24,7 +24,7 @@ import picocli.CommandLine.ParentCommand;
     name = "init",
     description = {
       "List a database's tables, and write a pipeline file for them.",
-      "Where CDC or a grant is missing, it also writes the T-SQL for a DBA. It changes nothing on the server. In a terminal, with no --url, it asks."
+      "Where CDC, change tracking or a grant is missing, it also writes the T-SQL for a DBA. It changes nothing on the server. In a terminal, with no --url, it asks."
     },
     sortOptions = false,
     customSynopsis = "tailrace init [OPTIONS]",
@@ -204,7 +204,7 @@ final class InitCommand implements Callable<Integer> {
     Path script =
         file.resolveSibling(
             String.valueOf(file.getFileName()).replaceFirst("\\.ya?ml$", "") + "-setup.sql");
-    Optional<String> sql = draft.inventory().setupScript();
+    Optional<String> sql = draft.selected().setupScript();
     if (sql.isPresent()) {
       requireFree(script);
       // Without the mark, sqlcmd and Management Studio read names in the local code page.

@@ -166,7 +166,7 @@ class IsolationTest extends RigTest {
             new TaskContext(
                 found.storage(),
                 found.tables(),
-                withNoRoomFor("huge", found.source()),
+                found.reader() == null ? null : withNoRoomFor("huge", found.source()),
                 found.clock(),
                 found.cancellation(),
                 found.limits(),

@@ -49,7 +49,7 @@ record RealLake(Path root) {
     Storage storage = new LocalStorage(root);
     PipelineState state = PipelineState.read(pipeline, storage);
     new PipelineState(
-            state.cut(),
+            state.cuts(),
             state.tables().stream()
                 .map(
                     e ->
@@ -57,6 +57,7 @@ record RealLake(Path root) {
                             e.destination(),
                             e.source(),
                             e.sourceObjectId(),
+                            e.method(),
                             e.loadId(),
                             e.idle(),
                             e.settling(),

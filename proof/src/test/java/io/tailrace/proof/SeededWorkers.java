@@ -174,7 +174,7 @@ public final class SeededWorkers implements Workers, Clock {
         new TaskContext(
             given.storage(),
             given.tables(),
-            given.source(),
+            given.reader(),
             this,
             new Cancellation(),
             given.limits(),

@@ -16,7 +16,7 @@ import io.tailrace.engine.task.ReadAffectedRowsTask;
 import io.tailrace.engine.task.ReadChangesTask;
 import io.tailrace.engine.task.ReadIntactFilesTask;
 import io.tailrace.engine.task.SnapshotTasks;
-import io.tailrace.engine.task.TileChangesTask;
+import io.tailrace.engine.task.SplitChangesTask;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -39,7 +39,7 @@ public enum TaskKind {
   public static TaskKind of(Task<?> task) {
     if (task instanceof PollTask) {
       return POLL;
-    } else if (task instanceof ReadChangesTask || task instanceof TileChangesTask) {
+    } else if (task instanceof ReadChangesTask || task instanceof SplitChangesTask) {
       return CHANGES;
     } else if (task.getClass().getEnclosingClass() == SnapshotTasks.class) {
       return SNAPSHOT;
@@ -72,8 +72,8 @@ public enum TaskKind {
           .collect(Collectors.toCollection(TreeSet::new));
     }
     String name = null;
-    if (task instanceof TileChangesTask tile) {
-      name = tile.origin().feed().replaceFirst("^dbo_", "");
+    if (task instanceof SplitChangesTask tile) {
+      name = tile.read().table().table();
     } else if (task instanceof SnapshotTasks.Read read) {
       name = read.source().table().table();
     } else if (task instanceof SnapshotTasks.FindBounds bounds) {

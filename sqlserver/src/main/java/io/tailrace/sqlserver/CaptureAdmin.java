@@ -78,6 +78,19 @@ public final class CaptureAdmin {
     return Grants.select(SqlBatch.changeTable(instance), user);
   }
 
+  /** Turns change tracking on for the database, unless it is on. */
+  public static String trackDatabase() {
+    return "IF NOT EXISTS (SELECT 1 FROM sys.change_tracking_databases WHERE database_id = DB_ID()) ALTER DATABASE CURRENT SET CHANGE_TRACKING = ON (CHANGE_RETENTION = 3 DAYS, AUTO_CLEANUP = ON);";
+  }
+
+  public static String trackTable(TableName table) {
+    return Sqlcmd.safe("ALTER TABLE %s ENABLE CHANGE_TRACKING;".formatted(SqlBatch.name(table)));
+  }
+
+  public static String grantTracking(TableName table, String user) {
+    return Grants.viewTracking(SqlBatch.name(table), user);
+  }
+
   public static String makeOwner(String user) {
     return Sqlcmd.safe("ALTER ROLE db_owner ADD MEMBER %s;".formatted(SqlBatch.name(user)));
   }
@@ -142,7 +155,7 @@ public final class CaptureAdmin {
           if (again) {
             // The attempt that failed may have done all of its work, or half.
             SqlBatch.of(SourceMetadata.LIST_INSTANCES)
-                .run(connection, results -> results.list(SourceMetadata::instance))
+                .run(connection, results -> SourceMetadata.instances(results, queries))
                 .stream()
                 .filter(left -> left.name().equals(instance) && left.source().equals(table))
                 .forEach(left -> batch.add(disable(left)));

@@ -1,8 +1,6 @@
 package io.tailrace.sqlserver;
 
-import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.SchemaDrift;
-import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.ChangeCursor;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
@@ -18,8 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.slf4j.LoggerFactory;
 
 /** Reads change tables directly, since the query functions do not return the command id. */
 public final class ChangeReader {
@@ -65,15 +61,7 @@ public final class ChangeReader {
   /** As {@link #read}, but a read that fails does so alone. The answers are by index. */
   public PerKey<Integer, ChangeRead.Result> readEach(
       List<ChangeRead> reads, List<? extends RowSink> sinks) {
-    return Queries.isolating(
-        IntStream.range(0, reads.size()).boxed().toList(),
-        part -> {
-          int from = part.get(0);
-          int to = from + part.size();
-          List<ChangeRead.Result> results =
-              readOrVoid(reads.subList(from, to), sinks.subList(from, to));
-          return part.stream().collect(Collectors.toMap(i -> i, i -> results.get(i - from)));
-        });
+    return SharedRead.isolating(reads, sinks, queries.cancellation(), this::read);
   }
 
   /**
@@ -127,32 +115,6 @@ public final class ChangeReader {
         });
   }
 
-  /** Gives every failure a code, by which halving knows it as the failure of some of the reads. */
-  private List<ChangeRead.Result> readOrVoid(
-      List<ChangeRead> reads, List<? extends RowSink> sinks) {
-    try {
-      return read(reads, sinks);
-    } catch (RuntimeException | OutOfMemoryError failure) {
-      // Rows left in a sink would take memory from the reads that are tried again.
-      sinks.forEach(ChangeReader::voidRows);
-      queries.cancellation().check();
-      if (failure instanceof SchemaDrift || failure instanceof Cancellation.Cancelled) {
-        throw (RuntimeException) failure;
-      }
-      throw failure instanceof OutOfMemoryError full
-          ? SourceErrors.outOfMemory(reads.get(0).table(), full)
-          : TailraceException.of(failure);
-    }
-  }
-
-  private static void voidRows(RowSink sink) {
-    try {
-      sink.restart();
-    } catch (RuntimeException failure) {
-      LoggerFactory.getLogger(ChangeReader.class).debug("Dropping rows failed", failure);
-    }
-  }
-
   /** Another connection can reach another replica, which may not have come as far. */
   static void requireHead(Optional<Lsn> head, Lsn needed) throws SQLException {
     if (head.orElse(Lsn.ZERO).isBefore(needed)) {
@@ -184,7 +146,7 @@ public final class ChangeReader {
             ColumnReaders.ofChanges(read.columns()).expressions().stream()
                 .map(expression -> ", " + expression)
                 .collect(Collectors.joining()),
-            SqlBatch.changeTable(read.instance()),
+            ChangeRelation.of(read, batch),
             where(read, batch),
             read.hasCommandId() ? COMMAND_ID + ", " : "");
   }

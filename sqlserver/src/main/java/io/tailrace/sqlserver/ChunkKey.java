@@ -89,7 +89,7 @@ record ChunkKey(List<SourceColumn> columns) {
     return "c." + SqlBatch.name(column.name());
   }
 
-  private static String asText(SourceColumn column) {
+  static String asText(SourceColumn column) {
     String value = name(column);
     if (isText(column)) {
       // As bytes, because the driver replaces half a surrogate pair.

@@ -5,10 +5,7 @@ import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.ConnectionSpec;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Deque;
 import java.util.Properties;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.LoggerFactory;
 
@@ -31,17 +28,37 @@ final class Connections implements AutoCloseable {
   private final ConnectionSpec spec;
   private final Retries retries;
   private final SourceErrors errors;
-  private final Semaphore permits;
-  private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
+  private final ConnectionBudget budget;
+  private final String qualifier;
   private volatile boolean connected;
   private volatile boolean closed;
 
   Connections(ConnectionSpec spec, Retries retries) {
+    this(spec, retries, new ConnectionBudget(spec.maxConnections()), "");
+  }
+
+  private Connections(
+      ConnectionSpec spec, Retries retries, ConnectionBudget budget, String qualifier) {
     this.retries = retries;
     this.spec = spec;
 
     this.errors = new SourceErrors(spec);
-    this.permits = new Semaphore(spec.maxConnections(), true);
+    this.budget = budget;
+    this.qualifier = qualifier;
+  }
+
+  /** A pool for another database, within the same limit. Azure SQL Database has no USE. */
+  Connections inDatabase(String database) {
+    return new Connections(spec.inDatabase(database), retries, budget, database);
+  }
+
+  ConnectionSpec spec() {
+    return spec;
+  }
+
+  /** The database as the names of its tables have it. */
+  String qualifier() {
+    return qualifier;
   }
 
   Retries retries() {
@@ -61,11 +78,11 @@ final class Connections implements AutoCloseable {
   }
 
   <T> T use(Cancellation cancellation, Queries.Work<T> work) throws SQLException {
-    acquire(1);
+    budget.acquire(1);
     try {
       return lend(cancellation, work);
     } finally {
-      permits.release();
+      budget.release(1);
     }
   }
 
@@ -75,7 +92,7 @@ final class Connections implements AutoCloseable {
    */
   <S, T> T useTwoThenOne(Cancellation cancellation, OnTwo<S> start, OnOne<S, T> rest)
       throws SQLException {
-    acquire(2);
+    budget.acquire(2);
     AtomicInteger held = new AtomicInteger(2);
     try {
       return lend(
@@ -83,11 +100,11 @@ final class Connections implements AutoCloseable {
           kept -> {
             S started = lend(cancellation, brief -> start.on(brief, kept));
             held.decrementAndGet();
-            permits.release();
+            budget.release(1);
             return rest.on(kept, started);
           });
     } finally {
-      permits.release(held.get());
+      budget.release(held.get());
     }
   }
 
@@ -99,7 +116,7 @@ final class Connections implements AutoCloseable {
 
   private <T> T lend(Cancellation cancellation, Queries.Work<T> work) throws SQLException {
     cancellation.check();
-    Connection pooled = idle.pollFirst();
+    Connection pooled = budget.reuse(this);
     Connection connection = pooled != null ? pooled : open(cancellation);
     boolean reusable = false;
     try (Cancellation.Registration unused = cancellation.onCancel(() -> discard(connection))) {
@@ -115,7 +132,7 @@ final class Connections implements AutoCloseable {
     } finally {
       // After a failure it may be inside a result or a transaction, or at another isolation level.
       if (reusable && !closed && !cancellation.isCancelled()) {
-        idle.addFirst(connection);
+        budget.keep(this, connection);
       } else {
         discard(connection);
       }
@@ -147,19 +164,8 @@ final class Connections implements AutoCloseable {
     return connection;
   }
 
-  private void acquire(int count) {
-    try {
-      permits.acquire(count);
-    } catch (InterruptedException interrupted) {
-      Thread.currentThread().interrupt();
-      throw new Cancellation.Cancelled();
-    }
-  }
-
   private void discardIdle() {
-    for (Connection connection = idle.poll(); connection != null; connection = idle.poll()) {
-      discard(connection);
-    }
+    budget.takeAll(this).forEach(Connections::discard);
   }
 
   /** On a thread of its own, since closing can block behind a read that hangs. */

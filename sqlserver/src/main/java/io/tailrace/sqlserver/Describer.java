@@ -1,12 +1,12 @@
 package io.tailrace.sqlserver;
 
-import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
-import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.SourceType;
 import io.tailrace.sqlserver.schema.CaptureInstance;
 import io.tailrace.sqlserver.schema.CapturedColumn;
+import io.tailrace.sqlserver.schema.ComputedColumn;
 import io.tailrace.sqlserver.schema.Concealment;
 import io.tailrace.sqlserver.schema.TableDescription;
 import io.tailrace.sqlserver.schema.UniqueIndex;
@@ -21,7 +21,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -38,24 +40,56 @@ record Describer(Queries queries) {
 
   private record Captured(int id, int ordinal, String name) {}
 
+  /** A table or view, and the instance through which it is read. */
+  private record Subject(
+      TableName name, int objectId, LocalDateTime modified, Optional<CaptureInstance> capture) {
+    static Subject of(CaptureInstance instance) {
+      return new Subject(
+          instance.source(), instance.sourceObjectId(), instance.created(), Optional.of(instance));
+    }
+
+    static Subject of(ObjectState object) {
+      return new Subject(object.name(), object.id(), object.modified(), Optional.empty());
+    }
+  }
+
   Map<CaptureInstance, TableDescription> describe(List<CaptureInstance> instances) {
-    return queries.read(Queries.CATALOG, batch(instances), results -> read(instances, results));
+    List<Subject> subjects = instances.stream().map(Subject::of).toList();
+    return byKey(
+        instances,
+        queries.read(Queries.CATALOG, batch(subjects), results -> read(subjects, results)));
   }
 
   Map<CaptureInstance, TableDescription> describeUnlessBlocked(List<CaptureInstance> instances) {
-    return queries
-        .unlessBlocked(batch(instances).statements(), results -> read(instances, results))
-        .orElseThrow(
-            () ->
-                new TailraceException(
-                    ErrorCode.TABLE_NOT_READY,
-                    "An open transaction is altering %s.".formatted(instances.get(0).source()),
-                    "Run again when it has ended."));
+    return byKey(instances, unlessBlocked(instances.stream().map(Subject::of).toList()));
   }
 
-  private static SqlBatch batch(List<CaptureInstance> instances) {
-    String sources = ids(instances.stream().map(CaptureInstance::sourceObjectId));
-    String changeTables = ids(instances.stream().map(CaptureInstance::objectId));
+  Map<ObjectState, TableDescription> describeObjects(List<ObjectState> objects) {
+    return byKey(objects, unlessBlocked(objects.stream().map(Subject::of).toList()));
+  }
+
+  private List<TableDescription> unlessBlocked(List<Subject> subjects) {
+    return queries
+        .unlessBlocked(batch(subjects).statements(), results -> read(subjects, results))
+        .orElseThrow(() -> SourceErrors.blocked(subjects.get(0).name()));
+  }
+
+  private static <K> Map<K, TableDescription> byKey(
+      List<K> keys, List<TableDescription> described) {
+    return IntStream.range(0, keys.size())
+        .boxed()
+        .collect(Collectors.toMap(keys::get, described::get, (one, same) -> one));
+  }
+
+  private static SqlBatch batch(List<Subject> subjects) {
+    List<CaptureInstance> instances =
+        subjects.stream().flatMap(subject -> subject.capture().stream()).toList();
+    String sources = ids(subjects.stream().map(Subject::objectId));
+    String withChangeTables =
+        ids(
+            Stream.concat(
+                subjects.stream().map(Subject::objectId),
+                instances.stream().map(CaptureInstance::objectId)));
     // An alias type has its base type's system id. CLR types all share 240, and differ by name.
     SqlBatch batch =
         SqlBatch.of(
@@ -63,18 +97,20 @@ record Describer(Queries queries) {
             SELECT object_id, column_id, name,
               TYPE_NAME(CASE WHEN system_type_id = 240 OR user_type_id < 256 THEN user_type_id ELSE system_type_id END),
               max_length, [precision], scale, collation_name, is_nullable, is_computed
-            FROM sys.columns WHERE object_id IN (%s, %s) ORDER BY object_id, column_id;
+            FROM sys.columns WHERE object_id IN (%1$s) ORDER BY object_id, column_id;
             SELECT i.object_id, i.name, i.is_primary_key, i.index_id, i.is_unique, c.column_id
             FROM sys.indexes AS i
             JOIN sys.index_columns AS c ON c.object_id = i.object_id AND c.index_id = i.index_id
-            WHERE i.object_id IN (%s) AND (i.is_unique = 1 OR i.index_id = 1) AND i.has_filter = 0 AND i.is_disabled = 0
+            WHERE i.object_id IN (%2$s) AND (i.is_unique = 1 OR i.index_id = 1) AND i.has_filter = 0 AND i.is_disabled = 0
               AND i.is_hypothetical = 0 AND c.key_ordinal > 0
             ORDER BY i.object_id, i.index_id, c.key_ordinal;
             SELECT p.object_id, SUM(p.[rows]), COUNT(*), MAX(o.modify_date)
             FROM sys.partitions AS p JOIN sys.objects AS o ON o.object_id = p.object_id
-            WHERE p.object_id IN (%s) AND o.object_id IN (%3$s) AND p.index_id IN (0, 1) GROUP BY p.object_id;"""
-                    .formatted(sources, changeTables, sources, sources))
-            .add(Masks.query(sources + ", " + changeTables))
+            WHERE p.object_id IN (%2$s) AND o.object_id IN (%2$s) AND p.index_id IN (0, 1) GROUP BY p.object_id;
+                SELECT object_id, column_id, COLUMNPROPERTY(object_id, name, 'IsDeterministic'), definition
+                FROM sys.computed_columns WHERE object_id IN (%2$s);"""
+                    .formatted(withChangeTables, sources))
+            .add(Masks.query(withChangeTables))
             .add(RowSecurity.policies(sources))
             .add("SELECT %s;".formatted(RowSecurity.SEES_POLICIES));
     for (CaptureInstance instance : instances) {
@@ -88,8 +124,7 @@ record Describer(Queries queries) {
     return batch;
   }
 
-  private Map<CaptureInstance, TableDescription> read(
-      List<CaptureInstance> instances, Results results) throws SQLException {
+  private List<TableDescription> read(List<Subject> subjects, Results results) throws SQLException {
     Map<Integer, List<SourceColumn>> columns = byObject(results, Describer::column);
     Map<Integer, List<IndexColumn>> indexes =
         byObject(
@@ -105,30 +140,39 @@ record Describer(Queries queries) {
         byObject(
             results,
             row -> new Size(row.getLong(2), row.getInt(3), row.getObject(4, LocalDateTime.class)));
+    Map<Integer, List<ComputedColumn>> computed =
+        byObject(
+            results,
+            row ->
+                new ComputedColumn(
+                    row.getInt(2), row.getInt(3) == 1, Optional.ofNullable(row.getString(4))));
     Masks masks = Masks.read(results);
     Map<Integer, List<String>> policies = byObject(results, row -> row.getString(2));
     boolean seesPolicies = results.row().getInt(1) == 1;
 
-    Map<CaptureInstance, TableDescription> described = new HashMap<>();
-    for (CaptureInstance instance : instances) {
-      List<Captured> captured =
-          results.list(
-              row ->
-                  new Captured(
-                      row.getInt("column_id"),
-                      row.getInt("column_ordinal"),
-                      row.getString("column_name")));
-      List<SourceColumn> changeTable = columns.getOrDefault(instance.objectId(), List.of());
-      requireSameInstance(instance, results.row().getInt(1), !changeTable.isEmpty());
-      int source = instance.sourceObjectId();
-      Size size = sizes.getOrDefault(source, List.of(new Size(0, 1, instance.created()))).get(0);
+    List<TableDescription> described = new ArrayList<>();
+    for (Subject subject : subjects) {
+      int source = subject.objectId();
+      List<SourceColumn> own = columns.getOrDefault(source, List.of());
+      CaptureInstance instance = subject.capture().orElse(null);
+      List<CapturedColumn> carried =
+          instance == null
+              ? own.stream()
+                  .map(
+                      column ->
+                          new CapturedColumn(
+                              column.id(), column.id(), column.name(), column.type()))
+                  .toList()
+              : captured(instance, columns.getOrDefault(instance.objectId(), List.of()), results);
+      Size size = sizes.getOrDefault(source, List.of(new Size(0, 1, subject.modified()))).get(0);
       List<IndexColumn> keys = indexes.getOrDefault(source, List.of());
-      described.put(
-          instance,
+      described.add(
           new TableDescription(
-              instance,
-              columns.getOrDefault(source, List.of()),
-              withTypes(instance, captured, changeTable),
+              subject.name(),
+              source,
+              subject.capture(),
+              own,
+              carried,
               uniqueIndexes(keys),
               keys.stream().filter(IndexColumn::clustered).map(IndexColumn::columnId).toList(),
               size.rows(),
@@ -136,11 +180,26 @@ record Describer(Queries queries) {
               size.modified(),
               new Concealment(
                   masks.ofTable(source),
-                  masks.ofTable(instance.objectId()),
+                  instance == null ? List.of() : masks.ofTable(instance.objectId()),
                   policies.getOrDefault(source, List.of()).stream().findFirst(),
-                  seesPolicies)));
+                  seesPolicies),
+              computed.getOrDefault(source, List.of())));
     }
     return described;
+  }
+
+  private List<CapturedColumn> captured(
+      CaptureInstance instance, List<SourceColumn> changeTable, Results results)
+      throws SQLException {
+    List<Captured> captured =
+        results.list(
+            row ->
+                new Captured(
+                    row.getInt("column_id"),
+                    row.getInt("column_ordinal"),
+                    row.getString("column_name")));
+    requireSameInstance(instance, results.row().getInt(1), !changeTable.isEmpty());
+    return withTypes(instance, captured, changeTable);
   }
 
   /**

@@ -1,7 +1,6 @@
 package io.tailrace.sqlserver;
 
 import io.tailrace.core.closure.CaptureJob;
-import io.tailrace.core.model.TableName;
 import io.tailrace.core.select.VisibleTable;
 import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.time.Duration;
@@ -25,13 +24,17 @@ public final class Diagnostics {
    * @param rows the server's estimate
    * @param key the primary key, else a unique index that allows no null; empty if it has neither
    * @param obstacle why CDC cannot be enabled on it
+   * @param tracksReadably whether it has change tracking, and the login may read that
    */
   public record Table(
       VisibleTable table,
       long rows,
       List<String> key,
       boolean hasLargeColumn,
-      Optional<String> obstacle) {}
+      Optional<String> obstacle,
+      boolean hasPrimaryKey,
+      Optional<String> rowVersion,
+      boolean tracksReadably) {}
 
   private record KeyColumn(int objectId, int indexId, String name, boolean nullable) {}
 
@@ -62,10 +65,16 @@ public final class Diagnostics {
             WHERE max_length = -1 OR TYPE_NAME(system_type_id) IN ('text', 'ntext', 'image');
             SELECT SCHEMA_NAME(schema_id), name, object_id, is_tracked_by_cdc,
               CASE WHEN is_tracked_by_cdc = 1 THEN NULL
+                WHEN CAST(SERVERPROPERTY('Edition') AS nvarchar(128)) LIKE 'Express%'
+                  OR CAST(SERVERPROPERTY('Edition') AS nvarchar(128)) LIKE 'Web%' THEN 'a table in this edition'
                 WHEN is_memory_optimized = 1 THEN 'a memory-optimized table'
                 WHEN temporal_type = 1 THEN 'the history of a temporal table'
                 WHEN EXISTS (SELECT 1 FROM sys.indexes AS i WHERE i.object_id = t.object_id AND i.type = 5)
-                  THEN 'a table with a clustered columnstore index' END
+                  THEN 'a table with a clustered columnstore index' END,
+              (SELECT COUNT(*) FROM sys.indexes AS i WHERE i.object_id = t.object_id AND i.is_primary_key = 1 AND t.is_memory_optimized = 0),
+              (SELECT MAX(c.name) FROM sys.columns AS c WHERE c.object_id = t.object_id AND c.system_type_id = 189),
+              (SELECT COUNT(*) FROM sys.change_tracking_tables AS k WHERE k.object_id = t.object_id),
+              CHANGE_TRACKING_MIN_VALID_VERSION(object_id)
             FROM sys.tables AS t WHERE is_ms_shipped = 0 ORDER BY 1, 2;
             SET TRANSACTION ISOLATION LEVEL READ COMMITTED;""");
     return queries.read(
@@ -84,14 +93,40 @@ public final class Diagnostics {
                 int id = row.getInt(3);
                 return new Table(
                     new VisibleTable(
-                        new TableName(row.getString(1), row.getString(2)), id, row.getBoolean(4)),
+                        queries.tableName(row.getString(1), row.getString(2)),
+                        id,
+                        row.getBoolean(4),
+                        row.getInt(8) > 0,
+                        false),
                     rows.getOrDefault(id, 0L),
                     keys.getOrDefault(id, List.of()),
                     large.contains(id),
-                    Optional.ofNullable(row.getString(5))
-                        .map(kind -> "CDC cannot capture " + kind));
+                    Optional.ofNullable(row.getString(5)).map(kind -> "CDC cannot capture " + kind),
+                    row.getInt(6) > 0,
+                    Optional.ofNullable(row.getString(7)),
+                    row.getObject(9) != null);
               });
         });
+  }
+
+  /** The views that the login sees, as tables with no key. */
+  public List<Table> views() {
+    return new SourceMetadata(queries)
+        .list(false).tables().stream()
+            .filter(VisibleTable::view)
+            .sorted(Comparator.comparing(view -> view.name().toString()))
+            .map(
+                view ->
+                    new Table(
+                        view,
+                        0,
+                        List.of(),
+                        false,
+                        Optional.of("CDC cannot capture a view"),
+                        false,
+                        Optional.empty(),
+                        false))
+            .toList();
   }
 
   /** Those of the instances whose change tables the login may read. To see one is not enough. */

@@ -10,7 +10,13 @@ final class Grants {
   /** Stands in for logins that have no user, so a grant to it would reach all of them. */
   private static final String GUEST = "guest";
 
+  static final String VIEW_TRACKING = "VIEW CHANGE TRACKING";
+
   private Grants() {}
+
+  static String viewTracking(String object, @Nullable String user) {
+    return grant(VIEW_TRACKING + " ON " + object, user);
+  }
 
   /**
    * The statement for one object.

@@ -48,8 +48,14 @@ public record Masks(List<Masks.Column> columns) {
   /** Throws if one of the columns that are read is among the masked. */
   public static void requireClear(
       TableName table, Stream<StoredColumn> read, List<String> masked, @Nullable String user) {
-    List<String> names =
-        read.map(StoredColumn::sourceName).filter(masked::contains).distinct().toList();
+    requireClear(
+        table,
+        read.map(StoredColumn::sourceName).filter(masked::contains).distinct().toList(),
+        user);
+  }
+
+  /** Throws if there is any such column. */
+  public static void requireClear(TableName table, List<String> names, @Nullable String user) {
     if (!names.isEmpty()) {
       throw new TailraceException(
           ErrorCode.PERMISSION_MISSING,

@@ -99,7 +99,7 @@ public final class Poller {
           for (Poll.Target target : targets) {
             tables.put(target, table(target, results));
           }
-          return new Seen(now, head, true, tables, results.list(SourceMetadata::instance));
+          return new Seen(now, head, true, tables, SourceMetadata.instances(results, queries));
         });
   }
 

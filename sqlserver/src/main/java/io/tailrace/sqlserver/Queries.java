@@ -6,6 +6,7 @@ import dev.failsafe.RetryPolicy;
 import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
+import io.tailrace.core.model.TableName;
 import io.tailrace.core.spi.PerKey;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,6 +32,10 @@ record Queries(Connections connections, CommitTimes commitTimes, Cancellation ca
 
   interface Reading<T> {
     T from(Results results) throws SQLException;
+  }
+
+  interface Answering<K, V> {
+    V from(K key, Results results) throws SQLException;
   }
 
   /** Leaves the pool as any failure does, but is not retried. */
@@ -48,14 +55,48 @@ record Queries(Connections connections, CommitTimes commitTimes, Cancellation ca
     return run(object, connection -> batch.run(connection, reading));
   }
 
+  TableName tableName(String schema, String table) {
+    return new TableName(connections.qualifier(), schema, table);
+  }
+
   /** Reads the catalog, and gives up if that has to wait a second for a lock. */
   <T> Optional<T> unlessBlocked(String statements, Reading<T> reading) {
-    SqlBatch batch =
-        SqlBatch.of("SET LOCK_TIMEOUT 1000;").add(statements).add("SET LOCK_TIMEOUT -1;");
+    return unlessBlocked(CATALOG, batch -> batch.add(statements), reading);
+  }
+
+  /**
+   * As {@link #isolating} one query, in which a table that is locked fails with TABLE_NOT_READY.
+   */
+  <K, V> PerKey<K, V> eachUnlessBlocked(
+      List<K> keys,
+      Function<K, TableName> table,
+      BiConsumer<K, SqlBatch> ask,
+      Answering<K, V> answer) {
+    return isolating(
+        keys,
+        part ->
+            unlessBlocked(
+                    part.size() == 1 ? SqlBatch.name(table.apply(part.get(0))) : CATALOG,
+                    batch -> part.forEach(key -> ask.accept(key, batch)),
+                    results -> {
+                      Map<K, V> answers = new HashMap<>();
+                      for (K key : part) {
+                        answers.put(key, answer.from(key, results));
+                      }
+                      return answers;
+                    })
+                .orElseThrow(() -> SourceErrors.blocked(table.apply(part.get(0)))));
+  }
+
+  private <T> Optional<T> unlessBlocked(
+      String object, Consumer<SqlBatch> statements, Reading<T> reading) {
+    SqlBatch batch = SqlBatch.of("SET LOCK_TIMEOUT 1000;");
+    statements.accept(batch);
+    batch.add("SET LOCK_TIMEOUT -1;");
     try {
       return Optional.of(
           run(
-              CATALOG,
+              object,
               connection -> {
                 try {
                   return batch.run(connection, reading);

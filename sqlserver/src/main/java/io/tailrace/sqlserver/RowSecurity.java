@@ -69,9 +69,7 @@ public final class RowSecurity {
           .filter(column -> table.captured(column.id()).isPresent())
           .filter(column -> !column.computed() && !hidden.maskedColumns().contains(column.name()))
           .findFirst()
-          .ifPresent(
-              column ->
-                  requireAllRows(table.name(), table.instance().sourceObjectId(), column.name()));
+          .ifPresent(column -> requireAllRows(table.name(), table.objectId(), column.name()));
     }
     return true;
   }

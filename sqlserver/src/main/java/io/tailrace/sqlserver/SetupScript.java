@@ -1,5 +1,6 @@
 package io.tailrace.sqlserver;
 
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.TableName;
 import io.tailrace.sqlserver.schema.CaptureInstance;
 import java.util.ArrayList;
@@ -10,19 +11,21 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 
 /**
- * The T-SQL with which a DBA makes tables ready: CDC, and the least grants. No name stands in a
- * comment, which a line break in it would end.
+ * The T-SQL with which a DBA makes tables ready: CDC or change tracking, and the least grants. No
+ * name stands in a comment, which a line break in it would end.
  *
+ * @param tables each with the method that it is to be read by
  * @param instances those that the login may read
  */
 public record SetupScript(
-    ServerInfo server, List<Diagnostics.Table> tables, List<CaptureInstance> instances) {
+    ServerInfo server,
+    Map<Diagnostics.Table, ReplicationMethod> tables,
+    List<CaptureInstance> instances) {
   /** Who gets the grants when the login that asks owns the database, and so can take none. */
   private static final String READER = "tailrace";
 
   public String text() {
-    List<Diagnostics.Table> usable =
-        tables.stream().filter(table -> table.obstacle().isEmpty()).toList();
+    List<Diagnostics.Table> usable = by(ReplicationMethod.CDC);
     List<Diagnostics.Table> untracked =
         usable.stream().filter(one -> !one.table().tracked()).toList();
     Map<TableName, List<String>> names = instanceNames(untracked);
@@ -34,7 +37,7 @@ public record SetupScript(
             -- Capture needs SQL Server Agent to be running, except on Azure SQL Database.
             """);
     script.append(namesItsDatabaseInEachBatch() ? "" : use() + "GO\n");
-    if (!server.cdcEnabled()) {
+    if (!server.cdcEnabled() && !usable.isEmpty()) {
       script
           .append(
               "\n-- This needs sysadmin, except on Azure SQL Database, Amazon RDS and Cloud SQL.\n")
@@ -55,22 +58,31 @@ public record SetupScript(
           .append('\n')
           .append(batch(enableTable(name, Objects.requireNonNull(names.get(name)).get(0))));
     }
-    for (Diagnostics.Table table : tables) {
-      table
-          .obstacle()
-          .ifPresent(
-              obstacle ->
-                  script
-                      .append('\n')
-                      .append(
-                          batch(
-                              "PRINT %s;"
-                                  .formatted(
-                                      SqlBatch.text(
-                                          "%s is left out: %s."
-                                              .formatted(table.table().name(), obstacle))))));
+    List<Diagnostics.Table> toTrack =
+        by(ReplicationMethod.CHANGE_TRACKING).stream()
+            .filter(one -> !one.table().changeTracking())
+            .toList();
+    if (!toTrack.isEmpty()) {
+      script.append('\n').append(batch(CaptureAdmin.trackDatabase()));
     }
-    if (!server.snapshotIsolation() && usable.stream().anyMatch(table -> table.key().isEmpty())) {
+    for (Diagnostics.Table table : toTrack) {
+      String name = SqlBatch.name(table.table().name());
+      script
+          .append('\n')
+          .append(
+              batch(
+                  "IF NOT EXISTS (SELECT 1 FROM sys.change_tracking_tables WHERE object_id = %s)\n  ALTER TABLE %s ENABLE CHANGE_TRACKING;"
+                      .formatted(SqlBatch.objectId(name), name)));
+    }
+    if (!server.snapshotIsolation() && !by(ReplicationMethod.CHANGE_TRACKING).isEmpty()) {
+      script.append(
+          """
+
+      -- With this, change tracking is read exactly, and no read waits for a writer:
+      -- ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON;
+      """);
+    } else if (!server.snapshotIsolation()
+        && usable.stream().anyMatch(table -> table.key().isEmpty())) {
       script.append(
           """
 
@@ -79,6 +91,10 @@ public record SetupScript(
           """);
     }
     return script + "\n" + grants(usable, names);
+  }
+
+  private List<Diagnostics.Table> by(ReplicationMethod method) {
+    return tables.keySet().stream().filter(table -> tables.get(table) == method).toList();
   }
 
   /** The script asks the server itself, since the DBA sees more of it than this login does. */
@@ -119,10 +135,15 @@ public record SetupScript(
     grants.add(
         "GRANT VIEW DEFINITION TO %s; -- Shows security policies, which can hide rows."
             .formatted(SqlBatch.name(user)));
-    grants.add(Grants.select("cdc.lsn_time_mapping", user));
-    for (Diagnostics.Table table : usable) {
+    if (!usable.isEmpty()) {
+      grants.add(Grants.select("cdc.lsn_time_mapping", user));
+    }
+    for (Diagnostics.Table table : tables.keySet()) {
       TableName name = table.table().name();
       grants.add(CaptureAdmin.grantSelect(name, user));
+      if (tables.get(table) == ReplicationMethod.CHANGE_TRACKING) {
+        grants.add(CaptureAdmin.grantTracking(name, user));
+      }
       names
           .getOrDefault(name, List.of())
           .forEach(instance -> grants.add(CaptureAdmin.grantChanges(instance, user)));

@@ -31,10 +31,10 @@ import java.util.stream.Collectors;
  */
 public final class SnapshotReader {
   /** A waiting lock request holds up the writers behind it, and a deadlock must not cost theirs. */
-  private static final String SPARE_WRITERS = "SET LOCK_TIMEOUT 5000; SET DEADLOCK_PRIORITY LOW;";
+  static final String SPARE_WRITERS = "SET LOCK_TIMEOUT 5000; SET DEADLOCK_PRIORITY LOW;";
 
-  private static final String SNAPSHOT_ISOLATION = "SET TRANSACTION ISOLATION LEVEL SNAPSHOT;";
-  private static final String RESET =
+  static final String SNAPSHOT_ISOLATION = "SET TRANSACTION ISOLATION LEVEL SNAPSHOT;";
+  static final String RESET =
       "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCK_TIMEOUT -1; SET DEADLOCK_PRIORITY"
           + " NORMAL;";
 
@@ -127,15 +127,20 @@ public final class SnapshotReader {
   }
 
   private SnapshotRead read(SnapshotSource source, List<String> conditions, RowSink sink) {
-    SqlBatch batch = begin(source).add("SELECT sys.fn_cdc_get_max_lsn();").add(masks(source));
-    conditions.forEach(condition -> batch.add(select(source, "WHERE " + condition)));
+    // A database without CDC has no such function.
+    boolean needsHead = !source.requiredHead().equals(Lsn.ZERO);
+    SqlBatch batch =
+        begin(source).add(needsHead ? "SELECT sys.fn_cdc_get_max_lsn();" : "").add(masks(source));
+    conditions.forEach(condition -> batch.add(select(source, "", List.of(condition), batch)));
     batch.add(identity(source)).add(NOW).add(RESET);
     return query(
         source,
         batch,
         results -> {
           sink.restart();
-          ChangeReader.requireHead(Lsn.ifKnown(results.row().getBytes(1)), source.requiredHead());
+          if (needsHead) {
+            ChangeReader.requireHead(Lsn.ifKnown(results.row().getBytes(1)), source.requiredHead());
+          }
           requireClear(source, results);
           long rows = 0;
           for (int i = 0; i < conditions.size(); i++) {
@@ -168,7 +173,10 @@ public final class SnapshotReader {
       batch.add(lockTable(source)).add(LET_CLOCK_STEP);
     }
     // With row versions a read could miss a commit that is in the log but not yet visible.
-    batch.add(NOW).add(LET_CLOCK_STEP).add(select(source, "WITH (READCOMMITTEDLOCK)"));
+    batch
+        .add(NOW)
+        .add(LET_CLOCK_STEP)
+        .add(select(source, "WITH (READCOMMITTEDLOCK)", List.of(), batch));
     batch.add(identity(source)).add(NOW).add(allowTableLock ? "COMMIT;" : "").add(RESET);
     return queries.read(
         SqlBatch.name(source.table()),
@@ -228,16 +236,23 @@ public final class SnapshotReader {
   private SnapshotRead readFenced(
       SnapshotSource source, Connection scan, Instant fenced, RowSink sink) throws SQLException {
     sink.restart();
-    return SqlBatch.of(masks(source))
-        .add(select(source, ""))
-        .add("COMMIT;")
+    SqlBatch batch = SqlBatch.of(masks(source));
+    long rows =
+        batch
+            .add(select(source, "", List.of(), batch))
+            .run(
+                scan,
+                results -> {
+                  requireClear(source, results);
+                  return readRows(source, results.next(), sink);
+                });
+    // By itself, since a batch with parameters may not end a transaction that it did not begin.
+    return SqlBatch.of("COMMIT;")
         .add(RESET)
         .add(identity(source))
         .run(
             scan,
             results -> {
-              requireClear(source, results);
-              long rows = readRows(source, results.next(), sink);
               requireSameTable(source, results);
               return new SnapshotRead(rows, fenced, fenced);
             });
@@ -306,7 +321,11 @@ public final class SnapshotReader {
     }
   }
 
-  private static String select(SnapshotSource source, String rest) {
+  private static String select(
+      SnapshotSource source, String hints, List<String> conditions, SqlBatch batch) {
+    List<String> all = new ArrayList<>(conditions);
+    all.addAll(RowAccess.of(source.access()).ofSnapshot(batch));
+    String rest = all.isEmpty() ? hints : hints + "WHERE " + String.join(" AND ", all);
     List<String> values = ColumnReaders.ofSnapshot(source.columns()).expressions();
     return "SELECT %s FROM %s AS c %s;"
         .formatted(
@@ -357,7 +376,7 @@ public final class SnapshotReader {
     return results.row().getObject(1, OffsetDateTime.class).toInstant();
   }
 
-  private static List<String> texts(ResultSet row, int count) throws SQLException {
+  static List<String> texts(ResultSet row, int count) throws SQLException {
     List<String> texts = new ArrayList<>();
     for (int column = 1; column <= count; column++) {
       texts.add(row.getString(column));

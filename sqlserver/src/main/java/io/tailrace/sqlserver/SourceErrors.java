@@ -117,6 +117,13 @@ public final class SourceErrors {
         "Run with --full-refresh=%s.".formatted(table));
   }
 
+  static TailraceException blocked(TableName table) {
+    return new TailraceException(
+        ErrorCode.TABLE_NOT_READY,
+        "An open transaction is altering %s.".formatted(table),
+        "Run again when it has ended.");
+  }
+
   static TailraceException outOfMemory(TableName table, OutOfMemoryError failure) {
     TailraceException general = TailraceException.of(failure);
     return new TailraceException(
@@ -164,7 +171,14 @@ public final class SourceErrors {
               cause);
       // The commit times are read beside a change table, and have a grant of their own.
       case 229, 230 ->
-          denied(said.contains("lsn_time_mapping") ? "cdc.lsn_time_mapping" : object, said, cause);
+          said.contains(Grants.VIEW_TRACKING)
+              ? new TailraceException(
+                  ErrorCode.PERMISSION_MISSING,
+                  "The login may not read the tracked changes of %s.".formatted(object),
+                  "Ask a DBA to run: " + Grants.viewTracking(object, user),
+                  cause)
+              : denied(
+                  said.contains("lsn_time_mapping") ? "cdc.lsn_time_mapping" : object, said, cause);
       case LOCK_TIMED_OUT ->
           new TailraceException(
               ErrorCode.SOURCE_FAILED,
@@ -177,7 +191,7 @@ public final class SourceErrors {
               "The login may not manage capture instances: " + said,
               "Make it a member of db_owner, or turn manage_capture_instances off.",
               cause);
-      case 207, 208, 22981 ->
+      case 207, 208, 22105, 22981 ->
           said.contains("__$command_id")
               ? new TailraceException(
                   ErrorCode.SOURCE_FAILED,

@@ -18,11 +18,13 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -31,6 +33,9 @@ import org.slf4j.LoggerFactory;
 /** Discovers the server, its tables, their capture instances, columns and keys. */
 public final class SourceMetadata {
   static final String LIST_INSTANCES = "EXEC sys.sp_cdc_help_change_data_capture;";
+
+  static final String IDENTITY =
+      "SELECT database_guid, recovery_fork_guid FROM sys.database_recovery_status WHERE database_id = DB_ID() AND database_guid IS NOT NULL AND recovery_fork_guid IS NOT NULL;";
 
   private static final Logger LOG = LoggerFactory.getLogger(SourceMetadata.class);
   private static final int SQL_SERVER_2022 = 16;
@@ -44,9 +49,11 @@ public final class SourceMetadata {
       tables.forEach(table -> byId.put(table.objectId(), table));
       instances.forEach(
           one ->
-              byId.put(
+              byId.compute(
                   one.sourceObjectId(),
-                  new VisibleTable(one.source(), one.sourceObjectId(), true)));
+                  (id, seen) ->
+                      new VisibleTable(
+                          one.source(), id, true, seen != null && seen.changeTracking(), false)));
       return new Listing(List.copyOf(byId.values()), instances);
     }
   }
@@ -113,20 +120,30 @@ public final class SourceMetadata {
    * Any open transaction that has created or altered a table blocks a scan of the catalog. Then the
    * scan reads past its locks, and the instances, which are committed, overrule what it saw.
    */
-  public Listing list() {
+  public Listing list(boolean cdcEnabled) {
     String tables =
-        "SELECT SCHEMA_NAME(schema_id), name, object_id, is_tracked_by_cdc FROM sys.tables%s WHERE is_ms_shipped = 0;\n"
-            + LIST_INSTANCES;
+        """
+      SELECT object_id FROM sys.change_tracking_tables%1$s;
+      SELECT SCHEMA_NAME(schema_id), name, object_id, is_tracked_by_cdc FROM sys.tables%1$s WHERE is_ms_shipped = 0;
+      SELECT SCHEMA_NAME(schema_id), name, object_id FROM sys.views%1$s WHERE is_ms_shipped = 0;
+      """
+            + (cdcEnabled ? LIST_INSTANCES : "");
     Queries.Reading<Listing> reading =
-        results ->
-            new Listing(
-                results.list(
-                    row ->
-                        new VisibleTable(
-                            new TableName(row.getString(1), row.getString(2)),
-                            row.getInt(3),
-                            row.getBoolean(4))),
-                results.list(SourceMetadata::instance));
+        results -> {
+          Set<Integer> tracking = Set.copyOf(results.list(row -> row.getInt(1)));
+          List<VisibleTable> visible =
+              results.list(
+                  row ->
+                      new VisibleTable(
+                          name(row),
+                          row.getInt(3),
+                          row.getBoolean(4),
+                          tracking.contains(row.getInt(3)),
+                          false));
+          visible.addAll(
+              results.list(row -> new VisibleTable(name(row), row.getInt(3), false, false, true)));
+          return new Listing(visible, cdcEnabled ? instances(results, queries) : List.of());
+        };
     return queries
         .unlessBlocked(tables.formatted(""), reading)
         .orElseGet(
@@ -136,22 +153,64 @@ public final class SourceMetadata {
                     .confirmed());
   }
 
+  /** In a database with CDC. */
+  public Listing list() {
+    return list(true);
+  }
+
+  /** The server's databases but its own, and their snapshots, each with its state. */
+  public Map<String, String> databases() {
+    return queries.read(
+        Queries.CATALOG,
+        SqlBatch.of(
+            "SELECT name, state_desc FROM sys.databases WHERE database_id > 4 AND source_database_id IS NULL;"),
+        results ->
+            results.list(row -> Map.entry(row.getString(1), row.getString(2))).stream()
+                .collect(
+                    Collectors.toMap(
+                        Map.Entry::getKey,
+                        Map.Entry::getValue,
+                        (one, other) -> one,
+                        TreeMap::new)));
+  }
+
+  private TableName name(ResultSet row) throws SQLException {
+    return queries.tableName(row.getString(1), row.getString(2));
+  }
+
+  /**
+   * Describes tables and views that are read without CDC. One that is being altered fails with
+   * TABLE_NOT_READY.
+   */
+  public PerKey<ObjectState, TableDescription> describeObjects(List<ObjectState> objects) {
+    return Queries.isolating(objects, new Describer(queries)::describeObjects);
+  }
+
+  /** That of change tracking; empty if the database does not track, or never cleans up. */
+  public Optional<Retention> trackingRetention() {
+    return optional(
+            "SELECT retention_period, retention_period_units FROM sys.change_tracking_databases WHERE database_id = DB_ID() AND is_auto_cleanup_on = 1;",
+            row ->
+                new Retention(
+                    Duration.of(
+                        row.getInt(1),
+                        List.of(ChronoUnit.MINUTES, ChronoUnit.HOURS, ChronoUnit.DAYS)
+                            .get(row.getInt(2) - 1))))
+        .findFirst();
+  }
+
   /** The column names of every table that the login sees. It waits for no open transaction. */
   public Map<TableName, List<String>> columnNames() {
     String sql =
         """
       SELECT SCHEMA_NAME(t.schema_id), t.name, c.name
-      FROM sys.tables AS t WITH (NOLOCK) JOIN sys.columns AS c WITH (NOLOCK) ON c.object_id = t.object_id
-      WHERE t.is_ms_shipped = 0;""";
+      FROM sys.objects AS t WITH (NOLOCK) JOIN sys.columns AS c WITH (NOLOCK) ON c.object_id = t.object_id
+      WHERE t.is_ms_shipped = 0 AND t.type IN ('U', 'V');""";
     return queries
         .read(
             Queries.CATALOG,
             SqlBatch.of(sql),
-            results ->
-                results.list(
-                    row ->
-                        Map.entry(
-                            new TableName(row.getString(1), row.getString(2)), row.getString(3))))
+            results -> results.list(row -> Map.entry(name(row), row.getString(3))))
         .stream()
         .collect(
             Collectors.groupingBy(
@@ -232,10 +291,15 @@ public final class SourceMetadata {
         .findFirst();
   }
 
-  static CaptureInstance instance(ResultSet row) throws SQLException {
+  /** Reads the answer to {@link #LIST_INSTANCES}. */
+  static List<CaptureInstance> instances(Results results, Queries queries) throws SQLException {
+    return results.list(row -> instance(row, queries));
+  }
+
+  private static CaptureInstance instance(ResultSet row, Queries queries) throws SQLException {
     return new CaptureInstance(
         row.getString("capture_instance"),
-        new TableName(row.getString("source_schema"), row.getString("source_table")),
+        queries.tableName(row.getString("source_schema"), row.getString("source_table")),
         row.getInt("object_id"),
         row.getInt("source_object_id"),
         Lsn.ifKnown(row.getBytes("start_lsn")).orElse(null),
@@ -253,12 +317,11 @@ public final class SourceMetadata {
 
   /** Empty if the login may not see it. */
   public Optional<DatabaseIdentity> identity() {
-    return optional(
-            "SELECT database_guid, recovery_fork_guid FROM sys.database_recovery_status WHERE"
-                + " database_id = DB_ID() AND database_guid IS NOT NULL AND recovery_fork_guid IS"
-                + " NOT NULL;",
-            row -> new DatabaseIdentity(row.getString(1), row.getString(2)))
-        .findFirst();
+    return optional(IDENTITY, SourceMetadata::identity).findFirst();
+  }
+
+  static DatabaseIdentity identity(ResultSet row) throws SQLException {
+    return new DatabaseIdentity(row.getString(1), row.getString(2));
   }
 
   /**

@@ -4,6 +4,7 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.TableName;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -68,6 +69,17 @@ final class SqlBatch {
     return this;
   }
 
+  /**
+   * Puts a setting before all statements, unless it is there. With parameters, it ends with the
+   * batch.
+   */
+  SqlBatch once(String setting) {
+    if (declarations.indexOf(setting) < 0) {
+      declarations.append(setting).append('\n');
+    }
+    return this;
+  }
+
   /** For a statement that may send nothing for longer than the socket's timeout. */
   SqlBatch withoutTimeout() {
     patient = true;
@@ -80,11 +92,20 @@ final class SqlBatch {
   }
 
   String value(Lsn lsn) {
-    return variable(lsn, "binary(10)", lsn.toBytes());
+    return variable(lsn, "binary(10)", lsn.toBytes(), lsn.toString());
   }
 
   String value(long number) {
-    return variable(number, "bigint", number);
+    return variable(number, "bigint", number, String.valueOf(number));
+  }
+
+  String value(BigDecimal number) {
+    return variable(
+        number, "decimal(38, %s)".formatted(number.scale()), number, number.toPlainString());
+  }
+
+  String value(String text) {
+    return variable(text, "nvarchar(4000)", text, text(text));
   }
 
   <T> T run(Connection connection, Queries.Reading<T> reading) throws SQLException {
@@ -129,9 +150,9 @@ final class SqlBatch {
     }
   }
 
-  private String variable(Object value, String type, Object parameter) {
+  private String variable(Object value, String type, Object parameter, String literal) {
     if (!variables.containsKey(value) && parameters.size() == MOST_PARAMETERS) {
-      return value.toString();
+      return literal;
     }
     return variables.computeIfAbsent(
         value,

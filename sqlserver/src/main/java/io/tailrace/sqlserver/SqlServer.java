@@ -32,6 +32,15 @@ public final class SqlServer implements AutoCloseable {
     return view;
   }
 
+  /** Another database of the server. All of them together keep to the limit on connections. */
+  public SqlServer inDatabase(String database) {
+    return new SqlServer(connections.inDatabase(database));
+  }
+
+  public ConnectionSpec connection() {
+    return connections.spec();
+  }
+
   /** Sets the zone of the server's clock, which every commit time needs. */
   public void useZone(ZoneId zone) {
     commitTimes.useZone(zone);
@@ -63,6 +72,18 @@ public final class SqlServer implements AutoCloseable {
 
   public RowLookup lookup(Cancellation cancellation) {
     return new RowLookup(queries(cancellation));
+  }
+
+  public ObjectStates objects(Cancellation cancellation) {
+    return new ObjectStates(queries(cancellation));
+  }
+
+  public TrackedChanges trackedChanges(Cancellation cancellation) {
+    return new TrackedChanges(queries(cancellation));
+  }
+
+  public CursorRows cursorRows(Cancellation cancellation) {
+    return new CursorRows(queries(cancellation));
   }
 
   public CommitLog log(Cancellation cancellation) {

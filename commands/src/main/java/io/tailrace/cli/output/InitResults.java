@@ -2,12 +2,14 @@ package io.tailrace.cli.output;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.pipeline.init.Draft;
 import io.tailrace.pipeline.init.Inventory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What {@code init} found and wrote, for people and as JSON. */
@@ -16,19 +18,22 @@ public final class InitResults {
 
   public static String tables(Inventory inventory) {
     return Texts.table(
-        List.of("table", "rows", "key", "CDC"),
+        List.of("table", "rows", "key", "CDC", "methods, best first"),
         inventory.tables().stream()
             .map(
                 table ->
                     List.of(
                         table.name().toString(),
-                        Texts.number(table.surveyed().rows()),
+                        table.isView() ? "view" : Texts.number(table.surveyed().rows()),
                         table.surveyed().key().isEmpty()
                             ? "none"
                             : String.join(", ", table.surveyed().key()),
                         table.cdc() == Inventory.Cdc.NOT_READABLE
                             ? "on, but a grant is missing"
-                            : Texts.name(table.cdc())))
+                            : Texts.name(table.cdc()),
+                        table.methods().stream()
+                            .map(ReplicationMethod::name)
+                            .collect(Collectors.joining(", "))))
             .toList(),
         column -> column == 1);
   }
@@ -39,7 +44,7 @@ public final class InitResults {
     script.ifPresent(
         path ->
             lines.add(
-                "Wrote %s, with the CDC and the grants that are missing. Ask a DBA to run it."
+                "Wrote %s, with the set-up and the grants that are missing. Ask a DBA to run it."
                     .formatted(path)));
     lines.add("\nNext:");
     unsetVariables.forEach(variable -> lines.add("  export %s=...".formatted(variable)));
@@ -64,6 +69,8 @@ public final class InitResults {
           .putObject(table.name().toString())
           .put("rows", table.surveyed().rows())
           .put("cdc", Texts.name(table.cdc()))
+          .put("method", table.best().name())
+          .putPOJO("methods", table.methods())
           .putPOJO("key", table.surveyed().key());
     }
     return json.toString();

@@ -64,6 +64,7 @@ public final class RunResults {
               .putObject(table.destination().toString())
               .put("state", table.state().toString())
               .put("source", table.source().toString())
+              .put("method", table.method().name())
               .put("rows", table.rows())
               .put("position", table.position().map(commit -> commit.lsn().toString()).orElse(null))
               .putNull("version");

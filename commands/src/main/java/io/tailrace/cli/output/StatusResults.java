@@ -3,6 +3,7 @@ package io.tailrace.cli.output;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.status.PipelineStatus;
 import io.tailrace.pipeline.status.TableStatus;
@@ -30,13 +31,14 @@ public final class StatusResults {
               List.of(
                   "table",
                   "state",
+                  "method",
                   "position",
                   "complete up to",
                   "lag",
                   "pending rows",
                   "headroom"),
               status.tables().stream().map(StatusResults::cells).toList(),
-              column -> column >= 4));
+              column -> column >= 5));
     }
     if (status.tables().stream().anyMatch(table -> table.state() == TableReport.State.SETTLING)) {
       parts.add(
@@ -78,6 +80,16 @@ public final class StatusResults {
   }
 
   private static String source(PipelineStatus.Source source) {
+    if (source.method() != ReplicationMethod.CDC) {
+      return source
+          .kept()
+          .map(
+              known ->
+                  Texts.line(
+                      "Change tracking keeps changes for %s."
+                          .formatted(Texts.duration(known.kept()))))
+          .orElse("");
+    }
     String capture =
         source
             .capture()
@@ -104,6 +116,7 @@ public final class StatusResults {
     return List.of(
         table.name(),
         table.state() + table.snapshot().map(StatusResults::progress).orElse(""),
+        table.method().map(ReplicationMethod::name).orElse(Texts.UNKNOWN),
         table.position().map(position -> position.lsn().toString()).orElse(Texts.UNKNOWN),
         table.position().map(position -> Texts.time(position.time())).orElse(Texts.UNKNOWN),
         table.lag().map(Texts::duration).orElse(Texts.UNKNOWN),
@@ -167,6 +180,7 @@ public final class StatusResults {
   private static void add(ObjectNode json, TableStatus table) {
     json.put("state", table.state().toString())
         .put("source", table.source())
+        .put("method", table.method().map(ReplicationMethod::name).orElse(null))
         .put("position", table.position().map(position -> position.lsn().toString()).orElse(null))
         .put(
             "position_time",

@@ -13,14 +13,25 @@ import org.jspecify.annotations.Nullable;
  *
  * @param overlap null once the table has settled
  * @param withSnapshot whether these rows include the whole of the overlap's snapshot
+ * @param onlyKeys whether that snapshot has nothing but keys
  */
 public record ApplyPlan(
     TableName table,
     String captureInstance,
     TableLayout layout,
     @Nullable Overlap overlap,
-    boolean withSnapshot)
+    boolean withSnapshot,
+    boolean onlyKeys)
     implements Serializable {
+
+  public ApplyPlan(
+      TableName table,
+      String captureInstance,
+      TableLayout layout,
+      @Nullable Overlap overlap,
+      boolean withSnapshot) {
+    this(table, captureInstance, layout, overlap, withSnapshot, false);
+  }
 
   boolean inOverlap(long commitMicros) {
     return overlap != null && overlap.covers(commitMicros);

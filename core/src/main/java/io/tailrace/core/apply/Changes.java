@@ -21,8 +21,8 @@ public final class Changes {
   public static final int BEFORE = 3;
   public static final int AFTER = 4;
 
-  /** Never from the source: see {@link #withUpdatesFolded}. */
-  static final int UPDATE = 5;
+  /** A key's new row, in place of any that it had. See also {@link #withUpdatesFolded}. */
+  public static final int UPDATE = 5;
 
   private Changes() {}
 

@@ -40,7 +40,7 @@ public final class Merge {
       Consumer<ColumnBatch> sink,
       Optional<Consumer<ColumnBatch>> changes) {
     Output output = new Output(plan, recording, sink, changes);
-    walk(inputs, plan.layout().columns().size(), rule(plan, output, recording.oldValues()));
+    walk(inputs, plan, rule(plan, output, recording.oldValues()));
     return output.finish();
   }
 
@@ -53,11 +53,18 @@ public final class Merge {
     RepairRows repairs = new RepairRows(layout, sink);
     walk(
         inputs,
-        layout.columns().size(),
+        plan,
         layout.hasKey()
             ? new KeyedDifferences(plan, repairs)
             : new KeylessDifferences(plan, repairs));
     repairs.flush();
+  }
+
+  private static void walk(List<Input> inputs, ApplyPlan plan, Rule rule) {
+    walk(
+        inputs,
+        plan.layout().columns().size(),
+        plan.onlyKeys() ? new KeysOnlyRule(rule, plan.layout()) : rule);
   }
 
   /** Shows the rule every row, key by key. */

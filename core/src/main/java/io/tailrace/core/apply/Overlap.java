@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 public record Overlap(Position start, Instant lastRead, @Nullable Instant heldThrough)
     implements Serializable {
 
+  /** For rows that are ahead of a position, with no changes to tell by time. */
+  public static Overlap untilAfter(Position position) {
+    return new Overlap(position, Instant.EPOCH, null);
+  }
+
   public boolean endedBy(Position position) {
     return position.isAfter(start) && position.completeThrough().isAfter(lastRead);
   }

@@ -3,6 +3,8 @@ package io.tailrace.core.closure;
 import io.tailrace.core.model.ClosureSpec;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -20,5 +22,12 @@ public record Lag(Duration apply, Duration capture, boolean stalled) {
         watch.applyLag(oldestPending),
         capture,
         capture.isZero() && watch.quietFor(settings.captureStallAfter()));
+  }
+
+  public Lag worse(Lag other) {
+    return new Lag(
+        Collections.max(List.of(apply, other.apply)),
+        Collections.max(List.of(capture, other.capture)),
+        stalled || other.stalled);
   }
 }

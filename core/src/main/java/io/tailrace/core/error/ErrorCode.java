@@ -10,6 +10,7 @@ public enum ErrorCode {
   PERMISSION_MISSING,
   SOURCE_FAILED,
   CDC_NOT_ENABLED,
+  METHOD_UNAVAILABLE,
   TABLE_NOT_FOUND,
   TIME_ZONE_UNKNOWN,
   COLUMN_NOT_FOUND,
@@ -26,6 +27,7 @@ public enum ErrorCode {
   HASH_CHANGED,
   ADDED_COLUMNS_CHANGED,
   SNAPSHOT_NOT_EXACT,
+  FILTER_CHANGED,
   TABLE_DIVERGED,
   TABLE_MODIFIED,
   TABLE_NOT_READY,
@@ -47,6 +49,7 @@ public enum ErrorCode {
   public boolean curedByFullRefresh() {
     return switch (this) {
       case CHANGES_PURGED,
+          FILTER_CHANGED,
           DATABASE_RESTORED,
           CAPTURE_INSTANCE_REPLACED,
           TABLE_RECREATED,

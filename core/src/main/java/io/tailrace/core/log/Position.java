@@ -31,6 +31,11 @@ public record Position(
         && (serverTime == null || other.serverTime == null || serverTime.equals(other.serverTime));
   }
 
+  /** Whether it is further, or the same place as it was still found at a later time. */
+  public boolean isLaterThan(Position other) {
+    return isAfter(other) || (isSameAs(other) && completeThrough.isAfter(other.completeThrough));
+  }
+
   public Position earlier(Position other) {
     return isAfter(other) ? other : this;
   }

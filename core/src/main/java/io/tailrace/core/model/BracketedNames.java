@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Names as T-SQL writes them. */
 public final class BracketedNames {
@@ -36,7 +38,9 @@ public final class BracketedNames {
   }
 
   public static String of(TableName table) {
-    return "[%s].[%s]"
-        .formatted(table.schema().replace("]", "]]"), table.table().replace("]", "]]"));
+    return Stream.of(table.database(), table.schema(), table.table())
+        .filter(part -> !part.isEmpty())
+        .map(part -> "[" + part.replace("]", "]]") + "]")
+        .collect(Collectors.joining("."));
   }
 }

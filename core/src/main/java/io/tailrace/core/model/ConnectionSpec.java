@@ -2,6 +2,7 @@ package io.tailrace.core.model;
 
 import java.io.Serializable;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -30,6 +31,18 @@ public record ConnectionSpec(
     return url.replaceFirst("^jdbc:sqlserver://", "")
         .replaceFirst("(?s);.*", "")
         .replaceFirst(".*@", "");
+  }
+
+  /** The same login, in another database. The driver takes a property before the URL's. */
+  public ConnectionSpec inDatabase(String database) {
+    Map<String, String> changed = new HashMap<>(properties);
+    changed.keySet().removeIf(name -> name.matches("(?i)database(Name)?"));
+    changed.put("databaseName", database);
+    return new ConnectionSpec(url, user, password, timeZone, maxConnections, changed);
+  }
+
+  public Optional<String> database() {
+    return property("databaseName").or(() -> property("database"));
   }
 
   /** A property for the driver, from {@code properties} or else the URL, in any letter case. */

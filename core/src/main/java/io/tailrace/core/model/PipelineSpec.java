@@ -28,6 +28,13 @@ public record PipelineSpec(
     return stateFolder(name);
   }
 
+  /** Whether an item names another database than the connection's, or a pattern. */
+  public boolean readsManyDatabases() {
+    return objects.stream()
+        .anyMatch(
+            item -> item.hasCatalogPattern() || !item.isIn(connection.database().orElse(""), true));
+  }
+
   public String lockFile() {
     return stateFolder() + "/update.lock";
   }

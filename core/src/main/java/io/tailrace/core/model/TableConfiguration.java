@@ -25,7 +25,8 @@ public record TableConfiguration(
     boolean manageCaptureInstances,
     boolean allowForeignChanges,
     Optional<String> captureInstance,
-    Privacy privacy) {
+    Privacy privacy,
+    Replication replication) {
   public static final TableConfiguration DEFAULTS =
       new TableConfiguration(
           ScdType.SCD_TYPE_1,
@@ -40,7 +41,8 @@ public record TableConfiguration(
           false,
           false,
           Optional.empty(),
-          Privacy.NONE);
+          Privacy.NONE,
+          Replication.DEFAULTS);
 
   /** The names and patterns of the columns whose plain values must stay out of the table. */
   public List<String> hiddenNames() {

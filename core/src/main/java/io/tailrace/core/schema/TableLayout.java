@@ -1,6 +1,7 @@
 package io.tailrace.core.schema;
 
 import io.tailrace.core.model.AddedColumns;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
@@ -15,13 +16,15 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The columns and key of a Delta table. Every batch starts with these columns, in this order.
  *
  * @param key indexes into the columns; empty for a table with no key
  * @param keyIsUnique whether an index of the source guarantees it now
- * @param keyStaysUnique whether that index is one which cannot be dropped while CDC is on
+ * @param keyStaysUnique whether a key has one row whatever happens to the source's indexes
+ * @param rowFilter tells one choice of the source's rows from another; null for all rows
  */
 public record TableLayout(
     ScdType scdType,
@@ -29,7 +32,8 @@ public record TableLayout(
     List<Integer> key,
     boolean keyIsUnique,
     boolean keyStaysUnique,
-    AddedColumns added)
+    AddedColumns added,
+    @Nullable String rowFilter)
     implements Serializable {
 
   public static final Field START_LSN = new Field("_start_lsn", DataType.STRING);
@@ -59,7 +63,7 @@ public record TableLayout(
       List<Integer> key,
       boolean keyIsUnique,
       boolean keyStaysUnique) {
-    this(scdType, columns, key, keyIsUnique, keyStaysUnique, AddedColumns.NONE);
+    this(scdType, columns, key, keyIsUnique, keyStaysUnique, AddedColumns.NONE, null);
   }
 
   /** All columns of the Delta table: the source's, then Tailrace's own. */
@@ -92,13 +96,13 @@ public record TableLayout(
    * The layout of the table's current rows, as type 1 keeps them. With no key it leaves out the
    * columns that deletes do not carry.
    */
-  public TableLayout ofCurrentRows() {
+  public TableLayout ofCurrentRows(ReplicationMethod method) {
     return new TableLayout(
         ScdType.SCD_TYPE_1,
         columns.stream()
             .map(
                 column ->
-                    !hasKey() && column.sourceType().isLegacyLarge()
+                    method.givesEveryChange() && !hasKey() && column.sourceType().isLegacyLarge()
                         ? column.with(column.sourceId(), StoredColumn.Status.RETIRED)
                         : column)
             .toList(),
@@ -109,7 +113,19 @@ public record TableLayout(
 
   /** With other columns in the same places. */
   public TableLayout withColumns(List<StoredColumn> others) {
-    return new TableLayout(scdType, List.copyOf(others), key, keyIsUnique, keyStaysUnique, added);
+    return new TableLayout(
+        scdType, List.copyOf(others), key, keyIsUnique, keyStaysUnique, added, rowFilter);
+  }
+
+  /** Its columns for a read of the keys alone, which gives null for the others. */
+  public List<StoredColumn> keyColumnsOnly() {
+    return IntStream.range(0, columns.size())
+        .mapToObj(
+            i ->
+                key.contains(i)
+                    ? columns.get(i)
+                    : columns.get(i).with(columns.get(i).sourceId(), StoredColumn.Status.RETIRED))
+        .toList();
   }
 
   public List<DataType> columnTypes() {

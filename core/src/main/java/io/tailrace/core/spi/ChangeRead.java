@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One read of a change table, in log order.
+ * One read of a table's changes, in log order.
  *
  * @param cursor where an earlier read stopped, inside the commit after {@code after}
  * @param witness a commit at or after {@code through}; while it stands, the log is the planned one
@@ -28,7 +28,8 @@ public record ChangeRead(
     Lsn through,
     Position witness,
     long maxRows,
-    boolean hasCommandId)
+    boolean hasCommandId,
+    Extent extent)
     implements Serializable {
 
   /** A source yields plain values, whatever is stored. */
@@ -36,19 +37,22 @@ public record ChangeRead(
     columns = columns.stream().map(StoredColumn::plain).toList();
   }
 
-  public ChangeRead(
-      TableName table,
-      String instance,
-      List<StoredColumn> columns,
-      OldImages oldImages,
-      List<Integer> key,
-      Lsn after,
-      @Nullable ChangeCursor cursor,
-      Lsn through,
-      Position witness,
-      long maxRows) {
-    this(table, instance, columns, oldImages, key, after, cursor, through, witness, maxRows, true);
+  /**
+   * Which rows it reads.
+   *
+   * @param mayPass whether it is its job's only read, and so may take it past {@code through}
+   */
+  public record Extent(TableAccess access, SnapshotSplit keys, boolean mayPass)
+      implements Serializable {
+    public static final Extent PLAIN = new Extent(TableAccess.PLAIN, SnapshotSplit.WHOLE, false);
   }
+
+  /**
+   * A read of present rows has met changes after its {@code through}, up to this position.
+   *
+   * @param exact whether its rows are exactly those of that position
+   */
+  public record Ahead(Position position, boolean exact) implements Serializable {}
 
   /** How much of deletes and before images is wanted. */
   public enum OldImages {
@@ -66,6 +70,16 @@ public record ChangeRead(
    * @param earliestMicros the lowest commit time among its rows
    */
   public record Result(
-      long rows, long removals, long earliestMicros, Lsn after, @Nullable ChangeCursor cursor)
-      implements Serializable {}
+      long rows,
+      long removals,
+      long earliestMicros,
+      Lsn after,
+      @Nullable ChangeCursor cursor,
+      @Nullable Ahead ahead)
+      implements Serializable {
+    public Result(
+        long rows, long removals, long earliestMicros, Lsn after, @Nullable ChangeCursor cursor) {
+      this(rows, removals, earliestMicros, after, cursor, null);
+    }
+  }
 }

@@ -20,7 +20,8 @@ public record SnapshotSource(
     List<StoredColumn> columns,
     List<SourceColumn> chunkKey,
     Lsn requiredHead,
-    boolean snapshotIsolation)
+    boolean snapshotIsolation,
+    TableAccess access)
     implements Serializable {
 
   /** A source yields plain values, whatever is stored. */

@@ -2,9 +2,6 @@ package io.tailrace.core.spi;
 
 import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.SchemaDrift;
-import io.tailrace.core.log.LsnRange;
-import io.tailrace.core.log.Tile;
-import java.time.ZoneId;
 import java.util.List;
 
 /**
@@ -12,11 +9,12 @@ import java.util.List;
  * is not as the last poll described it.
  */
 public interface SourceReader {
-  /** The zone in which it reads the source's times. A reader in another process needs the same. */
-  ZoneId zone();
 
-  /** Deals the change rows of a range into equal tiles. */
-  List<Tile> tileChanges(Origin origin, LsnRange range, int count, Cancellation cancellation);
+  /**
+   * Cuts a read into that many equal ones: fewer if they would be under the floor, more if it must.
+   */
+  List<ChangeSplit> splitChanges(
+      ChangeRead read, int parts, long floorRows, Cancellation cancellation);
 
   /**
    * Makes any number of reads in one round trip. One that fails, even for lack of memory, does so

@@ -17,7 +17,8 @@ public record SourceTable(
     Splitting splitting,
     boolean snapshotIsolation,
     long estimatedRows,
-    long trustedRows) {
+    long trustedRows,
+    TableAccess access) {
 
   /** How the source reads a split of the key. */
   public enum Splitting {

@@ -37,7 +37,11 @@ public sealed interface TableSignal {
     LOAD,
     REFRESH,
     /** A new column needs its values. */
-    BACKFILL
+    BACKFILL,
+    /** The method itself calls for reading the table again, which is no refresh. */
+    RELOAD,
+    /** Only the keys are read, to find the rows that are gone. */
+    KEYS
   }
 
   /** The job is no longer what the source and the settings call for. */

@@ -7,6 +7,7 @@ import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class SelectionTest {
@@ -89,12 +90,12 @@ class SelectionTest {
   }
 
   @Test
-  void anEmptySchemaAndAnotherDatabaseAreRefused() {
+  void anEmptySchemaIsRefusedAndAnotherDatabasesItemIsLeftToThat() {
     ObjectSpec elsewhere =
         new ObjectSpec("erp", "dbo", "a", List.of(), null, null, null, TableConfiguration.DEFAULTS);
 
     assertThat(resolve(false, List.of(), List.of(), DBO, elsewhere))
-        .containsExactly("dbo.* CDC_NOT_ENABLED", "dbo.a TABLE_NOT_FOUND");
+        .containsExactly("dbo.* CDC_NOT_ENABLED");
   }
 
   private static List<String> resolve(
@@ -102,15 +103,21 @@ class SelectionTest {
       List<VisibleTable> tables,
       List<KnownFlow> known,
       ObjectSpec... objects) {
-    return new Selection("shop", caseSensitive, tables, known)
-        .resolve(List.of(objects)).stream()
-            .map(
-                flow ->
-                    flow.source()
-                        + flow.refusal()
-                            .map(why -> " " + why.code())
-                            .orElse(">" + flow.destination().folder()))
-            .toList();
+    return Selection.resolve(
+            List.of(
+                new Selection(
+                    new Selection.Database(
+                        "shop", "", true, caseSensitive, tables, Optional.empty()),
+                    known)),
+            List.of(objects))
+        .stream()
+        .map(
+            flow ->
+                flow.source()
+                    + flow.refusal()
+                        .map(why -> " " + why.code())
+                        .orElse(">" + flow.destination().folder()))
+        .toList();
   }
 
   private static VisibleTable tracked(String schema, String table, int id) {

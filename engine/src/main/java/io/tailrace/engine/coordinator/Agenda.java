@@ -2,6 +2,7 @@ package io.tailrace.engine.coordinator;
 
 import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.spi.Clock;
+import io.tailrace.core.spi.SourceReader;
 import io.tailrace.engine.dispatch.Completion;
 import io.tailrace.engine.dispatch.Dispatcher;
 import io.tailrace.engine.dispatch.Lane;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What the coordinator waits for: the ends of its tasks, and its next timer. */
 final class Agenda {
@@ -32,7 +34,18 @@ final class Agenda {
   }
 
   long submit(Task<?> task, Lane lane, Priority priority, Object owner, Consumer<Outcome> handler) {
-    long id = dispatcher.submit(task, lane, priority, owner);
+    return submit(task, lane, priority, owner, null, handler);
+  }
+
+  /** The same for a task that may read that source. */
+  long submit(
+      Task<?> task,
+      Lane lane,
+      Priority priority,
+      Object owner,
+      @Nullable SourceReader source,
+      Consumer<Outcome> handler) {
+    long id = dispatcher.submit(task, lane, priority, owner, source);
     handlers.put(id, handler);
     return id;
   }

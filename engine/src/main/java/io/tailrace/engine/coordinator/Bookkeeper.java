@@ -21,12 +21,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Saves the pipeline's state and then its events, one write at a time and few for each batch. */
 final class Bookkeeper {
   private final Setup setup;
   private final Agenda agenda;
-  private final CutTracker cuts;
+  private final SourceDrivers sources;
   private final Vacuum vacuum;
   private PipelineState saved;
   private boolean writing;
@@ -38,11 +39,12 @@ final class Bookkeeper {
   private Duration notBefore;
   private int faults;
 
-  Bookkeeper(Setup setup, Agenda agenda, PipelineState saved, CutTracker cuts, Vacuum vacuum) {
+  Bookkeeper(
+      Setup setup, Agenda agenda, PipelineState saved, SourceDrivers sources, Vacuum vacuum) {
     this.setup = setup;
     this.agenda = agenda;
     this.saved = saved;
-    this.cuts = cuts;
+    this.sources = sources;
     this.vacuum = vacuum;
     this.checkedAt = setup.clock().ticks();
     this.notBefore = checkedAt;
@@ -61,9 +63,10 @@ final class Bookkeeper {
     return writing;
   }
 
-  /** The version of a table in the cut that readers see. */
-  Optional<Long> publishedVersion(Destination table) {
-    return Optional.ofNullable(saved.cut()).map(cut -> cut.versions().get(table.folder()));
+  /** The versions of a table in the cuts that readers see. */
+  Stream<Long> publishedVersions(Destination table) {
+    return saved.cuts().values().stream()
+        .flatMap(cut -> Stream.ofNullable(cut.versions().get(table.folder())));
   }
 
   /**
@@ -88,24 +91,30 @@ final class Bookkeeper {
 
   /** Starts a write of the state, unless it is saved. Only one may be under way. */
   boolean save(List<Table> tables) {
-    PipelineState state = new PipelineState(cuts.completed().orElse(null), entries(tables));
+    PipelineState state = new PipelineState(sources.cuts(), entries(tables));
     if (state.equals(saved)) {
       return false;
     }
-    Optional<CutCompleted> event =
-        cuts.completed()
-            .filter(cut -> !cut.equals(saved.cut()))
+    Optional<Instant> finalized = finalizedUntil(tables);
+    List<CutCompleted> events =
+        state.cuts().entrySet().stream()
+            .filter(cut -> !cut.getValue().equals(saved.cuts().get(cut.getKey())))
             .map(
                 cut ->
                     new CutCompleted(
-                        cut, tables.size(), finalizedUntil(tables), cuts.completedLag()));
+                        cut.getKey(),
+                        cut.getValue(),
+                        sources.tableCount(cut.getKey()),
+                        finalized,
+                        sources.of(cut.getKey()).cuts.completedLag()))
+            .toList();
     write(
         new SaveStateTask(setup.pipeline(), state),
         "Saving the pipeline's state",
         () -> {
           saved = state;
           eventsFirst = true;
-          event.ifPresent(setup.observer()::onNotice);
+          events.forEach(setup.observer()::onNotice);
         });
     return true;
   }
@@ -159,8 +168,9 @@ final class Bookkeeper {
         table.destination(),
         table.settings().selected().source(),
         stored.origin().tableId(),
+        stored.origin().method(),
         stored.loadId(),
-        loaded.position().isAfter(stored.position())
+        loaded.position().isLaterThan(stored.position())
             ? new PipelineState.Idle(stored.position().lsn(), loaded.position())
             : null,
         loaded.isSettling(),

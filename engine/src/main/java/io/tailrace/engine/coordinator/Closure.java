@@ -7,6 +7,7 @@ import io.tailrace.core.closure.Progress;
 import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.event.Warning;
 import io.tailrace.core.log.Position;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.spi.PollResult;
 import io.tailrace.engine.table.Table;
 import java.time.Duration;
@@ -16,9 +17,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Follows how far the tables are behind their source, and tells when the update has done its part.
+ * Follows how far one source's tables are behind it, and tells when the update has done its part
+ * for them.
  */
 final class Closure {
+  private final SourceId source;
   private final Setup setup;
   private ClosurePolicy policy;
   private Optional<CaptureWatch> capture = Optional.empty();
@@ -28,7 +31,8 @@ final class Closure {
 
   private boolean backlogKnown;
 
-  Closure(Setup setup) {
+  Closure(SourceId source, Setup setup) {
+    this.source = source;
     this.setup = setup;
     this.policy = new ClosurePolicy(setup.deadline().closure());
   }
@@ -112,12 +116,19 @@ final class Closure {
     return policy.lagIsSmall(progress(active(tables), true));
   }
 
+  boolean hasStalled() {
+    return capture
+        .filter(watch -> watch.stalled(policy.settings().captureStallAfter()))
+        .isPresent();
+  }
+
   Warning stalled() {
     return new Warning(
         null,
         "CAPTURE_STALLED",
-        "%s, so newer changes may be missing. The capture job is probably not running. %s"
+        "%s%s, so newer changes may be missing. The capture job is probably not running. %s"
             .formatted(
+                source.database().isEmpty() ? "" : source.database() + ": ",
                 head()
                     .map(last -> "Capture has not moved since " + last.time())
                     .orElse("Capture has never run"),

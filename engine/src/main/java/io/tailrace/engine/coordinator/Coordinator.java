@@ -2,18 +2,12 @@ package io.tailrace.engine.coordinator;
 
 import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.error.Cancellation;
-import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Notice;
 import io.tailrace.core.event.SchemaChangeReached;
 import io.tailrace.core.event.Warning;
-import io.tailrace.core.log.Backlog;
-import io.tailrace.core.log.Position;
-import io.tailrace.core.model.Destination;
-import io.tailrace.core.spi.PollResult;
-import io.tailrace.core.spi.PollTarget;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.spi.SourceCatalog;
-import io.tailrace.core.spi.TableSignal;
 import io.tailrace.core.time.Durations;
 import io.tailrace.engine.dispatch.Lane;
 import io.tailrace.engine.dispatch.Priority;
@@ -30,13 +24,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -62,36 +52,29 @@ public final class Coordinator {
   private final Agenda agenda;
   private final SharedReads sharedReads;
   private final Roster roster;
-  private final Poller poller;
-  private final BatchPlanner batches;
-  private final CutTracker cuts;
+  private final SourceDrivers sources;
   private final Vacuum vacuum;
   private final Lookout lookout;
+  private final Scout scout;
   private final Bookkeeper books;
-  private final Closure closure;
   private boolean schemaChanged;
 
   /**
    * Loads the pipeline's state. It throws if the scope names a table that is not in the pipeline.
    */
-  public Coordinator(Setup setup, Scope scope, SourceCatalog catalog) {
+  public Coordinator(Setup setup, Scope scope, List<SourceCatalog> catalogs) {
     LoadStateTask.Loaded stored =
         setup.dispatcher().call(new LoadStateTask(setup.pipeline()), Lane.STORAGE);
     this.setup = setup;
     this.agenda = new Agenda(setup);
     this.sharedReads = new SharedReads(agenda);
-    this.batches = new BatchPlanner(setup);
-    this.cuts = new CutTracker(Optional.ofNullable(stored.state().cut()));
     this.vacuum = new Vacuum(setup, agenda);
     this.lookout = new Lookout(setup, agenda);
-    this.books = new Bookkeeper(setup, agenda, stored.state(), cuts, vacuum);
-    this.closure = new Closure(setup);
-    this.poller = new Poller(setup, agenda, this::onPoll);
     this.roster =
         new Roster(
             setup,
             scope,
-            catalog,
+            catalogs,
             stored,
             table ->
                 new TableDriver(
@@ -101,6 +84,19 @@ public final class Coordinator {
                     agenda,
                     sharedReads,
                     this::onNotice));
+    this.scout = new Scout(setup, agenda, roster);
+    this.sources =
+        new SourceDrivers(
+            roster,
+            id ->
+                new SourceDriver(
+                    id,
+                    setup,
+                    agenda,
+                    roster,
+                    Optional.ofNullable(stored.state().cuts().get(id)),
+                    notice -> onNotice(id, notice)));
+    this.books = new Bookkeeper(setup, agenda, stored.state(), sources, vacuum);
     roster
         .abandonedStaging()
         .forEach(
@@ -117,26 +113,24 @@ public final class Coordinator {
         && deadline.cap().filter(agenda::hasCome).isEmpty()) {
       retryTables();
       List<Table> tables = roster.tables();
-      cuts.advance(tables, setup.clock().now());
-      closing = closure.reason(tables, cuts, poller.isStale());
+      closing = sources.advance();
       books.saveIfDue(
           tables,
-          !poller.isUnderWay() && tables.stream().noneMatch(Table::isBusy),
+          !sources.isPolling() && tables.stream().noneMatch(Table::isBusy),
           closing.isEmpty());
       vacuum.startWhatIsDue(
           tables,
-          table -> Stream.concat(cuts.versions(table), books.publishedVersion(table).stream()));
+          table -> Stream.concat(sources.versionsInCuts(table), books.publishedVersions(table)));
       if (closing.isEmpty()) {
         lookout.lookIfDue(roster.drivers());
+        scout.lookIfDue();
+        sources.pollIfDue(books.isWriting());
       } else {
         lookout.cancel();
-      }
-      if (closing.isEmpty()
-          && poller.isDue(roster.drivers(), books.isWriting(), closure.awaitedPoll())) {
-        poller.poll(roster.drivers(), batches.rowLimit(), true);
+        scout.cancel();
       }
       sharedReads.submit(setup.moment().limits());
-      showProgress(tables);
+      showProgress();
       if (schemaChanged) {
         schemaChanged = false;
         return StopReason.SCHEMA_CHANGE;
@@ -156,7 +150,7 @@ public final class Coordinator {
   public Ending stop(StopReason reason) {
     boolean timeIsUp = setup.deadline().isSpent();
     setup.deadline().cancellation().cancel();
-    Optional<Duration> silence = poller.silence();
+    Optional<Duration> silence = sources.silence();
     Optional<Table> held =
         roster.drivers().stream()
             .filter(
@@ -165,9 +159,10 @@ public final class Coordinator {
                         && driver.table().job().isPresent())
             .map(TableDriver::table)
             .findFirst();
-    poller.cancel();
+    sources.cancel();
     vacuum.cancel();
     lookout.cancel();
+    scout.cancel();
     List<RuntimeException> failures = new ArrayList<>();
     attempt(agenda::drain, failures);
     roster.drivers().forEach(driver -> driver.stop(timeIsUp));
@@ -177,21 +172,21 @@ public final class Coordinator {
         () -> agenda.isEmpty() && roster.tables().stream().noneMatch(Table::litter),
         failures);
     List<Table> tables = roster.tables();
-    cuts.advance(tables, setup.clock().now());
+    Optional<StopReason> unused = sources.advance();
     if (!books.isWriting() && books.save(tables)) {
       finish(STATE_GRACE, () -> !books.isWriting(), failures);
     }
     tables.stream()
         .filter(Table::isActive)
         .flatMap(table -> Messages.staged(table).stream())
-        .forEach(this::onNotice);
-    silence.filter(unused -> timeIsUp).map(Coordinator::silent).ifPresent(this::onNotice);
+        .forEach(setup.observer()::onNotice);
+    silence.filter(time -> timeIsUp).map(Coordinator::silent).ifPresent(setup.observer()::onNotice);
     if (reason == StopReason.CAPTURE_STALLED) {
-      onNotice(closure.stalled());
+      sources.stalls().forEach(setup.observer()::onNotice);
     }
-    boolean nothingPending = silence.isEmpty() && closure.hasNothingPending(tables);
+    boolean nothingPending = silence.isEmpty() && sources.all(Closure::hasNothingPending);
     return new Ending(
-        nothingPending && closure.lagIsSmall(tables),
+        nothingPending && sources.all(Closure::lagIsSmall),
         nothingPending || tables.stream().anyMatch(table -> table.counts().saved())
             ? Optional.empty()
             : Optional.of(heldBy(held, tables)),
@@ -199,7 +194,7 @@ public final class Coordinator {
   }
 
   public List<TableReport> reports() {
-    return reports(roster.tables());
+    return sources.reports();
   }
 
   /** The commit time up to which every table is complete; empty while one has never been loaded. */
@@ -207,60 +202,10 @@ public final class Coordinator {
     return Bookkeeper.finalizedUntil(roster.tables());
   }
 
-  private void onPoll(Poller.Answer answer) {
-    PollResult poll = answer.result();
-    closure.see(poll, answer.askedAt());
-    poll.notices().forEach(this::onNotice);
-    poll.catalog().ifPresent(roster::see);
-    poll.head().filter(unused -> !roster.catalog().replica()).ifPresent(cuts::seePrimary);
-    poll.tables().ifPresent(signals -> planBatch(answer.questions(), signals, poll.head()));
-  }
-
-  private void planBatch(
-      Map<TableDriver, PollTarget> questions,
-      Map<Destination, TableSignal> signals,
-      Optional<Position> head) {
-    if (signals.values().stream().anyMatch(Coordinator::showsRestore)) {
-      cuts.abandon();
-    }
-    Instant now = setup.clock().now();
-    Function<TableDriver, TableSignal> signal =
-        driver -> Objects.requireNonNull(signals.get(driver.table().destination()));
-    Map<TableDriver, Backlog> backlogs = new HashMap<>();
-    questions
-        .keySet()
-        .forEach(
-            driver ->
-                BatchPlanner.backlog(driver.table(), signal.apply(driver))
-                    .ifPresent(found -> backlogs.put(driver, found)));
-    Stream<Position> following =
-        roster.tables().stream()
-            .filter(table -> table.isFollowing(now))
-            .flatMap(table -> table.planned().stream());
-    Optional<Position> end =
-        head.map(
-            last ->
-                BatchPlanner.end(
-                    last, Stream.concat(following, cuts.reached()), backlogs.values()));
-    questions.forEach(
-        (driver, question) -> {
-          Optional<Position> barrier =
-              cuts.barrier().filter(unused -> !driver.table().awaitsSnapshot(now));
-          Optional<Position> through =
-              Optional.ofNullable(backlogs.get(driver))
-                  .flatMap(
-                      backlog -> end.flatMap(at -> BatchPlanner.through(backlog, at, barrier)));
-          driver.answer(question, new TableEvent.Polled(signal.apply(driver), head, through));
-        });
-    end.ifPresent(
-        at ->
-            cuts.planned(new CutTracker.BatchEnd(at, closure.lag(roster.tables()).orElseThrow())));
-  }
-
-  private void onNotice(Notice notice) {
+  private void onNotice(SourceId source, Notice notice) {
     schemaChanged |= notice instanceof SchemaChangeReached;
     if (notice instanceof ChangesCommitted commit) {
-      batches.see(commit);
+      sources.of(source).see(commit);
     }
     setup.observer().onNotice(notice);
   }
@@ -273,21 +218,14 @@ public final class Coordinator {
     }
   }
 
-  private void showProgress(List<Table> tables) {
-    closure
-        .lag(tables)
+  private void showProgress() {
+    sources
+        .lag()
         .ifPresent(
             lag -> {
-              setup.observer().onProgress(reports(tables));
+              setup.observer().onProgress(reports());
               setup.observer().onLag(lag);
             });
-  }
-
-  private List<TableReport> reports(List<Table> tables) {
-    return tables.stream()
-        .filter(table -> !table.settings().leftOut())
-        .map(table -> table.report(closure.head()))
-        .toList();
   }
 
   /**
@@ -308,12 +246,6 @@ public final class Coordinator {
     } catch (RuntimeException failure) {
       failures.add(failure);
     }
-  }
-
-  private static boolean showsRestore(TableSignal signal) {
-    return signal instanceof TableSignal.Failed failed
-        && failed.cause() instanceof TailraceException known
-        && known.code() == ErrorCode.DATABASE_RESTORED;
   }
 
   private static String heldBy(Optional<Table> held, List<Table> tables) {

@@ -1,6 +1,7 @@
 package io.tailrace.engine.coordinator;
 
 import io.tailrace.core.closure.CaptureWatch;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.spi.PollResult;
 import io.tailrace.core.spi.SourceCatalog;
 import io.tailrace.core.spi.TableSignal;
@@ -11,7 +12,10 @@ import io.tailrace.engine.table.Table;
 import io.tailrace.engine.table.TableEvent;
 import java.time.Instant;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -20,27 +24,35 @@ import java.util.Optional;
  * performs none of the actions that follow, so it needs no lock and may run beside an update.
  */
 public final class Inspector {
-  /** The tables, each in the phase in which an update would have it, and what the poll saw. */
-  public record Result(List<Table> tables, CaptureWatch capture) {}
+  /**
+   * A table can need three looks: its staged job is dropped, it is found broken, and it is loaded.
+   * One more gives a new snapshot a position from which its changes are tried.
+   */
+  private static final int MOST_LOOKS = 4;
+
+  /**
+   * The tables, each in the phase in which an update would have it, and what each source's poll
+   * saw.
+   */
+  public record Result(List<Table> tables, Map<SourceId, CaptureWatch> captures) {}
 
   private final Setup setup;
   private final Agenda agenda;
   private final Roster roster;
-  private final Poller poller;
-  private Optional<CaptureWatch> capture = Optional.empty();
+  private final Map<SourceId, Poller> pollers = new HashMap<>();
+  private final Map<SourceId, CaptureWatch> captures = new LinkedHashMap<>();
 
-  private Inspector(Setup setup, List<String> tables, SourceCatalog catalog) {
+  private Inspector(Setup setup, List<String> tables, List<SourceCatalog> catalogs) {
     LoadStateTask.Loaded stored =
         setup.dispatcher().call(new LoadStateTask(setup.pipeline()), Lane.STORAGE);
     this.setup = setup;
     this.agenda = new Agenda(setup);
-    this.poller = new Poller(setup, agenda, this::onPoll);
     SharedReads none = new SharedReads(agenda);
     this.roster =
         new Roster(
             setup,
             new Scope(tables, false, List.of()),
-            catalog,
+            catalogs,
             stored,
             table ->
                 new TableDriver(
@@ -49,7 +61,7 @@ public final class Inspector {
                     setup,
                     agenda,
                     none,
-                    setup.observer()::onNotice));
+                    (source, notice) -> setup.observer().onNotice(notice)));
   }
 
   /**
@@ -59,8 +71,8 @@ public final class Inspector {
    * @throws TailraceException for what would fail an update as a whole
    */
   public static Result inspect(
-      Setup setup, List<String> tables, SourceCatalog catalog, boolean toCompare) {
-    Inspector inspector = new Inspector(setup, tables, catalog);
+      Setup setup, List<String> tables, List<SourceCatalog> catalogs, boolean toCompare) {
+    Inspector inspector = new Inspector(setup, tables, catalogs);
     inspector.finishTasks();
     for (TableDriver driver : inspector.roster.drivers()) {
       Table table = driver.table();
@@ -68,29 +80,35 @@ public final class Inspector {
         driver.on(new TableEvent.Excused());
       }
     }
-    // A table can need three looks: its staged job is dropped, it is found broken, and it is
-    // loaded.
-    // One more gives a new snapshot a position from which its change table is tried.
-    for (int look = 0; look < 4 && (look == 0 || inspector.hasNewQuestions()); look++) {
-      inspector.poller.poll(
-          inspector.roster.drivers(), setup.pipeline().engine().maxRowsPerBatch(), false);
+    for (int look = 0; look < MOST_LOOKS; look++) {
+      inspector.roster.bySource().forEach(inspector::pollIfNew);
       inspector.finishTasks();
     }
     return new Result(
         inspector.roster.tables().stream().filter(table -> !table.settings().leftOut()).toList(),
-        inspector.capture.orElseThrow());
+        inspector.captures);
   }
 
-  private boolean hasNewQuestions() {
+  private void pollIfNew(SourceId source, List<TableDriver> drivers) {
     Instant now = setup.clock().now();
-    return roster.drivers().stream()
-        .anyMatch(
-            driver ->
-                driver
-                    .table()
-                    .question(now)
-                    .filter(question -> !driver.hasAnswerTo(question))
-                    .isPresent());
+    boolean first = !pollers.containsKey(source) && !setup.sources().areMany();
+    if (first
+        || drivers.stream()
+            .anyMatch(
+                driver ->
+                    driver
+                        .table()
+                        .question(now)
+                        .filter(question -> !driver.hasAnswerTo(question))
+                        .isPresent())) {
+      pollers
+          .computeIfAbsent(
+              source,
+              id ->
+                  new Poller(
+                      id, setup, agenda, roster::databaseCount, answer -> onPoll(id, answer)))
+          .poll(drivers, setup.pipeline().engine().maxRowsPerBatch(), false);
+    }
   }
 
   private void finishTasks() {
@@ -100,9 +118,9 @@ public final class Inspector {
     }
   }
 
-  private void onPoll(Poller.Answer answer) {
+  private void onPoll(SourceId source, Poller.Answer answer) {
     PollResult poll = answer.result();
-    capture = Optional.of(CaptureWatch.first(poll.head(), poll.now()).of(poll.job()));
+    captures.put(source, CaptureWatch.first(poll.head(), poll.now()).of(poll.job()));
     poll.notices().forEach(setup.observer()::onNotice);
     poll.catalog().ifPresent(roster::see);
     poll.tables()

@@ -1,17 +1,19 @@
 package io.tailrace.engine.coordinator;
 
 import io.tailrace.core.log.Position;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.spi.Origin;
 import io.tailrace.core.spi.PollRequest;
 import io.tailrace.core.spi.PollResult;
 import io.tailrace.core.spi.PollTarget;
-import io.tailrace.engine.dispatch.Lane;
+import io.tailrace.core.spi.TableSignal;
 import io.tailrace.engine.dispatch.Outcome;
 import io.tailrace.engine.dispatch.Priority;
 import io.tailrace.engine.job.Job;
 import io.tailrace.engine.state.LoadedTable;
 import io.tailrace.engine.state.TableState;
 import io.tailrace.engine.table.Table;
+import io.tailrace.engine.table.TableEvent;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -20,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 
 /** Decides when the source is polled and what it is asked. One poll is under way at a time. */
@@ -35,6 +38,8 @@ final class Poller {
    */
   record Answer(PollResult result, Map<TableDriver, PollTarget> questions, Duration askedAt) {}
 
+  private final SourceId source;
+  private final IntSupplier databases;
   private final Setup setup;
   private final Agenda agenda;
   private final Consumer<Answer> onAnswer;
@@ -44,7 +49,14 @@ final class Poller {
   private Duration answeredAt;
   private long opening;
 
-  Poller(Setup setup, Agenda agenda, Consumer<Answer> onAnswer) {
+  Poller(
+      SourceId source,
+      Setup setup,
+      Agenda agenda,
+      IntSupplier databases,
+      Consumer<Answer> onAnswer) {
+    this.source = source;
+    this.databases = databases;
     this.setup = setup;
     this.agenda = agenda;
     this.onAnswer = onAnswer;
@@ -80,6 +92,13 @@ final class Poller {
       return false;
     }
     if (last.isEmpty()) {
+      if (drivers.stream()
+          .noneMatch(
+              driver ->
+                  driver.table().isOpening()
+                      || driver.table().question(setup.clock().now()).isPresent())) {
+        return false;
+      }
       long stillOpening = drivers.stream().filter(driver -> driver.table().isOpening()).count();
       answeredAt = stillOpening == opening ? answeredAt : setup.clock().ticks();
       opening = stillOpening;
@@ -95,8 +114,7 @@ final class Poller {
         busy.stream()
             .flatMap(table -> table.phase().job().stream())
             .anyMatch(job -> job.startedAt().compareTo(answeredAt) >= 0);
-    return (agenda.hasCome(askedAt.plus(setup.pipeline().engine().pollInterval()))
-            || alsoAt.filter(agenda::hasCome).isPresent())
+    return (agenda.hasCome(askedAt.plus(interval())) || alsoAt.filter(agenda::hasCome).isPresent())
         && (!(young || saving) || agenda.hasCome(patientUntil));
   }
 
@@ -110,7 +128,7 @@ final class Poller {
     Map<TableDriver, PollTarget> asked = new LinkedHashMap<>();
     drivers.forEach(
         driver -> driver.table().question(now).ifPresent(question -> asked.put(driver, question)));
-    List<Table> tables = drivers.stream().map(TableDriver::table).toList();
+    List<Table> tables = TableDriver.tables(drivers);
     boolean quiet =
         !isStale() && asked.keySet().stream().allMatch(driver -> isAtRest(driver.table(), now));
     PollRequest request =
@@ -125,8 +143,8 @@ final class Poller {
     underWay =
         OptionalLong.of(
             agenda.submit(
-                new PollTask(setup.source(), request),
-                Lane.CONTROL,
+                new PollTask(setup.sources().source(source), request),
+                setup.pollLane(),
                 Priority.HIGH,
                 this,
                 outcome -> ended(asked, outcome)));
@@ -142,18 +160,31 @@ final class Poller {
       return;
     }
     underWay = OptionalLong.empty();
-    if (!(outcome instanceof Outcome.Done done)) {
-      throw outcome.cause();
-    }
-    PollResult result = (PollResult) done.result();
-    last = Optional.of(result);
     answeredAt = setup.clock().ticks();
     Instant now = setup.clock().now();
     asked
         .entrySet()
         .removeIf(
-            entry -> !entry.getKey().table().question(now).equals(Optional.of(entry.getValue())));
-    onAnswer.accept(new Answer(result, asked, askedAt));
+            entry ->
+                !entry.getKey().sourceId().equals(source)
+                    || !entry.getKey().table().question(now).equals(Optional.of(entry.getValue())));
+    if (outcome instanceof Outcome.Done done) {
+      last = Optional.of((PollResult) done.result());
+      onAnswer.accept(new Answer(last.get(), asked, askedAt));
+    } else if (setup.sources().areMany()) {
+      TableEvent.Polled failed =
+          new TableEvent.Polled(
+              new TableSignal.Failed(outcome.cause()), Optional.empty(), Optional.empty());
+      asked.forEach((driver, question) -> driver.answer(question, failed));
+    } else {
+      throw outcome.cause();
+    }
+  }
+
+  /** With more databases than connections each poll costs a login, so they come less often. */
+  private Duration interval() {
+    int turns = (databases.getAsInt() - 1) / setup.pipeline().connection().maxConnections() + 1;
+    return setup.pipeline().engine().pollInterval().multipliedBy(turns);
   }
 
   private boolean isEager(TableDriver driver) {

@@ -5,7 +5,11 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.BracketedNames;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.Names;
+import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.ReplicationMethod;
+import io.tailrace.core.model.SourceId;
+import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.select.KnownFlow;
 import io.tailrace.core.select.Selected;
@@ -21,36 +25,48 @@ import io.tailrace.engine.table.Table;
 import io.tailrace.engine.table.TableSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** The tables of an update, kept in step with those that the source lists. */
+/** The tables of an update, kept in step with those that the sources list. */
 final class Roster {
+  /** What a flow is known by, whatever the source says of it. */
+  private record Flow(TableName source, Destination destination, TableConfiguration configuration) {
+    static Flow of(Selected table) {
+      return new Flow(table.source(), table.destination(), table.configuration());
+    }
+  }
+
   private final Setup setup;
   private final Scope scope;
   private final LoadStateTask.Loaded stored;
   private final Function<TableSettings, TableDriver> open;
   private final Map<Destination, PipelineState.Entry> entries = new HashMap<>();
   private final List<TableDriver> drivers = new ArrayList<>();
-  private SourceCatalog catalog;
+
+  /** By qualifier. */
+  private final Map<String, SourceCatalog> catalogs = new LinkedHashMap<>();
 
   /** It throws if the scope names a table that the pipeline does not select. */
   Roster(
       Setup setup,
       Scope scope,
-      SourceCatalog catalog,
+      List<SourceCatalog> found,
       LoadStateTask.Loaded stored,
       Function<TableSettings, TableDriver> open) {
     this.setup = setup;
     this.scope = scope;
-    this.catalog = catalog;
     this.stored = stored;
     this.open = open;
+    found.forEach(catalog -> catalogs.put(catalog.qualifier(), catalog));
     stored.state().tables().forEach(entry -> entries.put(entry.destination(), entry));
     List<Selected> selected = select();
     requireKnown(scope.tables(), selected);
@@ -62,44 +78,98 @@ final class Roster {
     return drivers;
   }
 
+  List<TableDriver> driversOf(SourceId source) {
+    return drivers.stream().filter(driver -> driver.sourceId().equals(source)).toList();
+  }
+
+  Map<SourceId, List<TableDriver>> bySource() {
+    return drivers.stream()
+        .collect(
+            Collectors.groupingBy(TableDriver::sourceId, LinkedHashMap::new, Collectors.toList()));
+  }
+
   List<Table> tables() {
-    return drivers.stream().map(TableDriver::table).toList();
+    return TableDriver.tables(drivers);
   }
 
-  SourceCatalog catalog() {
-    return catalog;
+  int databaseCount() {
+    return catalogs.size();
   }
 
-  /** Takes a new list of the source's tables, in which one may join the pipeline. */
+  boolean isReplica(String database) {
+    return Optional.ofNullable(catalogs.get(database)).filter(SourceCatalog::replica).isPresent();
+  }
+
+  /** Whether a table can join, or become readable, with no poll to report that. */
+  boolean mayChangeUnseen() {
+    return setup.sources().areMany()
+        || setup.pipeline().objects().stream()
+            .anyMatch(
+                item ->
+                    item.sourceTable() == null
+                        && !item.methods().equals(List.of(ReplicationMethod.CDC)))
+        || drivers.stream().anyMatch(Roster::hasFailedUnloaded);
+  }
+
+  /** Takes a new list of one database's tables, in which one may join the pipeline. */
   void see(SourceCatalog changed) {
-    catalog = changed;
+    SourceCatalog before = catalogs.get(changed.qualifier());
+    if (changed.equals(before) || (before != null && changed.failure().isPresent())) {
+      return;
+    }
+    catalogs.put(changed.qualifier(), changed);
     List<Selected> selected = select();
     if (setup.deadline().isContinuous()) {
       // No later update would find that the reason for a refusal has gone.
-      Set<Selected> refused =
-          selected.stream()
-              .filter(one -> one.refusal().isPresent())
-              .map(Roster::withoutRefusal)
-              .collect(Collectors.toSet());
+      Map<Flow, Selected> now =
+          selected.stream().collect(Collectors.toMap(Flow::of, one -> one, (one, other) -> one));
       drivers.removeIf(
-          driver ->
-              selected(driver).refusal().isPresent()
-                  && !refused.contains(withoutRefusal(selected(driver))));
+          driver -> isOutdated(driver, Optional.ofNullable(now.get(Flow.of(selected(driver))))));
     }
     add(selected);
   }
 
+  /** The tables of a database that is gone leave the update, once they have failed. */
+  void keepOnly(List<String> databases) {
+    catalogs.keySet().retainAll(databases);
+    drivers.removeIf(
+        driver ->
+            !catalogs.containsKey(selected(driver).source().database())
+                && driver.table().failure().isPresent());
+  }
+
   /** The staging folders of tables that have left the pipeline. */
   Set<String> abandonedStaging() {
+    // A database that cannot be read does not tell which tables it has.
+    if (catalogs.values().stream().anyMatch(catalog -> catalog.failure().isPresent())) {
+      return Set.of();
+    }
     Set<String> abandoned = new TreeSet<>(stored.stagingFolders());
     tables().forEach(table -> abandoned.remove(table.settings().table().stagingFolder()));
     return abandoned;
   }
 
+  private static boolean isOutdated(TableDriver driver, Optional<Selected> now) {
+    Selected old = selected(driver);
+    return old.refusal().isPresent()
+        ? now.flatMap(Selected::refusal).isEmpty()
+        : hasFailedUnloaded(driver) && now.filter(one -> one.method() != old.method()).isPresent();
+  }
+
+  private static boolean hasFailedUnloaded(TableDriver driver) {
+    return driver.table().failure().isPresent()
+        && driver.table().loaded().isEmpty()
+        && driver.table().job().isEmpty();
+  }
+
   private List<Selected> select() {
     List<KnownFlow> known = new ArrayList<>();
     for (PipelineState.Entry entry : stored.state().tables()) {
-      known.add(new KnownFlow(entry.destination(), entry.source(), entry.sourceObjectId()));
+      known.add(
+          new KnownFlow(
+              entry.destination(),
+              entry.source().in(qualifierNow(entry.source().database())),
+              entry.sourceObjectId()));
     }
     for (Table table : tables()) {
       table
@@ -114,17 +184,44 @@ final class Roster {
                           table.settings().selected().source(),
                           state.origin().tableId())));
     }
-    return new Selection(catalog.database(), catalog.caseSensitive(), catalog.tables(), known)
-        .resolve(setup.pipeline().objects());
+    Map<String, List<KnownFlow>> byDatabase =
+        known.stream().collect(Collectors.groupingBy(flow -> flow.source().database()));
+    List<Selection> databases =
+        catalogs.values().stream()
+            .map(
+                catalog ->
+                    new Selection(
+                        new Selection.Database(
+                            catalog.database(),
+                            catalog.qualifier(),
+                            catalog.qualifier().equals(qualifierNow("")),
+                            catalog.caseSensitive(),
+                            catalog.tables(),
+                            catalog.failure()),
+                        byDatabase.getOrDefault(catalog.qualifier(), List.of())))
+            .toList();
+    List<ObjectSpec> objects = setup.pipeline().objects();
+    databases.forEach(database -> database.leftOut(objects).forEach(setup.observer()::onNotice));
+    return Selection.resolve(databases, objects);
+  }
+
+  /** A pipeline may have gone from one database to many, or back, since a name was stored. */
+  private String qualifierNow(String database) {
+    if (!setup.sources().areMany()) {
+      return "";
+    }
+    String name =
+        database.isEmpty() ? setup.pipeline().connection().database().orElse("") : database;
+    return catalogs.containsKey(name)
+        ? name
+        : catalogs.keySet().stream().filter(name::equalsIgnoreCase).findFirst().orElse(name);
   }
 
   private void add(List<Selected> selected) {
-    Set<Selected> present =
-        drivers.stream()
-            .map(driver -> withoutRefusal(selected(driver)))
-            .collect(Collectors.toSet());
+    Set<Flow> present =
+        drivers.stream().map(driver -> Flow.of(selected(driver))).collect(Collectors.toSet());
     selected.stream()
-        .filter(one -> !present.contains(withoutRefusal(one)))
+        .filter(one -> !present.contains(Flow.of(one)))
         .forEach(one -> drivers.add(open.apply(settings(one))));
   }
 
@@ -153,8 +250,9 @@ final class Roster {
         throw new TailraceException(
             ErrorCode.INVALID_USAGE,
             "%s is no source table of this update.".formatted(name),
-            "Name one as SCHEMA.TABLE, such as %s."
+            "Name one as %sSCHEMA.TABLE, such as %s."
                 .formatted(
+                    setup.sources().areMany() ? "DATABASE." : "",
                     selected.stream()
                         .map(table -> table.source().toString())
                         .distinct()
@@ -166,28 +264,34 @@ final class Roster {
 
   /** A table that was renamed answers to both its names, since messages give either. */
   private boolean names(List<String> typed, Selected table) {
+    if (typed.isEmpty()) {
+      return false;
+    }
     PipelineState.Entry entry = entries.get(table.destination());
-    return !typed.isEmpty()
-        && (names(typed, table.source())
-            || (entry != null
-                && catalog.tables().stream()
-                    .anyMatch(
-                        now ->
-                            now.objectId() == entry.sourceObjectId() && names(typed, now.name()))));
+    SourceCatalog catalog = Objects.requireNonNull(catalogs.get(table.source().database()));
+    return names(typed, table.source(), catalog)
+        || (entry != null
+            && catalog.tables().stream()
+                .anyMatch(
+                    now ->
+                        now.objectId() == entry.sourceObjectId()
+                            && names(typed, now.name(), catalog)));
   }
 
-  private boolean names(List<String> typed, TableName table) {
+  /** A name with no database stands for that table in each of them. */
+  private static boolean names(List<String> typed, TableName table, SourceCatalog catalog) {
     return typed.stream()
         .map(name -> String.join(".", BracketedNames.parts(name.strip())))
-        .anyMatch(name -> Names.same(name, table.toString(), catalog.caseSensitive()));
+        .anyMatch(
+            name ->
+                Stream.of("", catalog.database())
+                    .anyMatch(
+                        database ->
+                            Names.same(
+                                name, table.in(database).toString(), catalog.caseSensitive())));
   }
 
   private static Selected selected(TableDriver driver) {
     return driver.table().settings().selected();
-  }
-
-  private static Selected withoutRefusal(Selected table) {
-    return new Selected(
-        table.source(), table.destination(), table.configuration(), Optional.empty());
   }
 }

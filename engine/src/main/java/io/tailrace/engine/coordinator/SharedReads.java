@@ -11,11 +11,13 @@ import io.tailrace.engine.job.TaskLimits;
 import io.tailrace.engine.task.ReadChangesTask;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
-/** Gathers the small reads of all tables, so that they share round trips. */
+/** Gathers the small reads of each source's tables, so that they share round trips. */
 final class SharedReads {
   private final Agenda agenda;
   private final List<Ticket> gathered = new ArrayList<>();
@@ -35,6 +37,14 @@ final class SharedReads {
     List<Ticket> tickets = List.copyOf(gathered);
     gathered.clear();
     long inlineBytes = limits.inlineBytesEach(tickets.size());
+    tickets.stream()
+        .collect(
+            Collectors.groupingBy(ticket -> ticket.source, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .forEach(ofOneSource -> share(ofOneSource, inlineBytes));
+  }
+
+  private void share(List<Ticket> tickets, long inlineBytes) {
     List<Ticket> group = new ArrayList<>();
     long rows = 0;
     for (Ticket ticket : tickets) {
@@ -59,7 +69,13 @@ final class SharedReads {
     ReadChangesTask task =
         new ReadChangesTask(group.stream().map(SharedReads::part).toList(), inlineBytes);
     long id =
-        agenda.submit(task, Lane.SMALL_READ, Priority.HIGH, task, outcome -> ended(group, outcome));
+        agenda.submit(
+            task,
+            Lane.SMALL_READ,
+            Priority.HIGH,
+            task,
+            group.get(0).source,
+            outcome -> ended(group, outcome));
     for (Ticket ticket : group) {
       ticket.submitted(
           id,

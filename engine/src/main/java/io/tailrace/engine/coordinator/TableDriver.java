@@ -1,8 +1,9 @@
 package io.tailrace.engine.coordinator;
 
-import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Notice;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.spi.PollTarget;
+import io.tailrace.core.spi.Source;
 import io.tailrace.engine.dispatch.Outcome;
 import io.tailrace.engine.table.Action;
 import io.tailrace.engine.table.Actions;
@@ -17,7 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 
 /** Holds one table's state, gives it its events, and keeps its tasks in step with its actions. */
 final class TableDriver {
@@ -26,6 +27,8 @@ final class TableDriver {
     final Action<?> action;
     private OptionalLong id = OptionalLong.empty();
     private Runnable onUnwanted = () -> {};
+
+    final Source source = setup.sources().source(sourceId);
 
     private Ticket(Action<?> action) {
       this.action = action;
@@ -38,7 +41,7 @@ final class TableDriver {
     void submitAlone() {
       long own =
           agenda.submit(
-              action.task(), action.lane(), action.priority(), TableDriver.this, this::end);
+              action.task(), action.lane(), action.priority(), TableDriver.this, source, this::end);
       submitted(own, () -> agenda.cancel(own));
     }
 
@@ -61,10 +64,11 @@ final class TableDriver {
   private final Setup setup;
   private final Agenda agenda;
   private final SharedReads sharedReads;
-  private final Consumer<Notice> notices;
+  private final BiConsumer<SourceId, Notice> notices;
   private final Map<Object, Ticket> tickets = new LinkedHashMap<>();
   private Set<Action.Kind> performed;
   private Table table;
+  private SourceId sourceId;
 
   /** Its tasks that have not ended, wanted or not. */
   private int unfinished;
@@ -78,8 +82,9 @@ final class TableDriver {
       Setup setup,
       Agenda agenda,
       SharedReads sharedReads,
-      Consumer<Notice> notices) {
+      BiConsumer<SourceId, Notice> notices) {
     this.table = Table.opening(settings);
+    this.sourceId = table.sourceId(setup.clock().now());
     this.performed = performed;
     this.setup = setup;
     this.agenda = agenda;
@@ -88,23 +93,32 @@ final class TableDriver {
     sync();
   }
 
+  static List<Table> tables(List<TableDriver> drivers) {
+    return drivers.stream().map(TableDriver::table).toList();
+  }
+
   Table table() {
     return table;
   }
 
+  /** The source that its next question goes to. */
+  SourceId sourceId() {
+    return sourceId;
+  }
+
   /** It throws a failure after which no table can go on. */
   void on(TableEvent event) {
-    if (event instanceof TableEvent.TaskFailed failed
-        && TailraceException.concernsAllTables(failed.cause())) {
+    if (event instanceof TableEvent.TaskFailed failed && setup.endsUpdate(failed.cause())) {
       throw failed.cause();
     }
     TableMachine.Transition transition = TableMachine.on(table, event, setup.moment());
     table = transition.next();
+    sourceId = table.sourceId(setup.clock().now());
     answered =
         answered
             .filter(unused -> !table.isBusy() || table.needsSnapshot())
             .filter(unused -> !table.isOpening());
-    transition.notices().forEach(notices);
+    transition.notices().forEach(notice -> notices.accept(sourceId, notice));
     sync();
   }
 

@@ -2,6 +2,7 @@ package io.tailrace.engine.dispatch;
 
 import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.spi.Clock;
+import io.tailrace.core.spi.SourceReader;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -42,7 +43,13 @@ public final class Dispatcher implements AutoCloseable {
   }
 
   private record Queued(
-      long id, Task<?> task, Lane lane, Priority priority, Object owner, Duration since) {}
+      long id,
+      Task<?> task,
+      Lane lane,
+      Priority priority,
+      Object owner,
+      @Nullable SourceReader source,
+      Duration since) {}
 
   private record Running(Slot slot, Object owner, Cancellation cancellation) {}
 
@@ -88,9 +95,11 @@ public final class Dispatcher implements AutoCloseable {
    * Queues a task, which starts no earlier than the next wait.
    *
    * @param owner owners take turns
+   * @param source the one that the task reads, if any
    */
-  public long submit(Task<?> task, Lane lane, Priority priority, Object owner) {
-    queued.put(++lastId, new Queued(lastId, task, lane, priority, owner, clock.ticks()));
+  public long submit(
+      Task<?> task, Lane lane, Priority priority, Object owner, @Nullable SourceReader source) {
+    queued.put(++lastId, new Queued(lastId, task, lane, priority, owner, source, clock.ticks()));
     return lastId;
   }
 
@@ -141,7 +150,8 @@ public final class Dispatcher implements AutoCloseable {
   /** As {@link #call}, for tasks that run side by side. It throws the first failure. */
   @SuppressWarnings("unchecked") // Each outcome is that of its own task.
   public <R> List<R> callAll(List<? extends Task<? extends R>> tasks, Lane lane) {
-    List<Long> ids = tasks.stream().map(task -> submit(task, lane, Priority.NORMAL, this)).toList();
+    List<Long> ids =
+        tasks.stream().map(task -> submit(task, lane, Priority.NORMAL, this, null)).toList();
     Set<Long> open = new HashSet<>(ids);
     Map<Long, R> results = new HashMap<>();
     try {
@@ -225,7 +235,8 @@ public final class Dispatcher implements AutoCloseable {
     } else {
       turns.merge(task.owner(), 1, Integer::sum);
     }
-    workers.start(task.id(), task.task(), slot.lane, context.with(cancellation, limits));
+    workers.start(
+        task.id(), task.task(), slot.lane, context.with(task.source(), cancellation, limits));
   }
 
   private Completion release(Completion completion) {

@@ -2,6 +2,7 @@ package io.tailrace.engine.event;
 
 import io.tailrace.core.closure.Lag;
 import io.tailrace.core.event.Notice;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.model.Words;
 import io.tailrace.engine.state.PipelineState;
 import java.time.Instant;
@@ -12,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A cut is published.
  *
- * @param tables how many the pipeline has
+ * @param tables how many its source has
  * @param lag as the poll found it that planned the cut's batch
  */
 public record CutCompleted(
-    PipelineState.Cut cut, int tables, Optional<Instant> finalizedUntil, Lag lag)
+    SourceId source, PipelineState.Cut cut, int tables, Optional<Instant> finalizedUntil, Lag lag)
     implements Notice {
   @Override
   public String type() {
@@ -25,18 +26,32 @@ public record CutCompleted(
 
   @Override
   public String message() {
-    return "Cut completed at LSN %s, with %s of %s."
-        .formatted(cut.position().lsn(), cut.versions().size(), Words.count(tables, "table"));
+    return "Cut completed%s at LSN %s, with %s of %s."
+        .formatted(
+            source.database().isEmpty() ? "" : " in " + source.database(),
+            cut.position().lsn(),
+            cut.versions().size(),
+            Words.count(tables, "table"));
   }
 
   @Override
   public Map<String, @Nullable Object> details() {
     return Notice.members(
-        "lsn", cut.position().lsn(),
-        "commit_time", cut.position().time(),
-        "finalized_until", finalizedUntil.orElse(null),
-        "apply_lag_ms", lag.apply().toMillis(),
-        "capture_lag_ms", lag.capture().toMillis(),
-        "versions", cut.versions());
+        "lsn",
+        cut.position().lsn(),
+        "commit_time",
+        cut.position().time(),
+        "finalized_until",
+        finalizedUntil.orElse(null),
+        "apply_lag_ms",
+        lag.apply().toMillis(),
+        "capture_lag_ms",
+        lag.capture().toMillis(),
+        "versions",
+        cut.versions(),
+        "database",
+        source.database().isEmpty() ? null : source.database(),
+        "method",
+        source.method());
   }
 }

@@ -17,7 +17,9 @@ public record SnapshotStarted(
   public enum Cause {
     FIRST_LOAD,
     NEW_COLUMNS,
-    FULL_REFRESH
+    FULL_REFRESH,
+    RELOAD,
+    KEY_COMPARISON
   }
 
   @Override

@@ -149,8 +149,11 @@ public record AffectedRows(
             inputs.sparesFiles(),
             inputs.recording().oldValues(),
             base.table().stagingFolder());
+    // Keys alone cannot stand in for the rows of a damaged file.
     boolean refreshes =
-        inputs.refreshesCurrentRows() && inputs.stage() == MergeInputs.Stage.COMPARING;
+        inputs.refreshesCurrentRows()
+            && !inputs.plan().onlyKeys()
+            && inputs.stage() == MergeInputs.Stage.COMPARING;
     return new Step<>(
         group,
         limits.laneFor(rowBytes),

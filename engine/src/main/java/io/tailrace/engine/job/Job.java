@@ -1,6 +1,7 @@
 package io.tailrace.engine.job;
 
 import io.tailrace.core.apply.ApplyPlan;
+import io.tailrace.core.apply.Merge;
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.apply.RowKind;
 import io.tailrace.core.log.Backlog;
@@ -9,6 +10,7 @@ import io.tailrace.core.log.Position;
 import io.tailrace.core.log.RowCount;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.RowSet;
 import io.tailrace.core.spi.SnapshotSource;
@@ -66,12 +68,16 @@ public record Job(
 
   /** A snapshot at one position, with the changes from the target's position on. */
   public static Job snapshot(
-      Optional<TableState> base, TableState target, Position start, List<SourceColumn> splitKey) {
+      Optional<TableState> base,
+      TableState target,
+      Position start,
+      boolean onlyKeys,
+      List<SourceColumn> splitKey) {
     return new Job(
         base.map(TableState::commitId),
         target,
         target.position(),
-        Optional.of(SnapshotProgress.at(start, splitKey)),
+        Optional.of(SnapshotProgress.at(start, onlyKeys, splitKey)),
         ReadProgress.NONE,
         List.of(),
         Optional.empty());
@@ -114,11 +120,43 @@ public record Job(
     return merge.filter(MergeProgress::isDone).isPresent();
   }
 
-  /** Whether it is merged, and its commit would add no file and take no file or row away. */
-  public boolean changesNothing() {
+  /**
+   * Whether it is merged, and has found the table, its columns and its cursor to be as they are
+   * stored.
+   */
+  public boolean changesNothing(MergeBase base) {
     return isMerged()
-        && newFiles().orElseThrow().written().isEmpty()
-        && merge.orElseThrow().stored().files().findAny().isEmpty();
+        && readsAgain()
+        && newFiles().orElseThrow().counts().equals(Merge.Counts.NONE)
+        && (target.layout().scdType() == ScdType.SCD_TYPE_2
+            || merge.orElseThrow().stored().files().findAny().isEmpty())
+        && base.loaded()
+            .filter(
+                table ->
+                    table.state().loadId().equals(target.loadId())
+                        && table.state().origin().equals(target.origin())
+                        && table.state().layout().equals(target.layout())
+                        && table.snapshot().schema().equals(base.schema()))
+            .isPresent();
+  }
+
+  /** Whether it has read rows that need not have changed, as a cursor or a full read does. */
+  private boolean readsAgain() {
+    return !target.origin().method().hasCommonPosition()
+        && (snapshot.isPresent() || !reads.ranges().isEmpty())
+        && !isRepair();
+  }
+
+  /** Whether it may append rows that the table holds, which must be dropped before its merge. */
+  public boolean mayAppendRepeats() {
+    return readsAgain()
+        && merge.isEmpty()
+        && target.layout().scdType() == ScdType.APPEND_ONLY
+        && reads.removals() > 0;
+  }
+
+  public Job withNewRows(List<SortedRun> runs) {
+    return withReads(reads.withNewRows(runs));
   }
 
   /** Whether its merge holds the source's rows against the stored ones first. */
@@ -212,10 +250,11 @@ public record Job(
         new SnapshotSource(
             source.name(),
             target.origin().tableId(),
-            target.layout().columns(),
+            progress.onlyKeys() ? target.layout().keyColumnsOnly() : target.layout().columns(),
             progress.splitKey(),
             held.serverTime() == null ? Lsn.ZERO : held.lsn(),
-            source.snapshotIsolation());
+            source.snapshotIsolation(),
+            source.access());
     return progress
         .steps(
             new SnapshotProgress.Subject(
@@ -232,8 +271,10 @@ public record Job(
         .toList();
   }
 
-  public List<Step<Job, ?>> readSteps(JobTable table, TaskLimits limits) {
-    return reads.steps(target, table, limits).stream()
+  public List<Step<Job, ?>> readSteps(SourceTable source, JobTable table, TaskLimits limits) {
+    return reads
+        .steps(new ReadProgress.Subject(target, table, source, snapshot.isEmpty()), limits)
+        .stream()
         .<Step<Job, ?>>map(step -> step.within(Job::reads, Job::withReads))
         .toList();
   }
@@ -253,7 +294,7 @@ public record Job(
 
   /** Whether most of what it has read may be in the table already, so that a comparison pays. */
   private boolean mayRepeatStoredRows() {
-    return snapshot.isPresent();
+    return snapshot.isPresent() || readsAgain();
   }
 
   public Job withMerge(MergeProgress progress) {
@@ -279,8 +320,9 @@ public record Job(
     stored.deleted().forEach(part -> deleted.put(part.file(), RowSet.fromBytes(part.rows())));
     TableState reached =
         target
-            .at(target.position(), overlap(), sourceRows(base))
+            .at(target.position(), overlapAfterwards(), sourceRows(base))
             .withSyncedAt(target.layout().added().metadata() ? syncedAt(base) : null);
+
     TableState state =
         reached.isSettlingAt(reached.position()) ? reached : reached.at(reached.position(), null);
     boolean merges =
@@ -313,6 +355,16 @@ public record Job(
     Instant begun = target.writtenAt().truncatedTo(ChronoUnit.MILLIS);
     Instant last = base.loaded().map(table -> table.state().syncedAt()).orElse(null);
     return last == null || begun.isAfter(last) ? begun : last.plusMillis(1);
+  }
+
+  /** Reads of present rows tell for themselves whether they are ahead, so no time is needed. */
+  private @Nullable Overlap overlapAfterwards() {
+    if (target.origin().method().givesEveryChange()) {
+      return overlap();
+    }
+    return reads.isAheadOf(target.position())
+        ? Overlap.untilAfter(target.position())
+        : target.overlap();
   }
 
   /** How many rows the source has at the job's position, as far as the changes tell. */
@@ -357,7 +409,8 @@ public record Job(
             target.origin().feed(),
             target.layout(),
             placement,
-            snapshot.isPresent()),
+            snapshot.isPresent(),
+            snapshot.filter(SnapshotProgress::onlyKeys).isPresent()),
         snapshot.map(SnapshotProgress::runs).orElse(List.of()),
         changes,
         reads.removals(),
@@ -365,6 +418,7 @@ public record Job(
         Set.copyOf(filesToCompact),
         syncedAt(base),
         target.position().lsn(),
+        readsAgain() && target.layout().scdType() == ScdType.SCD_TYPE_2,
         MergeInputs.Stage.DIRECT);
   }
 
@@ -373,6 +427,9 @@ public record Job(
   }
 
   private Job withReads(ReadProgress progress) {
-    return new Job(baseCommitId, target, from, snapshot, progress, filesToCompact, merge);
+    ChangeRead.Ahead ahead = progress.ahead();
+    TableState reached =
+        ahead != null && ahead.exact() ? target.at(ahead.position(), target.overlap()) : target;
+    return new Job(baseCommitId, reached, from, snapshot, progress, filesToCompact, merge);
   }
 }

@@ -19,6 +19,7 @@ import java.util.Set;
  * What is merged into what. It follows from the job and the table, so it is not staged.
  *
  * @param filesToCompact the paths of the files that a compaction merges
+ * @param mayBeDropped whether only its new files will tell if they are worth a commit
  * @param removals how many of the changes are deletes and before images
  */
 record MergeInputs(
@@ -31,6 +32,7 @@ record MergeInputs(
     Set<String> filesToCompact,
     Instant syncedAt,
     Lsn position,
+    boolean mayBeDropped,
     Stage stage) {
 
   enum Stage {
@@ -70,6 +72,7 @@ record MergeInputs(
             filesToCompact,
             syncedAt,
             position,
+            mayBeDropped,
             Stage.DIFFERENCES)
         : new MergeInputs(
             base,
@@ -81,6 +84,7 @@ record MergeInputs(
             filesToCompact,
             syncedAt,
             position,
+            mayBeDropped,
             Stage.COMPARING);
   }
 

@@ -172,7 +172,8 @@ public record MergeProgress(
       return next;
     }
     if (inputs.stage() != MergeInputs.Stage.COMPARING) {
-      return next.withFiles(NewFiles.plan(next.runs(inputs), stored, layout, limits.limits()));
+      return next.withFiles(
+          NewFiles.plan(next.runs(inputs), stored, layout, inputs.mayBeDropped(), limits.limits()));
     }
     return differences.orElseThrow().pending().isPresent()
         ? next

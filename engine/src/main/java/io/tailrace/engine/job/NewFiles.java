@@ -31,13 +31,18 @@ public record NewFiles(
   public record Piece(KeyRange keys, int fromRun, int toRun) {}
 
   static NewFiles plan(
-      List<SortedRun> runs, AffectedRows stored, TableLayout layout, Limits limits) {
+      List<SortedRun> runs,
+      AffectedRows stored,
+      TableLayout layout,
+      boolean mayBeDropped,
+      Limits limits) {
     long fileBytes = MergeTask.fileBytes(layout, limits);
     List<Piece> pieces =
         runs.isEmpty() || layout.identity().isEmpty()
             ? inLogOrder(runs, fileBytes)
             : byKey(runs, stored, layout, fileBytes);
-    return new NewFiles(pieces, pieces.size() > 1, List.of(), List.of(), Merge.Counts.NONE);
+    return new NewFiles(
+        pieces, mayBeDropped || pieces.size() > 1, List.of(), List.of(), Merge.Counts.NONE);
   }
 
   /** Data files and change files. */

@@ -11,12 +11,15 @@ import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.Values;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.ChangeRead;
+import io.tailrace.core.spi.ChangeSplit;
 import io.tailrace.core.spi.PerKey;
+import io.tailrace.core.spi.SnapshotSplit;
+import io.tailrace.core.spi.SourceTable;
 import io.tailrace.engine.dispatch.Lane;
 import io.tailrace.engine.spill.SortedRun;
 import io.tailrace.engine.state.TableState;
 import io.tailrace.engine.task.ReadChangesTask;
-import io.tailrace.engine.task.TileChangesTask;
+import io.tailrace.engine.task.SplitChangesTask;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -29,11 +32,16 @@ import org.jspecify.annotations.Nullable;
  * @param ranges in log order
  * @param removals how many of the rows are deletes and before images
  * @param earliestMicros the lowest commit time among the rows
+ * @param ahead the furthest that a read has seen past its range
  */
 public record ReadProgress(
-    List<Range> ranges, long removals, long earliestMicros, ThroughputEstimate throughput) {
+    List<Range> ranges,
+    long removals,
+    long earliestMicros,
+    ThroughputEstimate throughput,
+    ChangeRead.@Nullable Ahead ahead) {
   static final ReadProgress NONE =
-      new ReadProgress(List.of(), 0, Long.MAX_VALUE, ThroughputEstimate.UNKNOWN);
+      new ReadProgress(List.of(), 0, Long.MAX_VALUE, ThroughputEstimate.UNKNOWN, null);
 
   /** Reads that are expected to have fewer rows than this share a round trip, up to as many. */
   public static final long SHARED_ROWS = 2 * RangePlanner.FLOOR_ROWS;
@@ -41,31 +49,52 @@ public record ReadProgress(
   /** The expected rows of a range that may be of any size, and is not to be split further. */
   private static final long UNKNOWN_ROWS = Long.MAX_VALUE;
 
-  /** One range, and how far it is read. */
+  /** One range of the log, or its part for some keys, and how far it is read. */
   public record Range(
       Lsn after,
       Lsn through,
+      SnapshotSplit keys,
       @Nullable ChangeCursor cursor,
       long expectedRows,
       long rows,
       List<SortedRun> runs) {
-    static Range of(LsnRange lsns, long expectedRows) {
-      return new Range(lsns.after(), lsns.through(), null, expectedRows, 0, List.of());
+    static Range of(ChangeSplit split) {
+      return new Range(
+          split.range().after(),
+          split.range().through(),
+          split.keys(),
+          null,
+          split.rows(),
+          0,
+          List.of());
     }
 
     boolean isRead() {
       return after.equals(through);
     }
+
+    /** What stays the same while it is read. */
+    private List<Object> id() {
+      return List.of(through, keys);
+    }
   }
+
+  /**
+   * What the reads are for.
+   *
+   * @param alone whether no snapshot is read beside them
+   */
+  record Subject(TableState target, JobTable table, SourceTable source, boolean alone) {}
 
   /** Rows that come from no range of the log. */
   static ReadProgress ofRepairs(List<SortedRun> runs, Position at) {
     // Which of them remove a row is not known here, so the stored rows are always looked for.
     return new ReadProgress(
-        List.of(new Range(Lsn.ZERO, Lsn.ZERO, null, 0, 0, runs)),
+        List.of(new Range(Lsn.ZERO, Lsn.ZERO, SnapshotSplit.WHOLE, null, 0, 0, runs)),
         runs.size(),
         Values.micros(at.time()),
-        ThroughputEstimate.UNKNOWN);
+        ThroughputEstimate.UNKNOWN,
+        null);
   }
 
   public long rows() {
@@ -81,127 +110,154 @@ public record ReadProgress(
     return ranges.stream().allMatch(Range::isRead);
   }
 
+  /** Whether some of its rows may show changes that were made after that position. */
+  boolean isAheadOf(Position position) {
+    return ahead != null && ahead.position().isAfter(position);
+  }
+
   /** With the backlog's changes up to that position still to read. */
   ReadProgress plus(Backlog backlog, Position through, TaskLimits limits) {
     // The count stopped at the limit, so one transaction that reaches it may be of any size.
     boolean huge = backlog.limit().equals(backlog.oldest());
     boolean oneCommit = backlog.oldest().equals(Optional.of(through));
-    boolean indivisible = huge || (oneCommit && isWorthTiling(backlog.rowCount(), limits));
+    boolean indivisible = huge || (oneCommit && isWorthSharingOut(backlog.rowCount(), limits));
     Range range =
         Range.of(
-            new LsnRange(backlog.position().lsn(), through.lsn()),
-            indivisible ? UNKNOWN_ROWS : backlog.rowCount());
+            new ChangeSplit(
+                new LsnRange(backlog.position().lsn(), through.lsn()),
+                SnapshotSplit.WHOLE,
+                indivisible ? UNKNOWN_ROWS : backlog.rowCount()));
+    return withRanges(Lists.plus(ranges, List.of(range)));
+  }
+
+  /** With these rows in place of those that it has read, none of which concerns a stored row. */
+  ReadProgress withNewRows(List<SortedRun> runs) {
+    Range last = ranges.get(ranges.size() - 1);
     return new ReadProgress(
-        Lists.plus(ranges, List.of(range)), removals, earliestMicros, throughput);
+        List.of(
+            new Range(last.through(), last.through(), SnapshotSplit.WHOLE, null, 0, rows(), runs)),
+        0,
+        earliestMicros,
+        throughput,
+        ahead);
   }
 
   ReadProgress cutOff() {
     return isDone()
         ? this
-        : new ReadProgress(ranges, removals, earliestMicros, throughput.slower());
+        : new ReadProgress(ranges, removals, earliestMicros, throughput.slower(), ahead);
   }
 
   ReadProgress withRuns(UnaryOperator<SortedRun> change) {
-    return new ReadProgress(
+    return withRanges(
         Lists.mapped(
             ranges,
             r ->
                 new Range(
                     r.after(),
                     r.through(),
+                    r.keys(),
                     r.cursor(),
                     r.expectedRows(),
                     r.rows(),
-                    Lists.mapped(r.runs(), change))),
-        removals,
-        earliestMicros,
-        throughput);
+                    Lists.mapped(r.runs(), change))));
   }
 
-  List<Step<ReadProgress, ?>> steps(TableState target, JobTable table, TaskLimits limits) {
+  List<Step<ReadProgress, ?>> steps(Subject subject, TaskLimits limits) {
     return ranges.stream()
         .filter(range -> !range.isRead())
-        .<Step<ReadProgress, ?>>map(
-            range ->
-                range.rows() == 0
-                        && range.expectedRows() != UNKNOWN_ROWS
-                        && isWorthTiling(range.expectedRows(), limits)
-                    ? tile(range, target, limits)
-                    : read(range, target, table, limits))
+        .<Step<ReadProgress, ?>>map(range -> step(range, subject, limits))
         .toList();
   }
 
-  private static boolean isWorthTiling(long rows, TaskLimits limits) {
+  private Step<ReadProgress, ?> step(Range range, Subject subject, TaskLimits limits) {
+    ChangeRead read = read(range, subject, limits);
+    // A read of present rows cannot stop halfway and go on later, so each must be short enough.
+    boolean tooLong =
+        !subject.target().origin().method().givesEveryChange()
+            && range.expectedRows() > read.maxRows();
+    boolean worthSharingOut =
+        range.keys().equals(SnapshotSplit.WHOLE) && isWorthSharingOut(range.expectedRows(), limits);
+    if (range.rows() == 0 && range.expectedRows() != UNKNOWN_ROWS && (tooLong || worthSharingOut)) {
+      return new Step<ReadProgress, List<ChangeSplit>>(
+          List.of("split", range.id()),
+          Lane.SMALL_READ,
+          new SplitChangesTask(read, limits.parallelism()),
+          (now, splits, took) ->
+              now.withRanges(
+                  Lists.replaced(
+                      now.ranges, now.indexOf(range), splits.stream().map(Range::of).toList())));
+    }
+    // Only a first read of a whole range can be small: what follows a full one is of unknown size.
+    long expectedRows =
+        range.rows() == 0 && range.keys().equals(SnapshotSplit.WHOLE)
+            ? range.expectedRows()
+            : UNKNOWN_ROWS;
+    ReadChangesTask.Part part =
+        new ReadChangesTask.Part(
+            read,
+            subject.target().layout(),
+            subject.table().hashKey(),
+            subject.table().stagingFolder(),
+            expectedRows);
+    return new Step<ReadProgress, PerKey<Integer, ReadChangesTask.Read>>(
+        range.id(),
+        expectedRows < SHARED_ROWS ? Lane.SMALL_READ : Lane.READ,
+        new ReadChangesTask(List.of(part), limits.limits().inlineBytes()),
+        (now, answers, took) -> now.after(range, answers.get(0), took));
+  }
+
+  private static boolean isWorthSharingOut(long rows, TaskLimits limits) {
     return new RangePlanner(limits.limits().floorRows()).worthTiling(rows, limits.parallelism());
   }
 
-  private static Step<ReadProgress, List<LsnRange>> tile(
-      Range range, TableState target, TaskLimits limits) {
-    return new Step<>(
-        range.through(),
-        Lane.SMALL_READ,
-        new TileChangesTask(
-            target.origin(), new LsnRange(range.after(), range.through()), limits.parallelism()),
-        (now, tiles, took) ->
-            new ReadProgress(
-                Lists.replaced(
-                    now.ranges,
-                    now.indexOf(range.through()),
-                    tiles.stream().map(tile -> Range.of(tile, UNKNOWN_ROWS)).toList()),
-                now.removals,
-                now.earliestMicros,
-                now.throughput));
-  }
-
-  private Step<ReadProgress, PerKey<Integer, ReadChangesTask.Read>> read(
-      Range range, TableState target, JobTable table, TaskLimits limits) {
+  private ChangeRead read(Range range, Subject subject, TaskLimits limits) {
+    TableState target = subject.target();
     TableLayout layout = target.layout();
-    ChangeRead read =
-        new ChangeRead(
-            table.selected().source(),
-            target.origin().feed(),
-            layout.columns(),
-            oldImages(layout),
-            layout.key(),
-            range.after(),
-            range.cursor(),
-            range.through(),
-            target.position(),
-            Math.max(2, limits.readRows(throughput)));
-    // Only a first read can be small: what follows a full one is of unknown size.
-    long expectedRows = range.rows() == 0 ? range.expectedRows() : UNKNOWN_ROWS;
-    return new Step<>(
+    return new ChangeRead(
+        subject.table().selected().source(),
+        target.origin().feed(),
+        layout.columns(),
+        oldImages(layout),
+        layout.key(),
+        range.after(),
+        range.cursor(),
         range.through(),
-        expectedRows < SHARED_ROWS ? Lane.SMALL_READ : Lane.READ,
-        new ReadChangesTask(
-            List.of(
-                new ReadChangesTask.Part(
-                    read, layout, table.hashKey(), table.stagingFolder(), expectedRows)),
-            limits.limits().inlineBytes()),
-        (now, answers, took) -> now.after(range.through(), answers.get(0), took));
+        target.position(),
+        Math.max(2, limits.readRows(throughput)),
+        true,
+        new ChangeRead.Extent(
+            subject.source().access(), range.keys(), subject.alone() && ranges.size() == 1));
   }
 
-  private ReadProgress after(Lsn through, ReadChangesTask.Read read, Duration took) {
-    int index = indexOf(through);
+  private ReadProgress after(Range asked, ReadChangesTask.Read read, Duration took) {
+    int index = indexOf(asked);
     Range range = ranges.get(index);
     ChangeRead.Result result = read.result();
     Range further =
         new Range(
             result.after(),
-            through,
+            range.through(),
+            range.keys(),
             result.cursor(),
             range.expectedRows(),
             range.rows() + result.rows(),
             Lists.plus(range.runs(), read.runs()));
+    ChangeRead.Ahead seen = result.ahead();
     return new ReadProgress(
         Lists.replaced(ranges, index, List.of(further)),
         removals + result.removals(),
         Math.min(earliestMicros, result.earliestMicros()),
-        throughput.after(result.rows(), took, result.cursor() != null));
+        throughput.after(result.rows(), took, result.cursor() != null),
+        seen == null || isAheadOf(seen.position()) ? ahead : seen);
   }
 
-  private int indexOf(Lsn through) {
-    return ranges.stream().map(Range::through).toList().indexOf(through);
+  private ReadProgress withRanges(List<Range> changed) {
+    return new ReadProgress(changed, removals, earliestMicros, throughput, ahead);
+  }
+
+  private int indexOf(Range range) {
+    return ranges.stream().map(Range::id).toList().indexOf(range.id());
   }
 
   private static ChangeRead.OldImages oldImages(TableLayout layout) {

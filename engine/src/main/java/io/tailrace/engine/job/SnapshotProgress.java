@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * The progress of reading one snapshot.
  *
  * @param start its position: it holds every change up to there, and perhaps later ones
+ * @param onlyKeys whether it only looks for the rows that are gone
  * @param splitKey the columns whose values the splits' bounds are
  * @param regions the parts of the table that are not read yet, and not yet cut to size
  * @param splits those that are cut and not read yet
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SnapshotProgress(
     Position start,
+    boolean onlyKeys,
     List<SourceColumn> splitKey,
     List<SnapshotSplit> regions,
     List<SnapshotSplit> splits,
@@ -56,9 +58,10 @@ public record SnapshotProgress(
       String folder,
       boolean allowTableLock) {}
 
-  static SnapshotProgress at(Position start, List<SourceColumn> splitKey) {
+  static SnapshotProgress at(Position start, boolean onlyKeys, List<SourceColumn> splitKey) {
     return new SnapshotProgress(
         start,
+        onlyKeys,
         splitKey,
         List.of(SnapshotSplit.WHOLE),
         List.of(),
@@ -82,6 +85,7 @@ public record SnapshotProgress(
         ? this
         : new SnapshotProgress(
             start,
+            onlyKeys,
             splitKey,
             Lists.plus(splits, regions),
             List.of(),
@@ -93,7 +97,15 @@ public record SnapshotProgress(
 
   SnapshotProgress withRuns(UnaryOperator<SortedRun> change) {
     return new SnapshotProgress(
-        start, splitKey, regions, splits, Lists.mapped(runs, change), read, checked, throughput);
+        start,
+        onlyKeys,
+        splitKey,
+        regions,
+        splits,
+        Lists.mapped(runs, change),
+        read,
+        checked,
+        throughput);
   }
 
   /**
@@ -154,7 +166,8 @@ public record SnapshotProgress(
   }
 
   private SnapshotProgress asChecked() {
-    return new SnapshotProgress(start, splitKey, regions, splits, runs, read, true, throughput);
+    return new SnapshotProgress(
+        start, onlyKeys, splitKey, regions, splits, runs, read, true, throughput);
   }
 
   private static List<String> unbackedKey(TableLayout layout) {
@@ -196,6 +209,7 @@ public record SnapshotProgress(
     SnapshotRead added = rows.read();
     return new SnapshotProgress(
         start,
+        onlyKeys,
         splitKey,
         regions,
         Lists.without(splits, split),
@@ -228,6 +242,7 @@ public record SnapshotProgress(
   private SnapshotProgress withFirstRegionAs(List<SnapshotSplit> cut, List<SnapshotSplit> rest) {
     return new SnapshotProgress(
         start,
+        onlyKeys,
         splitKey,
         Lists.replaced(regions, 0, rest),
         Lists.plus(splits, cut),

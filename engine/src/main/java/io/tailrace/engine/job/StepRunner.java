@@ -1,6 +1,7 @@
 package io.tailrace.engine.job;
 
 import io.tailrace.core.error.Cancellation;
+import io.tailrace.core.spi.SourceReader;
 import io.tailrace.engine.dispatch.Completion;
 import io.tailrace.engine.dispatch.Dispatcher;
 import io.tailrace.engine.dispatch.Outcome;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the steps of one piece of progress on a dispatcher that has nothing else to do. */
 public final class StepRunner {
@@ -22,7 +24,11 @@ public final class StepRunner {
    * @param plan is applied before each look at the steps
    */
   public static <P> P finish(
-      P start, UnaryOperator<P> plan, Function<P, List<Step<P, ?>>> steps, Dispatcher dispatcher) {
+      P start,
+      UnaryOperator<P> plan,
+      Function<P, List<Step<P, ?>>> steps,
+      Dispatcher dispatcher,
+      @Nullable SourceReader source) {
     Cancellation cancellation = dispatcher.context().cancellation();
     Map<Long, Step<P, ?>> running = new HashMap<>();
     P progress = start;
@@ -33,7 +39,8 @@ public final class StepRunner {
         for (Step<P, ?> step : steps.apply(progress)) {
           if (running.values().stream().noneMatch(other -> other.key().equals(step.key()))) {
             running.put(
-                dispatcher.submit(step.task(), step.lane(), Priority.NORMAL, StepRunner.class),
+                dispatcher.submit(
+                    step.task(), step.lane(), Priority.NORMAL, StepRunner.class, source),
                 step);
           }
         }

@@ -1,11 +1,13 @@
 package io.tailrace.engine.staging;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tailrace.core.log.ChangeCursor;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.log.ThroughputEstimate;
 import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.SnapshotRead;
 import io.tailrace.core.spi.SnapshotSplit;
 import io.tailrace.engine.job.Job;
@@ -39,6 +41,13 @@ record StoredJob(
     StoredPosition.addCompleteThrough(job);
     if (job.hasNonNull("rewrite")) {
       job.withObjectProperty("rewrite").putNull("differences").putArray("change_files");
+    }
+    if (job.hasNonNull("scan")) {
+      job.withObjectProperty("scan").put("only_keys", false);
+    }
+    job.withObjectProperty("extraction").putNull("ahead");
+    for (JsonNode range : job.at("/extraction/ranges")) {
+      ((ObjectNode) range).putNull("keys");
     }
     // A key with an index needed no check, and a merge begins only after the checks.
     if (job.hasNonNull("scan") && job.hasNonNull("rewrite")) {
@@ -81,6 +90,7 @@ record StoredJob(
   }
 
   record Scan(
+      boolean onlyKeys,
       List<Column> chunkKey,
       List<Chunk> regions,
       List<Chunk> chunks,
@@ -93,6 +103,7 @@ record StoredJob(
 
     static Scan of(SnapshotProgress snapshot) {
       return new Scan(
+          snapshot.onlyKeys(),
           snapshot.splitKey().stream().map(Column::of).toList(),
           Chunk.of(snapshot.regions()),
           Chunk.of(snapshot.splits()),
@@ -107,6 +118,7 @@ record StoredJob(
     SnapshotProgress load(Position start) {
       return new SnapshotProgress(
           start,
+          onlyKeys,
           chunkKey.stream().map(Column::load).toList(),
           Chunk.load(regions),
           Chunk.load(chunks),
@@ -119,9 +131,12 @@ record StoredJob(
 
   record Cursor(Lsn commit, @Nullable Integer commandId, Lsn sequence, int operation) {}
 
+  record Ahead(StoredPosition position, boolean exact) {}
+
   record Range(
       Lsn after,
       Lsn through,
+      @Nullable Chunk keys,
       @Nullable Cursor cursor,
       long expectedRows,
       long rows,
@@ -131,6 +146,9 @@ record StoredJob(
       return new Range(
           range.after(),
           range.through(),
+          range.keys().equals(SnapshotSplit.WHOLE)
+              ? null
+              : new Chunk(range.keys().after(), range.keys().through()),
           at == null
               ? null
               : new Cursor(at.commit(), at.commandId(), at.sequence(), at.operation()),
@@ -143,6 +161,7 @@ record StoredJob(
       return new ReadProgress.Range(
           after,
           through,
+          keys == null ? SnapshotSplit.WHOLE : new SnapshotSplit(keys.after(), keys.through()),
           cursor == null
               ? null
               : new ChangeCursor(
@@ -153,13 +172,16 @@ record StoredJob(
     }
   }
 
-  record Extraction(List<Range> ranges, long removals, long earliestMicros, Pace pace) {
+  record Extraction(
+      List<Range> ranges, long removals, long earliestMicros, Pace pace, @Nullable Ahead ahead) {
     static Extraction of(ReadProgress reads) {
+      ChangeRead.Ahead seen = reads.ahead();
       return new Extraction(
           reads.ranges().stream().map(Range::of).toList(),
           reads.removals(),
           reads.earliestMicros(),
-          new Pace(reads.throughput().rowsPerSecond()));
+          new Pace(reads.throughput().rowsPerSecond()),
+          seen == null ? null : new Ahead(StoredPosition.of(seen.position()), seen.exact()));
     }
 
     ReadProgress load() {
@@ -167,7 +189,8 @@ record StoredJob(
           ranges.stream().map(Range::load).toList(),
           removals,
           earliestMicros,
-          new ThroughputEstimate(pace.rowsPerSecond()));
+          new ThroughputEstimate(pace.rowsPerSecond()),
+          ahead == null ? null : new ChangeRead.Ahead(ahead.position().load(), ahead.exact()));
     }
   }
 

@@ -4,14 +4,19 @@ import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.ReplicationMethod;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.spi.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -19,10 +24,10 @@ import org.jspecify.annotations.Nullable;
  * The small record beside the event log. Losing it loses no row: every table holds its own
  * position.
  *
- * @param cut the last published one
+ * @param cuts each source's last published one
  */
-public record PipelineState(@Nullable Cut cut, List<Entry> tables) {
-  public static final PipelineState EMPTY = new PipelineState(null, List.of());
+public record PipelineState(Map<SourceId, Cut> cuts, List<Entry> tables) {
+  public static final PipelineState EMPTY = new PipelineState(Map.of(), List.of());
 
   /** A position, and by folder the versions of the tables that are exactly at it. */
   public record Cut(Position position, Map<String, Long> versions) {}
@@ -38,6 +43,7 @@ public record PipelineState(@Nullable Cut cut, List<Entry> tables) {
       Destination destination,
       TableName source,
       int sourceObjectId,
+      ReplicationMethod method,
       String loadId,
       @Nullable Idle idle,
       boolean settling,
@@ -60,6 +66,17 @@ public record PipelineState(@Nullable Cut cut, List<Entry> tables) {
 
   /** The table had no changes after one LSN, up to a later position. */
   public record Idle(Lsn after, Position through) {}
+
+  /** The cut of the pipeline's first source that has one. */
+  public @Nullable Cut cut() {
+    return cuts.values().stream().findFirst().orElse(null);
+  }
+
+  /** The last cut of a table's own source, whether or not the table is in it. */
+  public Optional<Cut> cutOf(Entry table) {
+    return Optional.ofNullable(
+        cuts.get(new SourceId(table.source().database(), table.method(), Duration.ZERO)));
+  }
 
   public static PipelineState read(PipelineSpec pipeline, Storage storage) {
     try {
@@ -92,15 +109,20 @@ public record PipelineState(@Nullable Cut cut, List<Entry> tables) {
   /** The same after a commit that left a table's position as it was. */
   public PipelineState afterRepair(Destination table, TableState state, long version) {
     boolean settling = state.isSettlingAt(state.position());
-    Cut kept = cut;
-    if (cut != null) {
-      Map<String, Long> versions = new TreeMap<>(cut.versions());
-      versions.remove(table.folder());
-      if (!settling && cut.position().lsn().equals(state.position().lsn())) {
-        versions.put(table.folder(), version);
-      }
-      kept = new Cut(cut.position(), versions);
-    }
+    Map<SourceId, Cut> kept = new LinkedHashMap<>(cuts);
+    tables.stream()
+        .filter(entry -> entry.destination().equals(table))
+        .flatMap(entry -> cutOf(entry).stream())
+        .forEach(
+            cut -> {
+              Map<String, Long> versions = new TreeMap<>(cut.versions());
+              versions.remove(table.folder());
+              if (!settling && cut.position().lsn().equals(state.position().lsn())) {
+                versions.put(table.folder(), version);
+              }
+              kept.replaceAll(
+                  (source, old) -> old.equals(cut) ? new Cut(cut.position(), versions) : old);
+            });
     return new PipelineState(
         kept,
         tables.stream()
@@ -111,6 +133,7 @@ public record PipelineState(@Nullable Cut cut, List<Entry> tables) {
                             table,
                             entry.source(),
                             entry.sourceObjectId(),
+                            entry.method(),
                             entry.loadId(),
                             null,
                             settling,

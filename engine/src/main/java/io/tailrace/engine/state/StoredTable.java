@@ -5,6 +5,7 @@ import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.RowCount;
 import io.tailrace.core.model.AddedColumns;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.schema.DatabaseIdentity;
@@ -27,6 +28,8 @@ public record StoredTable(
     String loadId,
     Lsn loadedAfter,
     String commitId,
+    ReplicationMethod method,
+    @Nullable String sourceState,
     @Nullable Database database,
     @Nullable String place,
     @Nullable LocalDateTime tableModified,
@@ -45,7 +48,12 @@ public record StoredTable(
     table.at("/layout/columns").forEach(column -> ((ObjectNode) column).putNull("hash_key_id"));
     table.putNull("place").putNull("table_modified").putNull("rows");
     table.putNull("synced_at");
-    table.withObjectProperty("layout").put("metadata_columns", false).put("soft_deletes", false);
+    table
+        .withObjectProperty("layout")
+        .put("metadata_columns", false)
+        .put("soft_deletes", false)
+        .putNull("row_filter");
+    table.put("method", "CDC").putNull("source_state");
     StoredPosition.addCompleteThrough(table);
   }
 
@@ -64,7 +72,8 @@ public record StoredTable(
       boolean keyIsUnique,
       boolean keyStaysUnique,
       boolean metadataColumns,
-      boolean softDeletes) {
+      boolean softDeletes,
+      @Nullable String rowFilter) {
     static Layout of(TableLayout layout) {
       return new Layout(
           layout.scdType(),
@@ -73,7 +82,8 @@ public record StoredTable(
           layout.keyIsUnique(),
           layout.keyStaysUnique(),
           layout.added().metadata(),
-          layout.added().softDeletes());
+          layout.added().softDeletes(),
+          layout.rowFilter());
     }
 
     TableLayout load() {
@@ -83,7 +93,8 @@ public record StoredTable(
           key,
           keyIsUnique,
           keyStaysUnique,
-          new AddedColumns(metadataColumns, softDeletes));
+          new AddedColumns(metadataColumns, softDeletes),
+          rowFilter);
     }
   }
 
@@ -148,6 +159,8 @@ public record StoredTable(
         state.loadId(),
         state.loadedAfter(),
         state.commitId(),
+        origin.method(),
+        origin.state(),
         database == null
             ? null
             : new Database(database.databaseGuid(), database.recoveryForkGuid()),
@@ -173,6 +186,8 @@ public record StoredTable(
         loadedAfter,
         commitId,
         new Origin(
+            method,
+            sourceState,
             instance.name(),
             instance.objectId(),
             instance.created(),

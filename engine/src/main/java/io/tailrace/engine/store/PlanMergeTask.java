@@ -10,12 +10,14 @@ import io.tailrace.engine.job.Job;
 import io.tailrace.engine.job.JobTable;
 import io.tailrace.engine.job.MergeBase;
 import io.tailrace.engine.job.MergeProgress;
+import io.tailrace.engine.spill.SortedRun;
 import io.tailrace.engine.state.LoadedTable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -31,8 +33,13 @@ public record PlanMergeTask(JobTable table, Optional<LoadedTable> known, Job job
 
   public sealed interface Result {}
 
-  /** The merge, and those of its staged files that are in the table's folder already. */
-  public record Planned(MergeBase base, MergeProgress merge, Set<String> published)
+  /**
+   * The merge, and those of its staged files that are in the table's folder already.
+   *
+   * @param newRows what is left of its rows, if repeats were dropped
+   */
+  public record Planned(
+      MergeBase base, MergeProgress merge, Set<String> published, Optional<List<SortedRun>> newRows)
       implements Result {}
 
   /**
@@ -62,7 +69,18 @@ public record PlanMergeTask(JobTable table, Optional<LoadedTable> known, Job job
     TableSchema present =
         latest.map(TableSnapshot::schema).orElseGet(context.tables()::emptySchema);
     MergeBase base = new MergeBase(table, loaded, table.schemaFor(present, job.target().layout()));
-    return new Planned(base, job.mergeInto(base, context.tables()), published(context));
+    Optional<List<SortedRun>> newRows =
+        latest
+            .filter(unused -> job.mayAppendRepeats())
+            .map(
+                stored ->
+                    new RepeatedRows(table, job.target().layout(), context)
+                        .dropFrom(job.reads().runs(), stored));
+    return new Planned(
+        base,
+        newRows.map(job::withNewRows).orElse(job).mergeInto(base, context.tables()),
+        published(context),
+        newRows);
   }
 
   private Set<String> published(TaskContext context) {

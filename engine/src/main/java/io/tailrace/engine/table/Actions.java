@@ -67,7 +67,7 @@ public final class Actions {
           (found, took) -> new TableEvent.Opened(found));
     } else if (phase instanceof Phase.Snapshotting snapshotting) {
       Job job = snapshotting.active().job();
-      steps(Kind.READ, Priority.HIGH, job.readSteps(place, limits));
+      steps(Kind.READ, Priority.HIGH, job.readSteps(table.source().orElseThrow(), place, limits));
       steps(
           Kind.READ,
           Priority.NORMAL,
@@ -77,7 +77,10 @@ public final class Actions {
               table.settings().configuration().allowTableLock(),
               limits));
     } else if (phase instanceof Phase.Reading reading) {
-      steps(Kind.READ, Priority.HIGH, reading.active().job().readSteps(place, limits));
+      steps(
+          Kind.READ,
+          Priority.HIGH,
+          reading.active().job().readSteps(table.source().orElseThrow(), place, limits));
     } else if (phase instanceof Phase.Planning planning) {
       store(
           Kind.MERGE,

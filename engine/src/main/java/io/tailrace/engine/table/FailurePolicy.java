@@ -29,7 +29,8 @@ public final class FailurePolicy {
   public static Optional<Duration> backoff(TailraceException error, int earlierFaults) {
     boolean mayPass =
         switch (error.code()) {
-          case STORAGE_FAILED, SOURCE_FAILED, ENGINE_FAILED, STATE_DAMAGED -> true;
+          case STORAGE_FAILED, SERVER_UNREACHABLE, SOURCE_FAILED, ENGINE_FAILED, STATE_DAMAGED ->
+              true;
           default -> false;
         };
     return mayPass && earlierFaults < MOST_RETRIES

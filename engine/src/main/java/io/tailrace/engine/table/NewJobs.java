@@ -34,14 +34,18 @@ record NewJobs(TableSettings settings, Optional<LoadedTable> loaded, Moment mome
     // A table that keeps history goes on from its position, so that it misses no change. Type 2
     // can place the snapshot there too, since it rewinds each row by its first change.
     boolean continues =
-        signal.reason() != TableSignal.Reason.LOAD && layout.scdType() != ScdType.SCD_TYPE_1;
+        signal.reason() != TableSignal.Reason.LOAD
+            && signal.origin().method().givesEveryChange()
+            && layout.scdType() != ScdType.SCD_TYPE_1;
     Position from = continues ? loaded.orElseThrow().position() : latest;
     Position start = layout.scdType() == ScdType.SCD_TYPE_2 || from.isAfter(latest) ? from : latest;
     Optional<TableState> stored = loaded.map(LoadedTable::state);
+    boolean onlyKeys = signal.reason() == TableSignal.Reason.KEYS;
+    boolean reloads = onlyKeys || signal.reason() == TableSignal.Reason.RELOAD;
     TableState target =
         new TableState(
             settings.table().pipeline(),
-            moment.ids().get(),
+            reloads ? stored().loadId() : moment.ids().get(),
             latest.isAfter(from) ? latest.lsn() : from.lsn(),
             moment.ids().get(),
             signal.origin(),
@@ -52,7 +56,7 @@ record NewJobs(TableSettings settings, Optional<LoadedTable> loaded, Moment mome
             stored
                 .map(
                     old ->
-                        signal.reason() == TableSignal.Reason.BACKFILL
+                        reloads || signal.reason() == TableSignal.Reason.BACKFILL
                             ? old.refreshedAt()
                             : moment.now())
                 .orElse(null),
@@ -62,6 +66,7 @@ record NewJobs(TableSettings settings, Optional<LoadedTable> loaded, Moment mome
         stored,
         target,
         layout.scdType() == ScdType.APPEND_ONLY ? afterStoredRows(start, continues) : start,
+        onlyKeys,
         signal.table().splitKey());
   }
 
@@ -98,9 +103,12 @@ record NewJobs(TableSettings settings, Optional<LoadedTable> loaded, Moment mome
         job.snapshot().orElseThrow().start().lsn(),
         loaded.isEmpty()
             ? SnapshotStarted.Cause.FIRST_LOAD
-            : signal.reason() == TableSignal.Reason.BACKFILL
-                ? SnapshotStarted.Cause.NEW_COLUMNS
-                : SnapshotStarted.Cause.FULL_REFRESH);
+            : switch (signal.reason()) {
+              case BACKFILL -> SnapshotStarted.Cause.NEW_COLUMNS;
+              case RELOAD -> SnapshotStarted.Cause.RELOAD;
+              case KEYS -> SnapshotStarted.Cause.KEY_COMPARISON;
+              case LOAD, REFRESH -> SnapshotStarted.Cause.FULL_REFRESH;
+            });
   }
 
   /** A commit of that origin and layout at the table's position, to which changes may be added. */

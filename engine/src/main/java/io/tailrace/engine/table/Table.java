@@ -4,13 +4,16 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Backlog;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.ScdType;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.spi.Bookmark;
 import io.tailrace.core.spi.PollTarget;
 import io.tailrace.core.spi.SourceTable;
 import io.tailrace.engine.job.Job;
 import io.tailrace.engine.job.SnapshotProgress;
 import io.tailrace.engine.state.LoadedTable;
+import io.tailrace.engine.state.PipelineState;
 import io.tailrace.engine.state.TableState;
 import io.tailrace.engine.table.TableMachine.Check;
 import io.tailrace.engine.table.TableMachine.Phase;
@@ -199,6 +202,25 @@ public record Table(
         : Optional.empty();
   }
 
+  /** A loaded table keeps its method until a snapshot replaces its rows. */
+  public SourceId sourceId(Instant now) {
+    return settings
+        .selected()
+        .sourceBy(
+            job().isEmpty() && loaded.isPresent() && goal(now) instanceof PollTarget.Load
+                ? settings.selected().method()
+                : method());
+  }
+
+  public ReplicationMethod method() {
+    return job()
+        .map(Job::target)
+        .or(() -> loaded.map(LoadedTable::state))
+        .map(state -> state.origin().method())
+        .or(() -> settings.saved().filter(unused -> !isOpened()).map(PipelineState.Entry::method))
+        .orElse(settings.selected().method());
+  }
+
   /**
    * Exact after a poll. After a batch the position's time stands in, which errs towards more lag.
    */
@@ -221,6 +243,7 @@ public record Table(
     return new TableReport(
         destination(),
         settings.selected().source(),
+        method(),
         state(head),
         counts.rowsRead(),
         job().flatMap(Job::snapshot).map(SnapshotProgress::rows).orElse(0L),
@@ -267,7 +290,7 @@ public record Table(
     }
     if (isModified() && broken.isEmpty()) {
       // Its position still holds, so the changes since then can go into its history.
-      return new PollTarget.Refresh();
+      return refresh();
     }
     if (needsSnapshot()) {
       return new PollTarget.Load(broken.map(TailraceException::code));
@@ -276,6 +299,13 @@ public record Table(
     boolean mayRefresh =
         settings.configuration().scdType() != ScdType.SCD_TYPE_2
             || phase.equals(new Phase.Idle(Check.CAUGHT_UP));
-    return mayRefresh && awaitsSnapshot(now) ? new PollTarget.Refresh() : new PollTarget.Follow();
+    return mayRefresh && awaitsSnapshot(now) ? refresh() : new PollTarget.Follow();
+  }
+
+  /** Another method's source cannot go on from its position. */
+  private PollTarget.Goal refresh() {
+    return method() == settings.selected().method()
+        ? new PollTarget.Refresh()
+        : new PollTarget.Load(Optional.empty());
   }
 }

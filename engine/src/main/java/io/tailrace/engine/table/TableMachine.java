@@ -1,5 +1,6 @@
 package io.tailrace.engine.table;
 
+import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Notice;
@@ -324,7 +325,17 @@ public final class TableMachine {
       notices.add(Messages.refreshWaits(settings.selected()));
     }
     LoadedTable table = loaded.orElseThrow();
-    Position end = polled.through().orElse(table.position());
+    // A head that stands still can vouch for a later time.
+    Position end =
+        polled
+            .through()
+            .or(
+                () ->
+                    polled
+                        .head()
+                        .filter(table.position()::isSameAs)
+                        .filter(head -> head.isLaterThan(table.position())))
+            .orElse(table.position());
     Check afterwards =
         changes.boundary().filter(boundary -> !boundary.isAfter(end)).isPresent()
             ? Check.UNCHECKED
@@ -375,7 +386,7 @@ public final class TableMachine {
     } else {
       next = read(active);
     }
-    return next.with(next.job().orElseThrow().stagedIfDue(moment));
+    return next.job().map(further -> next.with(further.stagedIfDue(moment))).orElse(next);
   }
 
   private Phase snapshotting(ActiveJob active) {
@@ -392,7 +403,13 @@ public final class TableMachine {
       adopt(planned.base().loaded());
       return unlessModified(
           merge(
-              active().with(active().job().withMerge(planned.merge())),
+              active()
+                  .with(
+                      planned
+                          .newRows()
+                          .map(active().job()::withNewRows)
+                          .orElse(active().job())
+                          .withMerge(planned.merge())),
               planned.base(),
               planned.published()));
     }
@@ -403,6 +420,10 @@ public final class TableMachine {
 
   private Phase merge(ActiveJob active, MergeBase base, Set<String> published) {
     Job job = active.job().mergePlanned(base, moment.limits());
+    if (job.changesNothing(base)) {
+      loaded = loaded.map(table -> table.at(job.target().position()));
+      return ended(active.with(job));
+    }
     return job.isMerged()
         ? new Phase.Committing(
             active.with(job),
@@ -430,13 +451,18 @@ public final class TableMachine {
             result.table().snapshot(),
             event.took(),
             moment));
+    Phase idle = ended(active);
+    return result.toCompact().isEmpty()
+        ? idle
+        : read(start(jobs().compaction(result.toCompact()), active.afterwards()));
+  }
+
+  private Phase ended(ActiveJob active) {
     count(0, true, true);
     litter = active.hasFiles();
     drifts = 0;
     faults = 0;
-    return result.toCompact().isEmpty()
-        ? new Phase.Idle(active.afterwards())
-        : read(start(jobs().compaction(result.toCompact()), active.afterwards()));
+    return new Phase.Idle(active.afterwards());
   }
 
   private Phase conflicted(ActiveJob active) {
@@ -475,7 +501,15 @@ public final class TableMachine {
       kept = Optional.empty();
       litter = true;
     }
-    if (FailurePolicy.breaksTable(error) && broken.isEmpty() && mayRefresh(error)) {
+    boolean lostItsMethod =
+        (error.code() == ErrorCode.CDC_NOT_ENABLED || error.code() == ErrorCode.METHOD_UNAVAILABLE)
+            && refreshRequested
+            && loaded
+                .filter(table -> table.state().origin().method() != settings.selected().method())
+                .isPresent();
+    if ((FailurePolicy.breaksTable(error) || lostItsMethod)
+        && broken.isEmpty()
+        && mayRefresh(error)) {
       broken = Optional.of(error);
       notices.add(Messages.refreshing(settings.selected(), error));
       return new Phase.NeedsRefresh();

@@ -3,6 +3,7 @@ package io.tailrace.engine.table;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.TableName;
 import java.util.Locale;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import java.util.OptionalLong;
 public record TableReport(
     Destination destination,
     TableName source,
+    ReplicationMethod method,
     State state,
     long rows,
     long snapshotRows,

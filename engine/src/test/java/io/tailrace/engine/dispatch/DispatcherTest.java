@@ -114,7 +114,7 @@ class DispatcherTest {
   }
 
   private long submit(Lane lane, Priority priority, Object owner) {
-    return dispatcher.submit(context -> true, lane, priority, owner);
+    return dispatcher.submit(context -> true, lane, priority, owner, null);
   }
 
   private Map<Long, Lane> started() {

@@ -6,6 +6,7 @@ import io.tailrace.core.log.Backlog;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.rows.Field;
@@ -14,6 +15,7 @@ import io.tailrace.core.select.Selected;
 import io.tailrace.core.spi.DataFile;
 import io.tailrace.core.spi.Origin;
 import io.tailrace.core.spi.SourceTable;
+import io.tailrace.core.spi.TableAccess;
 import io.tailrace.core.spi.TableSchema;
 import io.tailrace.core.spi.TableSignal;
 import io.tailrace.core.spi.TableSnapshot;
@@ -36,9 +38,25 @@ import java.util.Optional;
 public final class Samples {
   public static final Instant NOW = Instant.parse("2026-03-02T12:00:00Z");
   public static final Origin ORIGIN =
-      new Origin("dbo_t", 1, LocalDateTime.of(2026, 1, 1, 0, 0), 7, null, null, null);
+      new Origin(
+          ReplicationMethod.CDC,
+          null,
+          "dbo_t",
+          1,
+          LocalDateTime.of(2026, 1, 1, 0, 0),
+          7,
+          null,
+          null,
+          null);
   public static final SourceTable SOURCE =
-      new SourceTable(new TableName("dbo", "t"), List.of(), SourceTable.Splitting.NONE, true, 5, 0);
+      new SourceTable(
+          new TableName("dbo", "t"),
+          List.of(),
+          SourceTable.Splitting.NONE,
+          true,
+          5,
+          0,
+          TableAccess.PLAIN);
   public static final Limits LIMITS =
       new Limits(
           100,
@@ -105,6 +123,7 @@ public final class Samples {
             new TableName("dbo", name),
             new Destination(null, "dbo", name),
             configuration,
+            ReplicationMethod.CDC,
             Optional.empty());
     return new TableSettings(
         new JobTable(selected, "p", "staging/" + name),

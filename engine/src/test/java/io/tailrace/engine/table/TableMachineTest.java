@@ -16,6 +16,8 @@ import io.tailrace.core.event.Notice;
 import io.tailrace.core.log.Backlog;
 import io.tailrace.core.model.AddedColumns;
 import io.tailrace.core.model.Privacy;
+import io.tailrace.core.model.Replication;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.rows.KeyRange;
@@ -136,7 +138,17 @@ class TableMachineTest {
             Optional.of(at(20))));
     assertThat(table.isChecked()).isFalse();
 
-    Origin next = new Origin("dbo_t_v2", 2, Samples.ORIGIN.feedCreated(), 7, null, null, null);
+    Origin next =
+        new Origin(
+            ReplicationMethod.CDC,
+            null,
+            "dbo_t_v2",
+            2,
+            Samples.ORIGIN.feedCreated(),
+            7,
+            null,
+            null,
+            null);
     signal(new TableSignal.SchemaChange(next, Runs.LAYOUT, none));
 
     assertThat(table.phase()).isInstanceOf(Phase.Planning.class);
@@ -284,9 +296,9 @@ class TableMachineTest {
     finish(Kind.READ, new SnapshotTasks.Rows(new SnapshotRead(0, Samples.NOW, null), List.of()));
     on(changes(20, 0, 20));
     plan();
-    assertThat(table.job().orElseThrow().changesNothing()).as("before the comparison").isFalse();
+    assertThat(table.job().orElseThrow().isMerged()).as("before the comparison").isFalse();
     finish(Kind.MERGE, List.of());
-    assertThat(table.job().orElseThrow().changesNothing()).isTrue();
+    assertThat(table.job().orElseThrow().newFiles().orElseThrow().written()).isEmpty();
     commit();
 
     assertThat(goal()).isEqualTo(new PollTarget.Follow());
@@ -393,7 +405,8 @@ class TableMachineTest {
             table.loaded().orElseThrow().snapshot().schema());
     finish(
         Kind.MERGE,
-        new PlanMergeTask.Planned(base, table.job().orElseThrow().mergeInto(base, null), Set.of()));
+        new PlanMergeTask.Planned(
+            base, table.job().orElseThrow().mergeInto(base, null), Set.of(), Optional.empty()));
   }
 
   private void merge() {
@@ -463,7 +476,8 @@ class TableMachineTest {
         false,
         false,
         Optional.empty(),
-        Privacy.NONE);
+        Privacy.NONE,
+        Replication.DEFAULTS);
   }
 
   private static TailraceException error(ErrorCode code) {

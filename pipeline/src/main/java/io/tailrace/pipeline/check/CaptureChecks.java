@@ -6,7 +6,9 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.ClosureSpec;
 import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.TableName;
+import io.tailrace.core.select.VisibleTable;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.core.time.Durations;
 import io.tailrace.pipeline.check.Finding.Topic;
@@ -24,6 +26,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Tests that the tables have CDC, that capture runs, and that cleanup leaves updates enough time.
@@ -37,6 +42,34 @@ record CaptureChecks(
   /** That of Azure SQL Database, the longest of the defaults. */
   private static final Duration ASSUMED_SCAN_INTERVAL = Duration.ofSeconds(20);
 
+  /** Whether some item reads by CDC, or would if it were on. */
+  boolean isNeeded() {
+    List<VisibleTable> tables = source.catalog(cancellation).list(false).tables();
+    return items()
+        .anyMatch(
+            item -> {
+              Set<ReplicationMethod> chosen =
+                  tables.stream()
+                      .filter(table -> item.covers(table.name(), server.caseSensitive()))
+                      .flatMap(table -> item.methods().stream().filter(table::offers).limit(1))
+                      .collect(Collectors.toSet());
+              return chosen.isEmpty()
+                  ? item.methods().get(0) == ReplicationMethod.CDC
+                  : chosen.contains(ReplicationMethod.CDC);
+            });
+  }
+
+  private Stream<ObjectSpec> items() {
+    boolean home =
+        !pipeline.readsManyDatabases()
+            || pipeline
+                .connection()
+                .database()
+                .filter(server.database()::equalsIgnoreCase)
+                .isPresent();
+    return pipeline.objects().stream().filter(item -> item.isIn(server.database(), home));
+  }
+
   /** The tables that lack CDC, but for those of which an update would say the same. */
   List<Finding> withoutCdc() {
     List<Finding> findings = new ArrayList<>();
@@ -45,12 +78,10 @@ record CaptureChecks(
     for (Diagnostics.Table table : source.survey(cancellation).tables()) {
       TableName name = table.table().name();
       List<ObjectSpec> items =
-          pipeline.objects().stream()
-              .filter(item -> item.covers(name, server.caseSensitive()))
-              .toList();
+          items().filter(item -> item.covers(name, server.caseSensitive())).toList();
       boolean named = items.stream().anyMatch(item -> item.sourceTable() != null);
-      if (table.table().tracked()
-          || items.isEmpty()
+      if (items.stream().anyMatch(item -> item.methods().stream().anyMatch(table.table()::offers))
+          || items.stream().noneMatch(item -> item.methods().contains(ReplicationMethod.CDC))
           || (named && server.cdcEnabled() && table.obstacle().isEmpty())) {
         continue;
       }
@@ -61,8 +92,8 @@ record CaptureChecks(
                   why ->
                       why
                           + (named
-                              ? ", so take it out of the pipeline."
-                              : ", so name it in exclude_tables."))
+                              ? ", so give it another replication_method, or take it out of the pipeline."
+                              : ", so name it in exclude_tables, or give it an item with another replication_method."))
               .orElseGet(
                   () ->
                       (named ? "Ask" : "Name it in exclude_tables, or ask")

@@ -5,6 +5,8 @@ import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.ReplicationMethod;
+import io.tailrace.core.model.Words;
 import io.tailrace.engine.dispatch.ThreadWorkers;
 import io.tailrace.pipeline.check.Finding.Topic;
 import io.tailrace.pipeline.update.Environment;
@@ -12,11 +14,15 @@ import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SqlServer;
 import io.tailrace.sqlserver.cdc.CdcErrors;
+import io.tailrace.sqlserver.direct.Pace;
+import io.tailrace.sqlserver.estate.Estate;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Tests everything that an update needs. It takes no lock, and changes neither the lake nor the
@@ -25,23 +31,23 @@ import java.util.Optional;
 public final class Checks {
   private final PipelineSpec pipeline;
   private final Environment environment;
-  private final SqlServer source;
+  private final Estate estate;
   private final Cancellation cancellation;
   private final List<Finding> findings = new ArrayList<>();
 
   private Checks(
-      PipelineSpec pipeline, Environment environment, SqlServer source, Cancellation cancellation) {
+      PipelineSpec pipeline, Environment environment, Estate estate, Cancellation cancellation) {
     this.pipeline = pipeline;
     this.environment = environment;
-    this.source = source;
+    this.estate = estate;
     this.cancellation = cancellation;
   }
 
   /** All findings, by topic. One that fails hides only the tests that depend on it. */
   public static List<Finding> run(
       PipelineSpec pipeline, Environment environment, Cancellation cancellation) {
-    try (SqlServer source = environment.connect(pipeline.connection())) {
-      Checks checks = new Checks(pipeline, environment, source, cancellation);
+    try (Estate estate = environment.open(pipeline, Pace.LOOK)) {
+      Checks checks = new Checks(pipeline, environment, estate, cancellation);
       ThreadWorkers.call(cancellation, checks::all);
       return checks.findings.stream()
           .distinct()
@@ -64,6 +70,7 @@ public final class Checks {
   }
 
   private void ofSource(boolean lakeIsUsable) {
+    SqlServer source = estate.home();
     ServerInfo server = source.catalog(cancellation).serverInfo();
     findings.add(
         Finding.ok(
@@ -72,35 +79,74 @@ public final class Checks {
                 .formatted(server.database(), pipeline.connection().address(), server.user())));
     findings.add(ConnectionChecks.tls(pipeline.connection()));
     findings.add(ConnectionChecks.roundTrip(source.survey(cancellation), environment.clock()));
-    TableChecks tables = new TableChecks(pipeline, source, server, cancellation);
-    CaptureChecks capture =
-        new CaptureChecks(pipeline, source, server, environment.clock(), cancellation);
-    findings.add(
-        server.cdcEnabled()
-            ? Finding.ok(Topic.CDC, "CDC is enabled on the database.")
-            : Finding.of(CdcErrors.databaseNotTracked(server)));
-    attempt(() -> findings.addAll(capture.withoutCdc()));
-    if (!server.cdcEnabled()) {
-      return;
+    Set<String> readCommitTimes = new HashSet<>();
+    List<String> databases = estate.databases(cancellation);
+    for (String name : databases) {
+      if (ofCdc(name)) {
+        readCommitTimes.add(name);
+      }
     }
-    source.useZone(
-        Optional.ofNullable(pipeline.connection().timeZone())
-            .filter(server::agreesWith)
-            .or(server::trustedZone)
-            .orElse(server.now().getOffset()));
-    attempt(() -> findings.addAll(capture.all()));
-    boolean readsCommitTimes = attempt(() -> source.log(cancellation).commitAt(Lsn.ZERO));
+    if (estate.areMany()) {
+      findings.add(
+          Finding.ok(
+              Topic.LOGIN,
+              "The pipeline reads %s.".formatted(Words.count(databases.size(), "database"))));
+    }
     // With no lake to open, the source is tested as for a first update.
     Environment inspected =
         lakeIsUsable ? environment : environment.withStorage(StorageCheck.emptyLake());
-    Inspection inspection = Inspection.of(pipeline, inspected, source, List.of(), cancellation);
-    findings.add(ConnectionChecks.zone(inspection));
-    inspection.warnings().forEach(warning -> findings.add(Finding.of(warning)));
-    findings.addAll(tables.of(inspection, readsCommitTimes));
+    Inspection inspection = Inspection.of(pipeline, inspected, estate, List.of(), cancellation);
+    inspection.captures().keySet().stream()
+        .filter(id -> id.method() == ReplicationMethod.CDC)
+        .findFirst()
+        .ifPresent(id -> findings.add(ConnectionChecks.zone(estate.database(id.database()))));
+    // Where CDC is used, its own test has named those tables.
+    inspection.warnings().stream()
+        .filter(warning -> readCommitTimes.isEmpty() || !warning.code().equals("TABLE_LEFT_OUT"))
+        .forEach(warning -> findings.add(Finding.of(warning)));
+    findings.addAll(new TableChecks(pipeline, cancellation).of(inspection, readCommitTimes));
     passIfSilent(
         Topic.GRANTS, "The login may read the tables, their changes and the commit times.");
     passIfSilent(Topic.KEYS, "The changes of every table can be matched with its rows.");
     passIfSilent(Topic.COLUMNS, "Every selected column is captured.");
+  }
+
+  /**
+   * Tests CDC if the database's tables need it, and tells whether the login reads its commit times.
+   */
+  private boolean ofCdc(String database) {
+    int before = findings.size();
+    boolean[] readsCommitTimes = {false};
+    SqlServer source = estate.database(database).sql();
+    attempt(
+        () -> {
+          ServerInfo server = source.catalog(cancellation).serverInfo();
+          CaptureChecks capture =
+              new CaptureChecks(pipeline, source, server, environment.clock(), cancellation);
+          if (!capture.isNeeded()) {
+            return;
+          }
+          findings.add(
+              server.cdcEnabled()
+                  ? Finding.ok(Topic.CDC, "CDC is enabled on the database.")
+                  : Finding.of(CdcErrors.databaseNotTracked(server)));
+          attempt(() -> findings.addAll(capture.withoutCdc()));
+          if (server.cdcEnabled()) {
+            source.useZone(
+                Optional.ofNullable(pipeline.connection().timeZone())
+                    .filter(server::agreesWith)
+                    .or(server::trustedZone)
+                    .orElse(server.now().getOffset()));
+            attempt(() -> findings.addAll(capture.all()));
+            readsCommitTimes[0] = attempt(() -> source.log(cancellation).commitAt(Lsn.ZERO));
+          }
+        });
+    if (estate.areMany()) {
+      List<Finding> own = findings.subList(before, findings.size());
+      own.removeIf(finding -> finding.level() == Finding.Level.OK);
+      own.replaceAll(finding -> finding.in(database));
+    }
+    return readsCommitTimes[0];
   }
 
   /** A table that has a problem was not tested to the end, so nothing is claimed of all tables. */

@@ -3,8 +3,8 @@ package io.tailrace.pipeline.check;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.pipeline.check.Finding.Topic;
-import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.sqlserver.Diagnostics;
+import io.tailrace.sqlserver.SourceDatabase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,9 +58,8 @@ final class ConnectionChecks {
             "Run Tailrace nearer to the server, or raise engine.parallelism and connection.max_connections.");
   }
 
-  static Finding zone(Inspection inspection) {
-    return inspection
-        .source()
+  static Finding zone(SourceDatabase database) {
+    return database
         .knownZone()
         .map(
             zone ->
@@ -74,13 +73,7 @@ final class ConnectionChecks {
                     Topic.TIME_ZONE,
                     "The server tells only its present offset, %s, so commit times are misread across a change of the clocks."
                         .formatted(
-                            inspection
-                                .source()
-                                .server()
-                                .now()
-                                .getOffset()
-                                .getId()
-                                .replace("Z", "+00:00")),
+                            database.server().now().getOffset().getId().replace("Z", "+00:00")),
                     "Set connection.time_zone to the zone of the server's clock, such as Europe/Lisbon."));
   }
 

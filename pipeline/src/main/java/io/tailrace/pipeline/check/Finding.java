@@ -94,7 +94,7 @@ public record Finding(
         switch (code) {
           case "COLUMN_COMPUTED" ->
               Optional.of(
-                  "Compute it in your queries, and name it in exclude_columns to end this warning.");
+                  "Bring it with computed_columns: true, or name it in exclude_columns to end this warning.");
           case "TIME_ZONE_WRONG" ->
               Optional.of("Set connection.time_zone to the zone of the server's clock.");
           default -> Optional.empty();
@@ -110,6 +110,10 @@ public record Finding(
 
   Finding withCode(String name) {
     return new Finding(topic, level, table, Optional.of(name), message, fix);
+  }
+
+  Finding in(String database) {
+    return new Finding(topic, level, table, code, database + ": " + message, fix);
   }
 
   Finding about(Destination destination) {

@@ -7,6 +7,7 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.model.Words;
@@ -14,7 +15,9 @@ import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.ChangeRead;
 import io.tailrace.core.spi.RowSink;
 import io.tailrace.core.spi.SnapshotSource;
+import io.tailrace.core.spi.SnapshotSplit;
 import io.tailrace.core.spi.SourceTable;
+import io.tailrace.core.spi.TableAccess;
 import io.tailrace.engine.state.LoadedTable;
 import io.tailrace.engine.state.TableState;
 import io.tailrace.engine.table.Table;
@@ -24,20 +27,22 @@ import io.tailrace.sqlserver.CaptureAdmin;
 import io.tailrace.sqlserver.RowSecurity;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.SqlSource;
 import io.tailrace.sqlserver.schema.ColumnChoice;
 import io.tailrace.sqlserver.schema.Layouts;
 import io.tailrace.sqlserver.schema.TableDescription;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /** Tests each table. It goes on where an update would stop at the table's first fault. */
-record TableChecks(
-    PipelineSpec pipeline, SqlServer source, ServerInfo server, Cancellation cancellation) {
+record TableChecks(PipelineSpec pipeline, Cancellation cancellation) {
 
   /** A smaller table is read in seconds, in whatever way. */
   private static final long LARGE_HEAP_ROWS = 1_000_000;
 
-  List<Finding> of(Inspection inspection, boolean readsCommitTimes) {
+  /** Takes the databases in which the login reads CDC's commit times. */
+  List<Finding> of(Inspection inspection, Set<String> readCommitTimes) {
     List<Finding> findings = new ArrayList<>();
     int ready = 0;
     for (Table table : inspection.tables()) {
@@ -55,9 +60,16 @@ record TableChecks(
       try {
         inspection
             .description(table)
-            .ifPresent(description -> described(table, description, readsCommitTimes, own));
+            .ifPresent(
+                description ->
+                    described(
+                        table,
+                        description,
+                        inspection.source(table),
+                        readCommitTimes.contains(table.settings().selected().source().database()),
+                        own));
       } catch (TailraceException failure) {
-        if (TailraceException.concernsAllTables(failure)) {
+        if (TailraceException.concernsAllTables(failure) && !inspection.estate().areMany()) {
           throw failure;
         }
         own.add(Finding.of(failure));
@@ -72,20 +84,36 @@ record TableChecks(
               "%s of %s can be updated."
                   .formatted(ready, Words.count(inspection.tables().size(), "table"))));
     }
-    if (inspection.tables().stream()
-            .anyMatch(table -> table.settings().selected().configuration().manageCaptureInstances())
-        && !source.survey(cancellation).isOwner()) {
-      findings.add(
-          Finding.warning(
-              Topic.GRANTS,
-              "manage_capture_instances is on, but the login is not in db_owner.",
-              "Turn it off, or ask a DBA to run: " + CaptureAdmin.makeOwner(server.user())));
-    }
+    inspection.tables().stream()
+        .filter(
+            table ->
+                table.method() == ReplicationMethod.CDC
+                    && table.settings().selected().configuration().manageCaptureInstances()
+                    && inspection.capture(table).isPresent())
+        .map(inspection::source)
+        .distinct()
+        .filter(source -> !source.database().survey(cancellation).isOwner())
+        .forEach(
+            source ->
+                findings.add(
+                    Finding.warning(
+                        Topic.GRANTS,
+                        "manage_capture_instances is on, but the login is not in db_owner.",
+                        "Turn it off, or ask a DBA to run: "
+                            + CaptureAdmin.makeOwner(source.server().user()))));
     return findings;
   }
 
   private void described(
-      Table table, TableDescription description, boolean readsCommitTimes, List<Finding> findings) {
+      Table table,
+      TableDescription description,
+      SqlSource polled,
+      boolean readsCommitTimes,
+      List<Finding> findings) {
+    SqlServer source = polled.database();
+    ServerInfo server = polled.server();
+    boolean byCdc = table.method() == ReplicationMethod.CDC;
+    findings.addAll(MethodChecks.of(table, description, server));
     TableConfiguration configuration = table.settings().selected().configuration();
     ColumnChoice choice = new ColumnChoice(description, configuration, server.caseSensitive());
     TableLayout layout =
@@ -108,14 +136,14 @@ record TableChecks(
           .filter(rows -> layout.hasKey() && rows.splitting() == SourceTable.Splitting.LOOKUPS)
           .filter(rows -> rows.estimatedRows() > LARGE_HEAP_ROWS)
           .ifPresent(rows -> findings.add(unordered(rows.name())));
-      if (!layout.hasKey()) {
-        findings.add(keyless(description.name(), configuration));
-      } else if (!layout.keyIsUnique()) {
-        requireUnique(description, choice, layout);
+      if (!layout.hasKey() && byCdc) {
+        findings.add(keyless(description.name(), configuration, server));
+      } else if (layout.hasKey() && !layout.keyIsUnique()) {
+        requireUnique(polled, choice, layout);
       }
     }
-    if (readsCommitTimes && table.failure().isEmpty()) {
-      table.followed().ifPresent(state -> readNoChanges(description.name(), state));
+    if (byCdc && readsCommitTimes && table.failure().isEmpty()) {
+      table.followed().ifPresent(state -> readNoChanges(source, table, state));
     }
   }
 
@@ -128,7 +156,7 @@ record TableChecks(
         "Allow a long max_runtime for the first update, or give the table a clustered index.");
   }
 
-  private Finding keyless(TableName table, TableConfiguration configuration) {
+  private Finding keyless(TableName table, TableConfiguration configuration, ServerInfo server) {
     boolean fenced = server.snapshotIsolation() && pipeline.connection().maxConnections() > 1;
     return fenced || configuration.allowTableLock()
         ? Finding.ok(
@@ -141,17 +169,19 @@ record TableChecks(
                 + CaptureAdmin.allowSnapshots(server.database()));
   }
 
-  private void requireUnique(TableDescription table, ColumnChoice choice, TableLayout layout) {
+  private void requireUnique(SqlSource source, ColumnChoice choice, TableLayout layout) {
+    TableDescription table = choice.table();
     List<String> key = layout.sourceKeyNames();
     SnapshotSource rows =
         new SnapshotSource(
             table.name(),
-            table.instance().sourceObjectId(),
+            table.objectId(),
             layout.columns(),
             choice.splitKey(),
             Lsn.ZERO,
-            server.snapshotIsolation());
-    if (source.snapshots(cancellation).hasDuplicates(rows, key)) {
+            source.server().snapshotIsolation(),
+            TableAccess.PLAIN);
+    if (source.hasDuplicates(rows, key, cancellation)) {
       throw ApplyErrors.keyNotUnique(table.name(), key);
     }
   }
@@ -159,7 +189,7 @@ record TableChecks(
   /**
    * The update's own query over an empty range, which needs every column and grant of a full one.
    */
-  private void readNoChanges(TableName table, TableState state) {
+  private void readNoChanges(SqlServer source, Table table, TableState state) {
     Position at = state.position();
     if (at.serverTime() == null) {
       return;
@@ -171,7 +201,7 @@ record TableChecks(
           .read(
               List.of(
                   new ChangeRead(
-                      table,
+                      table.settings().selected().source(),
                       state.origin().feed(),
                       layout.columns(),
                       ChangeRead.OldImages.AS_CAPTURED,
@@ -180,7 +210,12 @@ record TableChecks(
                       null,
                       at.lsn(),
                       at,
-                      2)),
+                      2,
+                      true,
+                      new ChangeRead.Extent(
+                          table.source().map(SourceTable::access).orElse(TableAccess.PLAIN),
+                          SnapshotSplit.WHOLE,
+                          false))),
               List.of(RowSink.NONE));
     } catch (SchemaDrift passing) {
       // A new instance or a schema change, which an update waits for and follows.

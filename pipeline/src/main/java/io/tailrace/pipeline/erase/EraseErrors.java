@@ -64,7 +64,7 @@ final class EraseErrors {
     return refused(
         "the rows for %s are gone from the source, but their delete has not reached %s"
             .formatted(some(places), flow.destination()),
-        "Erase again once capture has caught up. If they went without CDC, first run with --full-refresh=%s."
+        "Erase again once capture has caught up. If the table's method does not see that delete, first run with --full-refresh=%s."
             .formatted(flow.source()));
   }
 
@@ -98,5 +98,11 @@ final class EraseErrors {
     return places.size() > MOST_PLACES
         ? "%s and %d more".formatted(shown, places.size() - MOST_PLACES)
         : shown;
+  }
+
+  static TailraceException inManyDatabases(List<TableName> tables) {
+    return usage(
+        "The pipeline has a table of that name in %d databases.".formatted(tables.size()),
+        "Name one of them in --table, such as %s.".formatted(tables.get(0)));
   }
 }

@@ -1,5 +1,6 @@
 package io.tailrace.pipeline.erase;
 
+import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.model.Names;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.SourceColumn;
@@ -8,7 +9,6 @@ import io.tailrace.core.select.Selected;
 import io.tailrace.engine.state.LoadedTable;
 import io.tailrace.engine.table.Table;
 import io.tailrace.pipeline.update.Inspection;
-import io.tailrace.sqlserver.RowLookup;
 import io.tailrace.sqlserver.schema.ColumnChoice;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,16 @@ sealed interface ErasePlan {
   /**
    * It throws for a wrong list, for rows that the source has, and for columns that are selected.
    */
-  static ErasePlan of(EraseRequest.Subject subject, Inspection inspection, RowLookup source) {
+  static ErasePlan of(
+      EraseRequest.Subject subject, Inspection inspection, Cancellation cancellation) {
+    List<TableName> named =
+        inspection.tables().stream()
+            .map(table -> table.settings().selected().source())
+            .distinct()
+            .toList();
+    if (named.size() > 1) {
+      throw EraseErrors.inManyDatabases(named);
+    }
     if (subject instanceof EraseRequest.Columns columns) {
       columns.names().forEach(name -> requireUnselected(name, inspection));
       return new OfColumns(columns.names());
@@ -44,12 +53,16 @@ sealed interface ErasePlan {
               columns.size()));
     }
     List<Integer> present =
-        source.present(
-            table,
-            columns.stream().map(MatchColumn::source).toList(),
-            IntStream.range(0, list.entries().size())
-                .mapToObj(entry -> columns.stream().map(column -> column.text(entry)).toList())
-                .toList());
+        inspection
+            .source(inspection.tables().get(0))
+            .database()
+            .lookup(cancellation)
+            .present(
+                table,
+                columns.stream().map(MatchColumn::source).toList(),
+                IntStream.range(0, list.entries().size())
+                    .mapToObj(entry -> columns.stream().map(column -> column.text(entry)).toList())
+                    .toList());
     if (!present.isEmpty()) {
       throw EraseErrors.stillInSource(table, list.places(present));
     }
@@ -65,7 +78,7 @@ sealed interface ErasePlan {
     return new ColumnChoice(
         inspection.description(table).orElseThrow(() -> EraseErrors.notReady(flow)),
         flow.configuration(),
-        inspection.source().server().caseSensitive());
+        inspection.source(table).server().caseSensitive());
   }
 
   record OfRows(MatchList list, List<MatchColumn> columns) implements ErasePlan {

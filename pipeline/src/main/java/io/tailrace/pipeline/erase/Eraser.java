@@ -24,7 +24,8 @@ import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.update.UpdateRunner;
-import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.direct.Pace;
+import io.tailrace.sqlserver.estate.Estate;
 import io.tailrace.sqlserver.schema.ColumnChoice;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -63,13 +64,13 @@ public record Eraser(PipelineSpec pipeline, Environment environment, Consumer<St
 
   public List<EraseResult> run(EraseRequest request, Cancellation cancellation) {
     List<String> tables = List.of(request.table());
-    try (SqlServer database = environment.connect(pipeline.connection())) {
+    try (Estate estate = environment.open(pipeline, Pace.LOOK)) {
       if (environment.storage().find(pipeline.stateFolder()).isEmpty()) {
         throw EraseErrors.neverRun(pipeline);
       }
       // A wrong request is refused before it holds up any update.
-      Inspection first = Inspection.of(pipeline, environment, database, tables, cancellation);
-      ErasePlan plan = ErasePlan.of(request.subject(), first, database.lookup(cancellation));
+      Inspection first = Inspection.of(pipeline, environment, estate, tables, cancellation);
+      ErasePlan plan = ErasePlan.of(request.subject(), first, cancellation);
       int parallelism =
           Math.min(
               Runtime.getRuntime().availableProcessors(),
@@ -77,7 +78,7 @@ public record Eraser(PipelineSpec pipeline, Environment environment, Consumer<St
       try (Dispatcher dispatcher =
           new Dispatcher(
               new ThreadWorkers(parallelism, environment.clock()),
-              environment.context(first.source(), parallelism, cancellation),
+              environment.context(parallelism, cancellation),
               1)) {
         if (request.dryRun()) {
           return search(plan, first, dispatcher).stream()
@@ -93,7 +94,7 @@ public record Eraser(PipelineSpec pipeline, Environment environment, Consumer<St
           List<Search> searches =
               search(
                   plan,
-                  Inspection.of(pipeline, environment, database, tables, cancellation),
+                  Inspection.of(pipeline, environment, estate, tables, cancellation),
                   dispatcher);
           searches.forEach(found -> found.files().erasure().requireAllowed());
           List<EraseResult> results = new ArrayList<>();

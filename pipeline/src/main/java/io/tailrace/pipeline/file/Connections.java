@@ -22,7 +22,10 @@ final class Connections {
     ConnectionString url = url(connection.require("url"));
     // A Lakeflow connection names only the server, and each object its database.
     Optional<String> catalog =
-        objects.stream().flatMap(object -> Stream.ofNullable(object.sourceCatalog())).findFirst();
+        objects.stream()
+            .filter(object -> !object.hasCatalogPattern())
+            .flatMap(object -> Stream.ofNullable(object.sourceCatalog()))
+            .findFirst();
     if (catalog.isPresent()) {
       url = url.orInDatabase(catalog.get());
     }

@@ -1,10 +1,10 @@
 package io.tailrace.pipeline.file;
 
 import io.tailrace.core.model.BracketedNames;
-import io.tailrace.core.model.Destination;
 import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.RefreshWindow;
 import io.tailrace.core.model.TableConfiguration;
+import io.tailrace.core.model.TableName;
 import java.time.DayOfWeek;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads {@code ingestion_definition}: what to replicate, and where to. */
 record IngestionDefinition(List<ObjectSpec> objects, Optional<RefreshWindow> refreshWindow) {
@@ -41,6 +43,7 @@ record IngestionDefinition(List<ObjectSpec> objects, Optional<RefreshWindow> ref
           "exclude_tables",
           "destination_catalog",
           "destination_schema",
+          "destination_table",
           "table_configuration");
   private static final List<String> TABLE_KEYS =
       List.of(
@@ -54,7 +57,7 @@ record IngestionDefinition(List<ObjectSpec> objects, Optional<RefreshWindow> ref
 
   static IngestionDefinition read(Setting setting, TableConfiguration pipelineDefaults) {
     Section definition = setting.section().allowing(KEYS, PLATFORM_KEYS);
-    definition.find("connector_type").ifPresent(IngestionDefinition::requireCdc);
+
     TableConfiguration defaults =
         TableConfigurations.under(
             definition, TableConfigurations.over(definition, pipelineDefaults));
@@ -64,6 +67,8 @@ record IngestionDefinition(List<ObjectSpec> objects, Optional<RefreshWindow> ref
     for (Setting item : listed.items()) {
       ObjectSpec object = object(item, defaults);
       AddedColumnSettings.requireMeaning(item, object.configuration());
+      ReplicationSettings.requireMeaning(item, object);
+      requireDistinctNames(item, object);
       claimFolder(object, item, folders);
       objects.add(object);
     }
@@ -75,10 +80,26 @@ record IngestionDefinition(List<ObjectSpec> objects, Optional<RefreshWindow> ref
         definition.find("full_refresh_window").map(IngestionDefinition::window));
   }
 
-  private static void requireCdc(Setting type) {
-    if (!type.oneOf(List.of("CDC", "QUERY_BASED")).equals("CDC")) {
-      throw type.error(
-          "QUERY_BASED is not supported.", "Enable CDC on the tables and write CDC here.");
+  /** Many tables under one name would all be refused by the update. */
+  private static void requireDistinctNames(Setting item, ObjectSpec object) {
+    String names =
+        Stream.of(
+                object.destinationCatalog(), object.destinationSchema(), object.destinationTable())
+            .filter(Objects::nonNull)
+            .collect(Collectors.joining("/"));
+    if (object.hasCatalogPattern() && !names.contains("{source_catalog}")) {
+      throw item.place()
+          .error(
+              "source_catalog is a pattern, but every database would go to the same destination.",
+              "Set destination_catalog: \"{source_catalog}\".");
+    }
+    if (object.sourceTable() == null
+        && object.destinationTable() != null
+        && !names.contains("{source_table}")) {
+      throw item.place()
+          .error(
+              "every table of the schema would go to the same destination_table.",
+              "Put {source_table} into it, or remove it.");
     }
   }
 
@@ -144,10 +165,12 @@ record IngestionDefinition(List<ObjectSpec> objects, Optional<RefreshWindow> ref
       return;
     }
     String folder =
-        new Destination(
-                object.destinationCatalog(),
-                Objects.requireNonNullElse(object.destinationSchema(), object.sourceSchema()),
-                Objects.requireNonNullElse(object.destinationTable(), object.sourceTable()))
+        object
+            .destination(
+                Objects.requireNonNullElse(object.sourceCatalog(), "")
+                    .replace("*", "-any-")
+                    .replace("?", "-one-"),
+                new TableName(object.sourceSchema(), object.sourceTable()))
             .folder();
     Setting first = folders.put(folder.toLowerCase(Locale.ROOT), item);
     if (first != null) {

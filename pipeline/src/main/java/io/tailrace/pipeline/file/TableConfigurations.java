@@ -27,7 +27,13 @@ final class TableConfigurations {
           "allow_table_lock",
           "manage_capture_instances",
           "allow_foreign_changes",
-          "capture_instance");
+          "capture_instance",
+          "replication_method",
+          ReplicationSettings.CURSOR_SECTION,
+          "cursor_lookback",
+          "read_interval",
+          "computed_columns",
+          "row_filter");
 
   private static final List<String> LAYOUT =
       List.of("clustering_columns", "enable_auto_clustering");
@@ -35,10 +41,8 @@ final class TableConfigurations {
   /** Ignoring these would give other rows than the definition asks for. */
   private static final Map<String, String> NOT_BUILT =
       Map.of(
-          "row_filter", "Remove it, and filter the rows where the table is read.",
           "source_metadata_column",
-              "Remove it; an APPEND_ONLY table holds each row's LSN and time.",
-          "query_based_connector_config", "Remove it: Tailrace reads changes through CDC only.");
+          "Remove it; an APPEND_ONLY table holds each row's LSN and time.");
 
   private static final long DEFAULT_REFRESH_HOURS = 24;
   private static final long MAX_REFRESH_HOURS = 876_000;
@@ -65,8 +69,7 @@ final class TableConfigurations {
                 columns
                     .reading()
                     .warnings()
-                    .add(
-                        "sequence_by has no effect: the source's log gives the order of changes."));
+                    .add("sequence_by has no effect: the source gives the order of changes."));
     return over(section, outer, parent.find("source_table").isPresent());
   }
 
@@ -114,7 +117,9 @@ final class TableConfigurations {
             .map(Setting::flag)
             .orElse(outer.allowForeignChanges()),
         section.find("capture_instance").map(Setting::name).or(outer::captureInstance),
-        PrivacySettings.over(section, outer.privacy(), ofOneTable));
+        PrivacySettings.over(section, outer.privacy(), ofOneTable),
+        ReplicationSettings.over(
+            section, ReplicationSettings.ofConnector(section, outer.replication())));
   }
 
   private static boolean isUnset(Setting setting) {

@@ -1,12 +1,15 @@
 package io.tailrace.pipeline.init;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.sqlserver.connection.ConnectionString;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -33,6 +36,11 @@ public record Draft(
   public List<String> variables() {
     return Stream.concat(passwordVariable.stream(), secrets().stream().map(Draft::variable))
         .toList();
+  }
+
+  /** The tables that the file selects. */
+  public Inventory selected() {
+    return wholeSchemas ? inventory.withoutViews() : inventory;
   }
 
   public String text() {
@@ -69,7 +77,7 @@ public record Draft(
             value(name),
             connectionLines(),
             value(storage),
-            wholeSchemas ? schemaItems() : tableItems(),
+            wholeSchemas ? wholeSchemaItems() : tableItems(inventory.tables()),
             identifier(inventory.tables().get(0).name().schema()),
             identifier(inventory.tables().get(0).name().table()));
   }
@@ -93,38 +101,80 @@ public record Draft(
     return lines.toString();
   }
 
-  /** A schema with no CDC yet would fail every update, so it stays out while another has some. */
-  private String schemaItems() {
-    Map<String, Boolean> tracked = new LinkedHashMap<>();
-    inventory
-        .tables()
-        .forEach(
-            table ->
-                tracked.merge(
-                    table.name().schema(), table.cdc() != Inventory.Cdc.OFF, Boolean::logicalOr));
+  /**
+   * A schema item takes the tables whose changes the server records. Each other table gets its own.
+   */
+  private String wholeSchemaItems() {
+    Map<Boolean, List<Inventory.Table>> recorded =
+        selected().tables().stream()
+            .collect(Collectors.partitioningBy(table -> table.best().hasCommonPosition()));
+    List<Inventory.Table> followed = Objects.requireNonNull(recorded.get(true));
+    return (followed.isEmpty() ? "" : schemaItems(followed))
+        + tableItems(Objects.requireNonNull(recorded.get(false)));
+  }
+
+  /**
+   * A schema in which nothing is recorded yet would fail every update, so it stays out while
+   * another has some.
+   */
+  private static String schemaItems(List<Inventory.Table> tables) {
+    Predicate<Inventory.Table> isOn = table -> table.surveyed().table().offers(table.best());
     StringBuilder items =
         new StringBuilder(
-            "    # Every table with CDC in a schema, later ones included, but for any exclude_tables: [\"tmp_*\"].\n");
-    tracked.forEach(
-        (schema, hasCdc) ->
-            items.append(
-                (hasCdc || !tracked.containsValue(true)
-                        ? "    - schema:\n        source_schema: %s\n"
-                        : "    # Once one of its tables has CDC:\n    # - schema:\n    #     source_schema: %s\n")
-                    .formatted(identifier(schema))));
+            "    # Every table with %s in a schema, later ones included, but for any exclude_tables: [\"tmp_*\"].\n"
+                .formatted(
+                    tables.stream().allMatch(table -> table.best() == ReplicationMethod.CDC)
+                        ? "CDC"
+                        : "one of the methods"));
+    tables.stream()
+        .collect(
+            Collectors.groupingBy(
+                table -> table.name().schema(), LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (schema, own) -> {
+              List<ReplicationMethod> methods =
+                  own.stream().map(Inventory.Table::best).distinct().sorted().toList();
+              String item =
+                  "    - schema:\n        source_schema: %s\n".formatted(identifier(schema))
+                      + (methods.equals(List.of(ReplicationMethod.CDC))
+                          ? ""
+                          : "        table_configuration:\n          replication_method: %s\n"
+                              .formatted(methods));
+              items.append(
+                  own.stream().anyMatch(isOn) || tables.stream().noneMatch(isOn)
+                      ? item
+                      : "    # Once one of its tables has %s:\n"
+                              .formatted(
+                                  methods.get(0) == ReplicationMethod.CDC
+                                      ? "CDC"
+                                      : "change tracking")
+                          + item.replaceAll("(?m)^    ", "    # "));
+            });
     return items.toString();
   }
 
-  /** A table that can have no CDC would fail every update, so it stays out while another can. */
-  private String tableItems() {
-    return (inventory.capturable().isEmpty() ? inventory.tables() : inventory.capturable())
-        .stream()
-            .map(
-                table ->
-                    "    - table:\n        source_schema: %s\n        source_table: %s\n"
-                        .formatted(
-                            identifier(table.name().schema()), identifier(table.name().table())))
-            .collect(Collectors.joining());
+  private static String tableItems(List<Inventory.Table> tables) {
+    return tables.stream()
+        .map(
+            table ->
+                "    - table:\n        source_schema: %s\n        source_table: %s\n%s"
+                    .formatted(
+                        identifier(table.name().schema()),
+                        identifier(table.name().table()),
+                        configuration(table)))
+        .collect(Collectors.joining());
+  }
+
+  private static String configuration(Inventory.Table table) {
+    return switch (table.best()) {
+      case CDC -> "";
+      case CHANGE_TRACKING, FULL_TABLE ->
+          "        table_configuration:\n          replication_method: %s\n"
+              .formatted(table.best());
+      case CURSOR ->
+          "        table_configuration:\n          query_based_connector_config:\n            cursor_columns: %s\n            hard_deletion_sync_min_interval_in_seconds: 86400\n"
+              .formatted(identifier(table.surveyed().rowVersion().orElseThrow()));
+    };
   }
 
   private List<String> secrets() {

@@ -7,6 +7,7 @@ import io.tailrace.core.log.Lsn;
 import io.tailrace.core.model.BracketedNames;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.Names;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.TableName;
 import io.tailrace.engine.dispatch.ThreadWorkers;
 import io.tailrace.sqlserver.Diagnostics;
@@ -15,13 +16,16 @@ import io.tailrace.sqlserver.SetupScript;
 import io.tailrace.sqlserver.SourceMetadata;
 import io.tailrace.sqlserver.SqlServer;
 import io.tailrace.sqlserver.schema.CaptureInstance;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** The tables that a login sees in a database, and how ready each is. */
+/** The tables and views that a login sees in a database, and how ready each is. */
 public record Inventory(
     ServerInfo server,
     List<Table> tables,
@@ -35,9 +39,54 @@ public record Inventory(
     ON
   }
 
-  public record Table(Diagnostics.Table surveyed, Cdc cdc) {
+  /**
+   * One of them.
+   *
+   * @param methods those that it has or can get, the best first
+   */
+  public record Table(Diagnostics.Table surveyed, Cdc cdc, List<ReplicationMethod> methods) {
+    /**
+     * What is on comes first. Then comes what the database uses, and then the method that sees
+     * most.
+     */
+    static Table of(Diagnostics.Table table, Cdc cdc, boolean prefersTracking) {
+      Stream<ReplicationMethod> open =
+          Stream.of(ReplicationMethod.values())
+              .filter(
+                  method ->
+                      switch (method) {
+                        case CDC -> table.obstacle().isEmpty();
+                        case CHANGE_TRACKING -> table.hasPrimaryKey();
+                        case CURSOR -> table.rowVersion().isPresent() && !table.key().isEmpty();
+                        case FULL_TABLE -> true;
+                      });
+      return new Table(
+          table,
+          cdc,
+          open.sorted(
+                  Comparator.comparing(
+                          (ReplicationMethod method) ->
+                              !(method.hasCommonPosition() && table.table().offers(method)))
+                      .thenComparing(method -> prefersTracking && method == ReplicationMethod.CDC))
+              .toList());
+    }
+
     public TableName name() {
       return surveyed.table().name();
+    }
+
+    public ReplicationMethod best() {
+      return methods.get(0);
+    }
+
+    public boolean isView() {
+      return surveyed.table().view();
+    }
+
+    boolean isReady() {
+      return best() == ReplicationMethod.CDC
+          ? cdc == Cdc.ON
+          : best() != ReplicationMethod.CHANGE_TRACKING || surveyed.tracksReadably();
     }
   }
 
@@ -71,19 +120,24 @@ public record Inventory(
         readsCommitTimes);
   }
 
-  /** The tables that have CDC, or can get it. */
-  public List<Table> capturable() {
-    return tables.stream().filter(table -> table.surveyed().obstacle().isEmpty()).toList();
+  /** A view repeats the rows of its tables, so it is taken only by name. */
+  public Inventory withoutViews() {
+    List<Table> stored = tables.stream().filter(table -> !table.isView()).toList();
+    return new Inventory(server, stored.isEmpty() ? tables : stored, instances, readsCommitTimes);
   }
 
   /** Empty if nothing is left for a DBA to do. */
   public Optional<String> setupScript() {
-    if (readsCommitTimes && capturable().stream().allMatch(table -> table.cdc() == Cdc.ON)) {
+    if (tables.stream()
+        .allMatch(
+            table ->
+                table.isReady() && (readsCommitTimes || table.best() != ReplicationMethod.CDC))) {
       return Optional.empty();
     }
     // All tables, since the grants may be for a login that has none yet.
-    return Optional.of(
-        new SetupScript(server, tables.stream().map(Table::surveyed).toList(), instances).text());
+    Map<Diagnostics.Table, ReplicationMethod> methods = new LinkedHashMap<>();
+    tables.forEach(table -> methods.put(table.surveyed(), table.best()));
+    return Optional.of(new SetupScript(server, methods, instances).text());
   }
 
   private boolean matches(String typed, Table table) {
@@ -95,7 +149,12 @@ public record Inventory(
 
   private static Inventory read(SourceMetadata catalog, Diagnostics survey) {
     ServerInfo server = catalog.serverInfo();
-    List<Diagnostics.Table> tables = survey.tables();
+    List<Diagnostics.Table> tables =
+        Stream.concat(survey.tables().stream(), survey.views().stream()).toList();
+    boolean prefersTracking =
+        !server.cdcEnabled()
+            && (catalog.trackingRetention().isPresent()
+                || tables.stream().anyMatch(table -> table.table().changeTracking()));
     if (tables.isEmpty()) {
       throw new TailraceException(
           ErrorCode.TABLE_NOT_FOUND,
@@ -113,13 +172,14 @@ public record Inventory(
         tables.stream()
             .map(
                 table ->
-                    new Table(
+                    Table.of(
                         table,
                         !table.table().tracked()
                             ? Cdc.OFF
                             : readable.getOrDefault(table.table().name(), false)
                                 ? Cdc.ON
-                                : Cdc.NOT_READABLE))
+                                : Cdc.NOT_READABLE,
+                        prefersTracking))
             .toList(),
         instances,
         server.cdcEnabled() && readsCommitTimes(catalog));

@@ -5,7 +5,6 @@ import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.engine.state.PipelineState;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 
 /**
@@ -16,11 +15,15 @@ import java.util.OptionalLong;
 public record LakeTable(Destination destination, OptionalLong versionAtCut, boolean settling) {
   public static List<LakeTable> all(PipelineSpec spec, Storage storage) {
     PipelineState state = PipelineState.read(spec, storage);
-    Map<String, Long> versions = state.cut() == null ? Map.of() : state.cut().versions();
+
     return state.tables().stream()
         .map(
             entry -> {
-              Long version = versions.get(entry.destination().folder());
+              Long version =
+                  state
+                      .cutOf(entry)
+                      .map(cut -> cut.versions().get(entry.destination().folder()))
+                      .orElse(null);
               return new LakeTable(
                   entry.destination(),
                   version == null ? OptionalLong.empty() : OptionalLong.of(version),

@@ -80,7 +80,7 @@ final class LakeTables {
       return unloaded(name, source, failure(name, true));
     }
     Position position = entry.position(stored.get());
-    boolean behind = state.cut() != null && state.cut().position().isAfter(position);
+    boolean behind = state.cutOf(entry).filter(cut -> cut.position().isAfter(position)).isPresent();
     Optional<TableStatus.Snapshot> snapshot = snapshot(name);
     // A repair or a RESTORE cures a modified table with no update, so only the table can tell.
     Optional<TailraceException> error =
@@ -100,6 +100,7 @@ final class LakeTables {
     return new TableStatus(
         name,
         source,
+        Optional.of(stored.get().origin().method()),
         now,
         Optional.of(position),
         delta.map(TableSnapshot::version),
@@ -143,6 +144,7 @@ final class LakeTables {
     return new TableStatus(
         name,
         source,
+        Optional.empty(),
         error.isPresent() ? TableReport.State.FAILED : TableReport.State.SNAPSHOTTING,
         Optional.empty(),
         Optional.empty(),

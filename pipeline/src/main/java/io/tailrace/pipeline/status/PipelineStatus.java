@@ -3,6 +3,7 @@ package io.tailrace.pipeline.status;
 import io.tailrace.core.closure.CaptureWatch;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Position;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.sqlserver.Retention;
 import java.time.Instant;
 import java.util.Comparator;
@@ -14,7 +15,8 @@ import java.util.Optional;
  *
  * @param cut the last completed one
  * @param updates the last few, newest first
- * @param source empty if it was not asked, or did not answer
+ * @param source the one whose capture has stalled, or else the first; empty if none was asked or
+ *     answered
  * @param sourceError why it did not answer
  */
 public record PipelineStatus(
@@ -28,9 +30,21 @@ public record PipelineStatus(
   /**
    * What the source said.
    *
-   * @param retention empty if the login may not see it, and the server's default is assumed
+   * @param retention empty if the login may not see it, and CDC's default is assumed
    */
-  public record Source(CaptureWatch capture, boolean stalled, Optional<Retention> retention) {}
+  public record Source(
+      ReplicationMethod method,
+      CaptureWatch capture,
+      boolean stalled,
+      Optional<Retention> retention) {
+    /** How long it keeps changes, as far as can be told. */
+    public Optional<Retention> kept() {
+      return retention.or(
+          () ->
+              Optional.of(Retention.SERVER_DEFAULT)
+                  .filter(unused -> method == ReplicationMethod.CDC));
+    }
+  }
 
   /** The commit time up to which every table is complete; empty while one has never been loaded. */
   public Optional<Instant> finalizedUntil() {

@@ -1,13 +1,14 @@
 package io.tailrace.pipeline.status;
 
-import io.tailrace.core.closure.CaptureWatch;
 import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Backlog;
+import io.tailrace.core.log.Position;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.spi.Clock;
 import io.tailrace.core.spi.SourceTable;
 import io.tailrace.core.spi.Storage;
@@ -20,10 +21,13 @@ import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.sqlserver.Retention;
-import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.direct.Pace;
+import io.tailrace.sqlserver.estate.Estate;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -64,27 +68,38 @@ public final class Statuses {
   public static PipelineStatus withSource(
       PipelineSpec pipeline, Environment environment, Cancellation cancellation) {
     PipelineStatus lake = ofLake(pipeline, environment.storage());
+    Duration patience = pipeline.readsManyDatabases() ? PATIENCE.multipliedBy(4) : PATIENCE;
     Cancellation asking = new Cancellation();
     TailraceException error;
     try (Cancellation.Registration unused = cancellation.onCancel(asking::cancel);
-        Clock.Alarm unusedAlarm = environment.clock().after(PATIENCE, asking::cancel);
-        SqlServer source = environment.connect(impatient(pipeline.connection()))) {
-      Inspection inspection = Inspection.of(pipeline, environment, source, List.of(), asking);
-      CaptureWatch capture = inspection.capture();
-      return joined(
-          lake,
-          inspection,
-          new PipelineStatus.Source(
-              capture,
-              capture.stalled(pipeline.smartClosure().captureStallAfter()),
-              ThreadWorkers.call(asking, source.catalog(asking)::retention)));
+        Clock.Alarm unusedAlarm = environment.clock().after(patience, asking::cancel);
+        Estate estate =
+            new Estate(
+                pipeline,
+                environment.connect(impatient(pipeline.connection())),
+                environment.clock(),
+                Pace.LOOK)) {
+      Inspection inspection = Inspection.of(pipeline, environment, estate, List.of(), asking);
+      Map<SourceId, PipelineStatus.Source> sources = new LinkedHashMap<>();
+      inspection
+          .captures()
+          .forEach(
+              (id, capture) ->
+                  sources.put(
+                      id,
+                      new PipelineStatus.Source(
+                          id.method(),
+                          capture,
+                          capture.stalled(pipeline.smartClosure().captureStallAfter()),
+                          ThreadWorkers.call(asking, () -> estate.source(id).retention(asking)))));
+      return joined(lake, inspection, sources);
     } catch (Cancellation.Cancelled stopped) {
       cancellation.check();
       error =
           new TailraceException(
               ErrorCode.SERVER_UNREACHABLE,
               "%s did not answer within %s."
-                  .formatted(pipeline.connection().address(), Durations.format(PATIENCE)),
+                  .formatted(pipeline.connection().address(), Durations.format(patience)),
               "Look for blocking or a slow link on the server.");
     } catch (TailraceException | SchemaDrift failure) {
       error = TailraceException.of(failure);
@@ -99,7 +114,7 @@ public final class Statuses {
   }
 
   private static PipelineStatus joined(
-      PipelineStatus lake, Inspection inspection, PipelineStatus.Source source) {
+      PipelineStatus lake, Inspection inspection, Map<SourceId, PipelineStatus.Source> sources) {
     Map<String, TailraceException> recorded = new HashMap<>();
     lake.tables()
         .forEach(table -> table.error().ifPresent(error -> recorded.put(table.name(), error)));
@@ -110,11 +125,19 @@ public final class Statuses {
                     table(
                         table,
                         inspection.report(table),
-                        source,
+                        Optional.ofNullable(sources.get(table.sourceId(inspection.at()))),
                         Optional.ofNullable(recorded.get(table.destination().toString()))))
             .toList();
     return new PipelineStatus(
-        lake.name(), lake.cut(), tables, lake.updates(), Optional.of(source), Optional.empty());
+        lake.name(),
+        lake.cut(),
+        tables,
+        lake.updates(),
+        sources.values().stream()
+            .min(
+                Comparator.comparing((PipelineStatus.Source source) -> !source.stalled())
+                    .thenComparing(PipelineStatus.Source::method)),
+        Optional.empty());
   }
 
   /**
@@ -124,9 +147,10 @@ public final class Statuses {
   private static TableStatus table(
       Table table,
       TableReport report,
-      PipelineStatus.Source source,
+      Optional<PipelineStatus.Source> source,
       Optional<TailraceException> recorded) {
-    Optional<Instant> oldestPending = table.oldestPending(source.capture().head());
+    Optional<Position> head = source.flatMap(polled -> polled.capture().head());
+    Optional<Instant> oldestPending = table.oldestPending(head);
     Optional<TailraceException> error = report.error().or(() -> recorded);
     TableReport.State state = report.state();
     if (error.isPresent()) {
@@ -139,10 +163,11 @@ public final class Statuses {
               : TableReport.State.CURRENT;
     }
     boolean snapshotting = report.state() == TableReport.State.SNAPSHOTTING;
-    Retention retention = source.retention().orElse(Retention.SERVER_DEFAULT);
+    Optional<Retention> retention = source.flatMap(PipelineStatus.Source::kept);
     return new TableStatus(
         report.destination().toString(),
         report.source().toString(),
+        Optional.of(report.method()),
         state,
         report.position(),
         table.loaded().map(loaded -> loaded.snapshot().version()),
@@ -153,17 +178,16 @@ public final class Statuses {
         report
             .position()
             .filter(unused -> !snapshotting)
-            .map(unused -> source.capture().applyLag(oldestPending)),
+            .flatMap(unused -> source)
+            .map(polled -> polled.capture().applyLag(oldestPending)),
         table.pending().map(Backlog::rowCount),
         table
             .followed()
             .filter(unused -> report.position().isPresent() || report.snapshotRows() > 0)
             .flatMap(
                 followed ->
-                    source
-                        .capture()
-                        .head()
-                        .map(head -> retention.headroom(followed.position(), head))),
+                    head.flatMap(
+                        last -> retention.map(kept -> kept.headroom(followed.position(), last)))),
         error);
   }
 

@@ -2,6 +2,7 @@ package io.tailrace.pipeline.status;
 
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.log.Position;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.engine.table.TableReport;
 import java.time.Duration;
 import java.util.Optional;
@@ -17,6 +18,7 @@ import java.util.Optional;
 public record TableStatus(
     String name,
     String source,
+    Optional<ReplicationMethod> method,
     TableReport.State state,
     Optional<Position> position,
     Optional<Long> version,

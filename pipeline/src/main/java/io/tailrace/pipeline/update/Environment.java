@@ -5,7 +5,6 @@ import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.spi.Clock;
-import io.tailrace.core.spi.SourceReader;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.delta.DeltaTableStore;
 import io.tailrace.engine.dispatch.Limits;
@@ -13,6 +12,8 @@ import io.tailrace.engine.dispatch.SystemClock;
 import io.tailrace.engine.dispatch.TaskContext;
 import io.tailrace.engine.dispatch.Workers;
 import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.direct.Pace;
+import io.tailrace.sqlserver.estate.Estate;
 import io.tailrace.storage.Storages;
 import java.io.IOException;
 import java.util.Optional;
@@ -74,12 +75,17 @@ public record Environment(
     return new SqlServer(connection, limits.apply(1).retryDelay());
   }
 
+  /** The pipeline's databases. The caller closes them. */
+  public Estate open(PipelineSpec pipeline, Pace pace) {
+    return new Estate(pipeline, connect(pipeline.connection()), clock, pace);
+  }
+
   /** What a task finds in this process. */
-  public TaskContext context(SourceReader source, int parallelism, Cancellation cancellation) {
+  public TaskContext context(int parallelism, Cancellation cancellation) {
     return new TaskContext(
         storage,
         new DeltaTableStore(storage),
-        source,
+        null,
         clock,
         cancellation,
         limits.apply(parallelism),

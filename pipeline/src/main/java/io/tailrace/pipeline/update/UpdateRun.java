@@ -6,7 +6,7 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Warning;
 import io.tailrace.core.model.PipelineSpec;
-import io.tailrace.core.spi.Source;
+import io.tailrace.core.spi.Sources;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.time.Durations;
 import io.tailrace.engine.coordinator.Coordinator;
@@ -17,8 +17,8 @@ import io.tailrace.engine.dispatch.Dispatcher;
 import io.tailrace.engine.dispatch.TaskContext;
 import io.tailrace.engine.dispatch.Workers;
 import io.tailrace.engine.table.TableReport;
-import io.tailrace.sqlserver.SqlServer;
-import io.tailrace.sqlserver.cdc.CdcSource;
+import io.tailrace.sqlserver.direct.Pace;
+import io.tailrace.sqlserver.estate.Estate;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +31,7 @@ final class UpdateRun implements AutoCloseable {
   private final Environment environment;
   private final Deadline deadline;
   private final EventLog events;
-  private final SqlServer database;
+  private final Estate estate;
   private final Setup setup;
   private Optional<Storage.Lock> lock = Optional.empty();
   private Optional<Coordinator> coordinator = Optional.empty();
@@ -53,15 +53,13 @@ final class UpdateRun implements AutoCloseable {
     this.environment = environment;
     this.deadline = deadline;
     this.events = events;
-    this.database = environment.connect(pipeline.connection());
-    Source source = new CdcSource(pipeline, database);
-    TaskContext context =
-        environment.context(source, workers.parallelism(), deadline.cancellation());
+    this.estate = environment.open(pipeline, request.continuous() ? Pace.CONTINUOUS : Pace.ONCE);
+    TaskContext context = environment.context(workers.parallelism(), deadline.cancellation());
     Dispatcher dispatcher =
         new Dispatcher(workers, context, pipeline.connection().maxConnections());
     this.setup =
         new Setup(
-            pipeline, source, dispatcher, deadline, () -> UUID.randomUUID().toString(), events);
+            pipeline, estate, dispatcher, deadline, () -> UUID.randomUUID().toString(), events);
   }
 
   UpdateReport run() {
@@ -88,7 +86,7 @@ final class UpdateRun implements AutoCloseable {
   @Override
   public void close() {
     setup.dispatcher().close();
-    database.close();
+    estate.close();
     lock.ifPresent(Storage.Lock::close);
   }
 
@@ -98,13 +96,15 @@ final class UpdateRun implements AutoCloseable {
     if (hasRun) {
       lockAndBegin();
     }
-    Source.Discovery discovery = setup.discover();
+    List<Sources.Discovery> found = setup.discover();
     if (!hasRun) {
       lockAndBegin();
     }
-    discovery.notices().forEach(events::onNotice);
+    found.forEach(database -> database.notices().forEach(events::onNotice));
     Scope scope = new Scope(request.tables(), request.refreshAll(), request.refreshTables());
-    coordinator = Optional.of(new Coordinator(setup, scope, discovery.catalog()));
+    coordinator =
+        Optional.of(
+            new Coordinator(setup, scope, found.stream().map(Sources.Discovery::catalog).toList()));
     StopReason reason = coordinator.get().run();
     while (reason == StopReason.SCHEMA_CHANGE) {
       end(reason);

@@ -12,9 +12,9 @@ import io.tailrace.engine.job.TaskLimits;
 import io.tailrace.engine.spill.SortedRun;
 import io.tailrace.pipeline.update.EngineProvider;
 import io.tailrace.pipeline.update.Environment;
-import io.tailrace.sqlserver.SqlServer;
-import io.tailrace.sqlserver.cdc.CdcReader;
-import io.tailrace.sqlserver.cdc.CdcSource;
+import io.tailrace.sqlserver.SqlSource;
+import io.tailrace.sqlserver.direct.Pace;
+import io.tailrace.sqlserver.estate.Estate;
 import io.tailrace.storage.Storages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,25 +34,24 @@ final class Scratch implements AutoCloseable {
   private static final Duration STEP_TIME = Duration.ofSeconds(10);
 
   private final Path folder;
-  private final SqlServer database;
+  private final Estate estate;
   private final Dispatcher inFolder;
   private final Dispatcher inLake;
 
   Scratch(PipelineSpec pipeline, Environment environment, Cancellation cancellation)
       throws IOException {
     this.folder = Files.createTempDirectory("tailrace-verify");
-    this.database = environment.connect(pipeline.connection());
-    this.inLake = dispatcher(pipeline, environment, database, cancellation);
+    this.estate = environment.open(pipeline, Pace.LOOK);
+    this.inLake = dispatcher(pipeline, environment, cancellation);
     this.inFolder =
         dispatcher(
             pipeline,
             environment.withStorage(Storages.open(folder.toString(), Map.of())),
-            database,
             cancellation);
   }
 
-  SqlServer database() {
-    return database;
+  Estate estate() {
+    return estate;
   }
 
   /** For tasks whose storage is the temporary folder. */
@@ -78,7 +77,7 @@ final class Scratch implements AutoCloseable {
   }
 
   /** How far capture has come. */
-  Optional<Position> head(CdcSource source) {
+  Optional<Position> head(SqlSource source) {
     return inFolder.call(context -> source.head(context.cancellation()), Lane.CONTROL);
   }
 
@@ -101,23 +100,20 @@ final class Scratch implements AutoCloseable {
   public void close() throws IOException {
     inFolder.close();
     inLake.close();
-    database.close();
+    estate.close();
     Storages.open(String.valueOf(folder.getParent()), Map.of())
         .delete(String.valueOf(folder.getFileName()));
   }
 
   private static Dispatcher dispatcher(
-      PipelineSpec pipeline,
-      Environment environment,
-      SqlServer database,
-      Cancellation cancellation) {
+      PipelineSpec pipeline, Environment environment, Cancellation cancellation) {
     int parallelism =
         Math.min(
             Runtime.getRuntime().availableProcessors(),
             EngineProvider.parallelism(pipeline, Integer.MAX_VALUE));
     return new Dispatcher(
         new ThreadWorkers(parallelism, environment.clock()),
-        environment.context(new CdcReader(database), parallelism, cancellation).spillingAll(),
+        environment.context(parallelism, cancellation).spillingAll(),
         pipeline.connection().maxConnections());
   }
 }

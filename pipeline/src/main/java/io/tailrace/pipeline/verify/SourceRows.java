@@ -18,6 +18,7 @@ import java.util.function.UnaryOperator;
 
 /** The source's side of a comparison: one scan, and the changes since the table's position. */
 final class SourceRows {
+  private final VerifyTarget subject;
   private final Scratch scratch;
   private final JobTable table;
   private final SortedRuns scanned;
@@ -26,6 +27,7 @@ final class SourceRows {
 
   /** Scans the table as a snapshot would. */
   SourceRows(VerifyTarget subject, boolean allowTableLock, Scratch scratch, String folder) {
+    this.subject = subject;
     this.scratch = scratch;
     this.table = subject.table(folder);
     this.scanned = new SortedRuns(scratch, RowKind.SNAPSHOT, subject.compared(), folder);
@@ -33,7 +35,10 @@ final class SourceRows {
     Position start =
         scratch
             .head(subject.source())
-            .filter(head -> head.isAfter(subject.position()))
+            // Without a common position, nothing tells which of the changed rows the scan will
+            // hold.
+            .filter(
+                head -> subject.method().hasCommonPosition() && head.isAfter(subject.position()))
             .orElse(subject.position());
     SourceTable source = subject.sourceTable();
     TaskLimits limits = scratch.limits();
@@ -43,10 +48,12 @@ final class SourceRows {
                 Optional.empty(),
                 subject.next(subject.compared(), scratch.clock().now()),
                 start,
+                false,
                 source.splitKey()),
             scan -> scan.snapshotPlanned(source, limits),
             scan -> scan.snapshotSteps(source, table, allowTableLock, limits),
-            scratch.dispatcher());
+            scratch.dispatcher(),
+            subject.source());
     scanned.addInAnyOrder(job.snapshot().orElseThrow().runs());
     follow(start);
   }
@@ -76,8 +83,9 @@ final class SourceRows {
         StepRunner.finish(
             job.extended(Backlog.uncounted(followedTo(), head), head, limits),
             UnaryOperator.identity(),
-            reading -> reading.readSteps(table, limits),
-            scratch.dispatcher());
+            reading -> reading.readSteps(subject.sourceTable(), table, limits),
+            scratch.dispatcher(),
+            subject.source());
     List<SortedRun> runs = job.reads().runs();
     changes.add(runs.subList(known, runs.size()));
   }

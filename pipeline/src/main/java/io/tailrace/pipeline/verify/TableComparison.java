@@ -40,7 +40,7 @@ final class TableComparison {
 
   /** Whether capture has passed the scan, and with it every change that the scan can hold. */
   boolean isConfirmed() {
-    return source.window().endedBy(source.followedTo());
+    return !subject.method().givesEveryChange() || source.window().endedBy(source.followedTo());
   }
 
   boolean hasChanges() {

@@ -124,7 +124,8 @@ record TableRepair(TableComparison comparison, Scratch scratch, Repairs repairs)
             job.withMerge(job.mergeInto(base, lake.context().tables())),
             merging -> merging.mergePlanned(base, limits),
             merging -> merging.mergeSteps(base, limits),
-            lake);
+            lake,
+            null);
     lake.callAll(
         merged.stagedFiles().stream()
             .map(file -> new PublishTask(file, folder, table.folder()))

@@ -83,7 +83,7 @@ public record Verifier(PipelineSpec pipeline, Environment environment, Consumer<
       List<VerifyResult> verdicts =
           round.run(
               Inspection.toCompare(
-                  pipeline, environment, scratch.database(), tables, scratch.cancellation()),
+                  pipeline, environment, scratch.estate(), tables, scratch.cancellation()),
               request.settle(),
               pipeline.engine().pollInterval());
       behind.accept(round.awaitingUpdate());

@@ -11,6 +11,7 @@ import io.tailrace.core.time.Durations;
 import io.tailrace.engine.table.Table;
 import io.tailrace.pipeline.update.Inspection;
 import io.tailrace.pipeline.update.Repairs;
+import io.tailrace.sqlserver.SqlSource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -43,7 +44,7 @@ final class VerifyPass {
       guard(
           table.settings().selected(),
           () -> {
-            VerifyTarget subject = VerifyTarget.of(table, inspection.source());
+            VerifyTarget subject = VerifyTarget.of(table, inspection.source(table));
             progress.accept("Comparing %s.".formatted(subject.flow().destination()));
             open.add(new TableComparison(subject, repairs.isPresent(), scratch));
           });
@@ -76,12 +77,12 @@ final class VerifyPass {
     if (open.isEmpty()) {
       return;
     }
-    Optional<Position> head = scratch.head(open.get(0).subject.source());
+    Map<SqlSource, Optional<Position>> heads = new HashMap<>();
     for (TableComparison table : open) {
       guard(
           table.subject.flow(),
           () -> {
-            if (!table.isOpenAt(head)) {
+            if (!table.isOpenAt(heads.computeIfAbsent(table.subject.source(), scratch::head))) {
               close(table);
             }
           });
@@ -117,7 +118,7 @@ final class VerifyPass {
       part.run();
     } catch (RuntimeException failure) {
       if (failure instanceof Cancellation.Cancelled
-          || TailraceException.concernsAllTables(failure)) {
+          || (TailraceException.concernsAllTables(failure) && !scratch.estate().areMany())) {
         throw failure;
       }
       TailraceException error =

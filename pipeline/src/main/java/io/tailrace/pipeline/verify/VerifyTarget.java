@@ -2,6 +2,7 @@ package io.tailrace.pipeline.verify;
 
 import io.tailrace.core.apply.Overlap;
 import io.tailrace.core.log.Position;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.schema.TableLayout;
@@ -14,7 +15,7 @@ import io.tailrace.engine.job.JobTable;
 import io.tailrace.engine.state.LoadedTable;
 import io.tailrace.engine.state.TableState;
 import io.tailrace.engine.table.Table;
-import io.tailrace.sqlserver.cdc.CdcSource;
+import io.tailrace.sqlserver.SqlSource;
 import io.tailrace.sqlserver.schema.ColumnChoice;
 import java.time.Instant;
 import java.util.List;
@@ -31,11 +32,11 @@ record VerifyTarget(
     Selected flow,
     LoadedTable loaded,
     SourceTable sourceTable,
-    CdcSource source,
+    SqlSource source,
     TableLayout compared) {
 
   /** It throws if the table is not ready, or cannot go on from its position. */
-  static VerifyTarget of(Table table, CdcSource source) {
+  static VerifyTarget of(Table table, SqlSource source) {
     Selected flow = table.settings().selected();
     if (table.failure().isPresent()) {
       throw table.failure().get();
@@ -53,7 +54,7 @@ record VerifyTarget(
         || !followed.origin().hasSameFeed(stored.origin())) {
       throw VerifyErrors.notReady(flow, "the source's schema has changed");
     }
-    TableLayout compared = stored.layout().ofCurrentRows();
+    TableLayout compared = stored.layout().ofCurrentRows(stored.origin().method());
     if (compared.identity().isEmpty()) {
       throw VerifyErrors.nothingComparable(flow);
     }
@@ -67,6 +68,10 @@ record VerifyTarget(
             flow.configuration(),
             source.server().caseSensitive()),
         compared);
+  }
+
+  ReplicationMethod method() {
+    return stored().origin().method();
   }
 
   TableState stored() {
@@ -99,15 +104,7 @@ record VerifyTarget(
   /** The state of a further commit at the same position. */
   TableState next(TableLayout layout, Instant now) {
     Origin old = stored().origin();
-    Origin origin =
-        new Origin(
-            old.feed(),
-            old.feedId(),
-            old.feedCreated(),
-            old.tableId(),
-            source.server().identity().orElse(null),
-            old.place(),
-            old.tableModified());
+    Origin origin = old.with(old.state(), source.server().identity().orElse(null));
     return stored().next(UUID.randomUUID().toString(), origin, layout, position(), now);
   }
 

@@ -148,8 +148,8 @@ class LakeflowTest {
     assertThatThrownBy(
             () ->
                 load(
-                    json.replace("connection_name\": \"depot", "connector_type\": \"QUERY_BASED"),
+                    json.replace("connection_name\": \"depot", "connector_type\": \"LOG"),
                     Map.of()))
-        .hasMessageContaining("line 4: connector_type QUERY_BASED is not supported");
+        .hasMessageContaining("line 4: connector_type 'LOG' is not known");
   }
 }

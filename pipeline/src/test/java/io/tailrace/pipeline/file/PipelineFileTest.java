@@ -12,6 +12,7 @@ import io.tailrace.core.model.EngineSpec;
 import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.Privacy;
+import io.tailrace.core.model.Replication;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.ScheduleSpec;
 import io.tailrace.core.model.TableConfiguration;
@@ -176,7 +177,8 @@ class PipelineFileTest {
                 true,
                 false,
                 Optional.empty(),
-                new Privacy(List.of(), null, Set.of("Card"))),
+                new Privacy(List.of(), null, Set.of("Card")),
+                Replication.DEFAULTS),
             new TableConfiguration(
                 ScdType.SCD_TYPE_2,
                 List.of(),
@@ -190,7 +192,8 @@ class PipelineFileTest {
                 true,
                 false,
                 Optional.empty(),
-                new Privacy(List.of(), null, Set.of("Card"))));
+                new Privacy(List.of(), null, Set.of("Card")),
+                Replication.DEFAULTS));
   }
 
   @ParameterizedTest
@@ -209,7 +212,7 @@ class PipelineFileTest {
           secret | #secret | line 5: password has no value
           SCD_TYPE_2 | SCD_TYPE_3 | line 17: scd_type 'SCD_TYPE_3' is not known
           primary_keys | source_metadata_column | line 18: source_metadata_column is not supported
-          primary_keys | row_filter | line 18: row_filter is not supported
+          primary_keys | row_filter | line 18: row_filter must be a single value
           Europe/London | Mars | line 6: time_zone 'Mars' is not a known time zone
           table: Orders | table: [dbo].[Orders] | disagrees with source_schema
           storage: lake é | # | the pipeline has no storage

@@ -49,7 +49,9 @@ class SchemaTest {
           storage: lake
           ingestion_definition:
             full_refresh_window: {start_hour: 2}
-            table_configuration: {auto_full_refresh_policy: {enabled: true}}
+            table_configuration:
+              auto_full_refresh_policy: {enabled: true}
+              query_based_connector_config: {cursor_columns: changed}
             objects:
               - schema: {source_schema: dbo}
               - table: {source_table: sales.orders}
@@ -60,8 +62,7 @@ class SchemaTest {
           """);
 
   /** The loader knows these only to say why it refuses them. */
-  private static final Set<String> REFUSED =
-      Set.of("row_filter", "source_metadata_column", "query_based_connector_config");
+  private static final Set<String> REFUSED = Set.of("source_metadata_column");
 
   @TempDir Path folder;
 

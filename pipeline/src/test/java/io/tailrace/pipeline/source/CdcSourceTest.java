@@ -11,6 +11,8 @@ import io.tailrace.core.event.SchemaChangeReached;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
 import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.ReplicationMethod;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.select.Selected;
@@ -24,11 +26,15 @@ import io.tailrace.core.spi.RowSink;
 import io.tailrace.core.spi.SnapshotSource;
 import io.tailrace.core.spi.SnapshotSplit;
 import io.tailrace.core.spi.SourceTable;
+import io.tailrace.core.spi.TableAccess;
 import io.tailrace.core.spi.TableSignal;
+import io.tailrace.engine.dispatch.SystemClock;
 import io.tailrace.pipeline.testing.RigTest;
 import io.tailrace.simulator.Fault;
 import io.tailrace.sqlserver.SqlServer;
 import io.tailrace.sqlserver.cdc.CdcSource;
+import io.tailrace.sqlserver.direct.Pace;
+import io.tailrace.sqlserver.estate.Estate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -150,8 +156,8 @@ class CdcSourceTest extends RigTest {
         new PollTarget(selected("other"), Optional.of(bookmark(load("other"))), FOLLOW, 0);
     boolean reached = true;
     for (int statement = 0; reached; statement++) {
-      source.capture();
-      cdc.discover(cancellation);
+      database.close();
+      discover();
       Bookmark stored = bookmark(load("t"));
       source.sql("INSERT t VALUES (1, 1)");
       source.capture();
@@ -331,8 +337,9 @@ class CdcSourceTest extends RigTest {
   private void discover() {
     source.capture();
     database = new SqlServer(rig.pipeline().connection(), Duration.ofMillis(5));
-    cdc = new CdcSource(rig.pipeline(), database);
-    cdc.discover(cancellation);
+    Estate estate = new Estate(rig.pipeline(), database, new SystemClock(), Pace.ONCE);
+    estate.discover("", cancellation);
+    cdc = (CdcSource) estate.source(new SourceId("", ReplicationMethod.CDC, Duration.ZERO));
   }
 
   private void recreate() {
@@ -405,6 +412,7 @@ class CdcSourceTest extends RigTest {
         new TableName("dbo", table),
         new Destination(null, "dbo", table),
         rig.pipeline().objects().get(0).configuration(),
+        ReplicationMethod.CDC,
         Optional.empty());
   }
 
@@ -426,7 +434,8 @@ class CdcSourceTest extends RigTest {
         start.layout().columns(),
         table.splitKey(),
         Lsn.ZERO,
-        table.snapshotIsolation());
+        table.snapshotIsolation(),
+        TableAccess.PLAIN);
   }
 
   private static ChangeRead read(TableSignal.Snapshot start, Position through) {
@@ -440,7 +449,9 @@ class CdcSourceTest extends RigTest {
         null,
         through.lsn(),
         through,
-        1000);
+        1000,
+        true,
+        ChangeRead.Extent.PLAIN);
   }
 
   private static ErrorCode code(TableSignal signal) {

@@ -8,8 +8,11 @@ import static io.tailrace.core.error.ErrorCode.COLUMN_UNSUPPORTED;
 import static io.tailrace.core.error.ErrorCode.CONFIGURATION_CHANGED;
 import static io.tailrace.core.error.ErrorCode.DATABASE_RESTORED;
 import static io.tailrace.core.error.ErrorCode.ENGINE_FAILED;
+import static io.tailrace.core.error.ErrorCode.ERASE_REFUSED;
+import static io.tailrace.core.error.ErrorCode.FILTER_CHANGED;
 import static io.tailrace.core.error.ErrorCode.FOREIGN_TABLE;
 import static io.tailrace.core.error.ErrorCode.FORMAT_TOO_NEW;
+import static io.tailrace.core.error.ErrorCode.HASH_CHANGED;
 import static io.tailrace.core.error.ErrorCode.INTERNAL;
 import static io.tailrace.core.error.ErrorCode.INVALID_PIPELINE;
 import static io.tailrace.core.error.ErrorCode.INVALID_USAGE;
@@ -17,6 +20,7 @@ import static io.tailrace.core.error.ErrorCode.KEY_INVALID;
 import static io.tailrace.core.error.ErrorCode.KEY_NOT_UNIQUE;
 import static io.tailrace.core.error.ErrorCode.LEASE_LOST;
 import static io.tailrace.core.error.ErrorCode.LOGIN_REFUSED;
+import static io.tailrace.core.error.ErrorCode.METHOD_UNAVAILABLE;
 import static io.tailrace.core.error.ErrorCode.NAME_COLLISION;
 import static io.tailrace.core.error.ErrorCode.NO_PROGRESS;
 import static io.tailrace.core.error.ErrorCode.PERMISSION_MISSING;
@@ -64,7 +68,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class CuresTest extends RigTest {
   private static final Pattern STATEMENT =
-      Pattern.compile("\\b(EXEC|GRANT|ALTER (DATABASE|ROLE)) ('[^']*'|\\[[^]]*]|[^;'\\[])*+;");
+      Pattern.compile("\\b(EXEC|GRANT|ALTER (DATABASE|ROLE|TABLE)) ('[^']*'|\\[[^]]*]|[^;'\\[])*+;");
   private static final Pattern REFRESH = Pattern.compile("--full-refresh=(\\w+\\.\\w+)");
   private static final String NEW_TABLE =
       "CREATE TABLE u (id int PRIMARY KEY); INSERT u VALUES (1)";
@@ -102,6 +106,24 @@ class CuresTest extends RigTest {
 
   static Stream<Case> cases() {
     return Stream.of(
+        Case.of(
+            METHOD_UNAVAILABLE,
+            "no change tracking",
+            t -> {
+              t.add("u", NEW_TABLE, "GRANT SELECT ON u TO reader");
+              t.rig.objects(
+                  item("u", "table_configuration: {replication_method: CHANGE_TRACKING}"));
+            }),
+        Case.of(FILTER_CHANGED, "a new filter", t -> t.rig.configure("row_filter: id > 0")),
+        Case.of(
+            HASH_CHANGED,
+            "a new hash",
+            t -> {
+              t.columns = "id";
+              t.rig
+                  .set("hash_key", "a-key-of-enough-length-0123456789")
+                  .configure("hash_columns: [v]");
+            }),
         Case.of(INVALID_PIPELINE, "a misspelt key", t -> t.rig.configure("scd_typ: SCD_TYPE_1"))
             .told("scd_type", t -> t.rig.configure("scd_type: SCD_TYPE_1")),
         Case.of(SERVER_UNREACHABLE, "an unknown certificate", t -> t.connect(";encrypt=true", ""))
@@ -376,7 +398,13 @@ class CuresTest extends RigTest {
             STORAGE_UNSUPPORTED,
             LEASE_LOST);
     Set<ErrorCode> ofOtherCommands =
-        EnumSet.of(INVALID_USAGE, TABLE_NOT_READY, REPAIR_REFUSED, QUERY_FAILED, ENGINE_FAILED);
+        EnumSet.of(
+            INVALID_USAGE,
+            TABLE_NOT_READY,
+            REPAIR_REFUSED,
+            ERASE_REFUSED,
+            QUERY_FAILED,
+            ENGINE_FAILED);
     // The simulator has no type that Tailrace lacks, and the other two name no single cure.
     Set<ErrorCode> untestable = EnumSet.of(COLUMN_UNSUPPORTED, NO_PROGRESS, INTERNAL);
 

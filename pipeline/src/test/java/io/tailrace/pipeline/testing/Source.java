@@ -2,6 +2,7 @@ package io.tailrace.pipeline.testing;
 
 import io.tailrace.core.log.Lsn;
 import io.tailrace.simulator.Simulator;
+import io.tailrace.sqlserver.CaptureAdmin;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -102,6 +103,15 @@ ELSE EXEC sys.sp_cdc_enable_db"""
     sql("CREATE TABLE dbo.[%s] (%s)".formatted(name, columns));
     sql(beforeEnabling);
     enable(name, "");
+  }
+
+  /** Creates a table in dbo, runs some statements, and then enables change tracking on it. */
+  public void trackedTable(String name, String columns, String... beforeEnabling) {
+    sql("CREATE TABLE dbo.[%s] (%s)".formatted(name, columns));
+    sql(beforeEnabling);
+    sql(
+        CaptureAdmin.trackDatabase(),
+        "ALTER TABLE dbo.[%s] ENABLE CHANGE_TRACKING".formatted(name));
   }
 
   public void enable(String table, String furtherParameters) {

@@ -12,8 +12,10 @@ import io.tailrace.core.log.ChangeCursor;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.LsnRange;
 import io.tailrace.core.log.Position;
+import io.tailrace.core.log.RangePlanner;
 import io.tailrace.core.log.Tile;
 import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.SourceId;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.rows.ColumnBatch;
 import io.tailrace.core.rows.DataType;
@@ -23,7 +25,7 @@ import io.tailrace.core.schema.SourceType;
 import io.tailrace.core.select.VisibleTable;
 import io.tailrace.core.spi.Bookmark;
 import io.tailrace.core.spi.ChangeRead;
-import io.tailrace.core.spi.Origin;
+import io.tailrace.core.spi.ChangeSplit;
 import io.tailrace.core.spi.PerKey;
 import io.tailrace.core.spi.PollRequest;
 import io.tailrace.core.spi.PollResult;
@@ -35,10 +37,11 @@ import io.tailrace.core.spi.SnapshotSplit;
 import io.tailrace.core.spi.Source;
 import io.tailrace.core.spi.SourceCatalog;
 import io.tailrace.core.spi.SourceTable;
+import io.tailrace.core.spi.Sources;
+import io.tailrace.core.spi.TableAccess;
 import io.tailrace.core.spi.TableSignal;
 import java.time.Instant;
 import java.time.LocalDateTime;
-import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -51,7 +54,7 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /** A log of numbered commits, of which capture has reached some. */
-final class FakeSource implements Source {
+final class FakeSource implements Source, Sources {
   private static final List<SourceColumn> KEY =
       List.of(new SourceColumn(1, "k", new SourceType("bigint", 8, 19, 0), null, false, false));
 
@@ -94,15 +97,26 @@ final class FakeSource implements Source {
   }
 
   @Override
-  public ZoneId zone() {
-    return ZoneOffset.UTC;
+  public boolean areMany() {
+    return false;
   }
 
   @Override
-  public Discovery discover(Cancellation cancellation) {
+  public List<String> databases(Cancellation cancellation) {
+    return List.of("");
+  }
+
+  @Override
+  public Source source(SourceId id) {
+    return this;
+  }
+
+  @Override
+  public Discovery discover(String database, Cancellation cancellation) {
     List<VisibleTable> visible =
         tables.stream().map(table -> new VisibleTable(table.name, table.id, true)).toList();
-    return new Discovery(new SourceCatalog("fake", false, false, visible), List.of());
+    return new Discovery(
+        new SourceCatalog("fake", "", false, false, visible, Optional.empty()), List.of());
   }
 
   @Override
@@ -142,7 +156,13 @@ final class FakeSource implements Source {
   private TableSignal signal(FakeTable table, PollTarget target, long rowLimit) {
     SourceTable described =
         new SourceTable(
-            table.name, KEY, SourceTable.Splitting.RANGE, true, table.at(captured).size(), 0);
+            table.name,
+            KEY,
+            SourceTable.Splitting.RANGE,
+            true,
+            table.at(captured).size(),
+            0,
+            TableAccess.PLAIN);
     Bookmark followed = target.followed().orElse(null);
     if (followed != null && commitOf(followed.position()) < table.purgedThrough) {
       return new TableSignal.Failed(purged(table));
@@ -177,17 +197,21 @@ final class FakeSource implements Source {
   }
 
   @Override
-  public List<Tile> tileChanges(
-      Origin origin, LsnRange range, int count, Cancellation cancellation) {
+  public List<ChangeSplit> splitChanges(
+      ChangeRead read, int count, long floorRows, Cancellation cancellation) {
+    LsnRange range = new LsnRange(read.after(), read.through());
     List<FakeTable.Row> rows =
-        tables.get(origin.tableId()).between(range.after().high(), range.through().high());
+        named(read.table()).between(range.after().high(), range.through().high());
     int each = (rows.size() + count - 1) / count;
     List<Tile> tiles = new ArrayList<>();
     for (int from = 0; from < rows.size(); from += each) {
       int to = Math.min(rows.size(), from + each);
       tiles.add(new Tile(lsn(rows.get(to - 1).commit()), to - from));
     }
-    return tiles;
+    return new RangePlanner(floorRows)
+        .ranges(range, tiles).stream()
+            .map(part -> new ChangeSplit(part, SnapshotSplit.WHOLE, Long.MAX_VALUE))
+            .toList();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.tailrace.proof.coordinator;
 
 import io.tailrace.core.apply.Changes;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.rows.DataType;
@@ -63,6 +64,8 @@ final class FakeTable {
   /** The feed from which the changes after a commit are read. */
   Origin origin(long commit) {
     return new Origin(
+        ReplicationMethod.CDC,
+        null,
         name.table(),
         switches.headSet(commit, true).size(),
         LocalDateTime.of(2026, 1, 1, 0, 0),

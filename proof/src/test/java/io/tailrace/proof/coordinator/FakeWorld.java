@@ -12,6 +12,7 @@ import io.tailrace.core.model.EngineSpec;
 import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.PipelineSpec;
 import io.tailrace.core.model.Privacy;
+import io.tailrace.core.model.Replication;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.ScheduleSpec;
 import io.tailrace.core.model.TableConfiguration;
@@ -248,7 +249,7 @@ final class FakeWorld {
     Coordinator coordinator = null;
     StopReason reason;
     try {
-      coordinator = new Coordinator(setup, scope, setup.discover().catalog());
+      coordinator = new Coordinator(setup, scope, List.of(setup.discover().get(0).catalog()));
       do {
         reason = coordinator.run();
       } while (reason == StopReason.SCHEMA_CHANGE);
@@ -300,7 +301,8 @@ final class FakeWorld {
         false,
         false,
         Optional.empty(),
-        Privacy.NONE);
+        Privacy.NONE,
+        Replication.DEFAULTS);
   }
 
   private int pick(int... choices) {

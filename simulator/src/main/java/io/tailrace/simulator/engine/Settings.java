@@ -35,7 +35,7 @@ record Settings(
           Map.entry("TEXTSIZE", "-?\\d+"),
           Map.entry("ROWCOUNT", "0"),
           Map.entry("DATEFIRST", "7"),
-          Map.entry("DATEFORMAT", "MDY"),
+          Map.entry("DATEFORMAT", "MDY|YMD"),
           Map.entry("LANGUAGE", "US_ENGLISH|ENGLISH"));
 
   boolean isOn(String option) {

@@ -4,6 +4,7 @@ import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.ConnectionSpec;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.spi.Storage;
 import io.tailrace.core.spi.TableStore;
 import io.tailrace.engine.dispatch.Limits;
@@ -14,7 +15,7 @@ import io.tailrace.engine.dispatch.TaskContext;
 import io.tailrace.spark.executor.Pools;
 import io.tailrace.spark.executor.Prefetch;
 import io.tailrace.sqlserver.Retries;
-import io.tailrace.sqlserver.cdc.CdcReader;
+import io.tailrace.sqlserver.estate.Estate;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -36,6 +37,7 @@ record ShippedTask(
     TableStore tables,
     String stateFolder,
     ConnectionSpec connection,
+    ReplicationMethod method,
     ZoneId zone,
     Limits limits)
     implements Function<Integer, byte[]> {
@@ -83,7 +85,7 @@ record ShippedTask(
           new TaskContext(
               storage,
               tables,
-              new CdcReader(source.inZone(zone)),
+              Estate.reader(source.inZone(zone), method),
               new SystemClock(),
               cancellation,
               fitted(),

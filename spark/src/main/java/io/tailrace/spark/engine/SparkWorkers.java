@@ -13,6 +13,7 @@ import io.tailrace.engine.dispatch.TaskContext;
 import io.tailrace.engine.dispatch.ThreadWorkers;
 import io.tailrace.engine.dispatch.Workers;
 import io.tailrace.pipeline.update.EngineProvider;
+import io.tailrace.sqlserver.TableReader;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -79,14 +80,16 @@ final class SparkWorkers implements Workers {
   private Outcome submit(JavaSparkContext spark, Task<?> task, TaskContext driver)
       throws InterruptedException, ExecutionException {
     spark.setJobDescription("%s: %s".formatted(pipeline.name(), task.getClass().getSimpleName()));
+    TableReader source = (TableReader) driver.source();
     ShippedTask shipped =
         new ShippedTask(
             task,
             driver.storage(),
             driver.tables(),
             pipeline.stateFolder(),
-            pipeline.connection(),
-            driver.source().zone(),
+            source.database().connection(),
+            source.method(),
+            source.zone(),
             driver.limits());
     JavaFutureAction<List<byte[]>> job =
         spark.parallelize(List.of(0), 1).map(shipped).collectAsync();

@@ -77,7 +77,8 @@ final class BatchPlanner {
                   range.through(),
                   witness,
                   Long.MAX_VALUE,
-                  table.options().includeCommandId()));
+                  table.options().includeCommandId(),
+                  ChangeRead.Extent.PLAIN));
         }
       }
     }

@@ -67,7 +67,8 @@ record ChangePartition(
                   range.through(),
                   range.witness(),
                   range.maxRows(),
-                  range.hasCommandId())),
+                  range.hasCommandId(),
+                  ChangeRead.Extent.PLAIN)),
           List.of(sink));
     } catch (TailraceException failure) {
       if (failure.code() != ErrorCode.CHANGES_PURGED) {

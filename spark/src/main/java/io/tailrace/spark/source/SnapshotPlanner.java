@@ -8,6 +8,7 @@ import io.tailrace.core.schema.SourceType;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.spi.SnapshotSource;
 import io.tailrace.core.spi.SnapshotSplit;
+import io.tailrace.core.spi.TableAccess;
 import io.tailrace.sqlserver.SnapshotReader;
 import io.tailrace.sqlserver.SourceMetadata;
 import io.tailrace.sqlserver.schema.TableDescription;
@@ -150,6 +151,7 @@ final class SnapshotPlanner {
         columns,
         key,
         head,
-        options.snapshotIsolation());
+        options.snapshotIsolation(),
+        TableAccess.PLAIN);
   }
 }

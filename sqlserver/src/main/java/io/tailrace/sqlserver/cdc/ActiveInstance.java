@@ -1,5 +1,6 @@
 package io.tailrace.sqlserver.cdc;
 
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.spi.Bookmark;
 import io.tailrace.core.spi.Origin;
 import io.tailrace.sqlserver.Poll;
@@ -31,6 +32,8 @@ record ActiveInstance(CaptureInstance instance, Optional<CaptureInstance> succes
 
   Origin origin(ServerInfo server, String place, @Nullable LocalDateTime tableModified) {
     return new Origin(
+        ReplicationMethod.CDC,
+        null,
         instance.name(),
         instance.objectId(),
         instance.created(),

@@ -9,20 +9,20 @@ import io.tailrace.core.time.Durations;
 import io.tailrace.sqlserver.Retention;
 import io.tailrace.sqlserver.ServerInfo;
 import io.tailrace.sqlserver.schema.ColumnChoice;
+import io.tailrace.sqlserver.schema.ComputedColumn;
 import io.tailrace.sqlserver.schema.TableDescription;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 
 /** Warns of what will cost rows later, and of what the source does not capture. */
-final class Advice {
+public final class Advice {
   private Advice() {}
 
-  static List<Warning> onDescribed(Selected flow, TableDescription table, ServerInfo server) {
-    ColumnChoice choice = new ColumnChoice(table, flow.configuration(), server.caseSensitive());
+  public static List<Warning> onDescribed(Selected flow, ColumnChoice choice, ServerInfo server) {
+    TableDescription table = choice.table();
     List<Warning> warnings = new ArrayList<>();
     BiConsumer<String, String> warn =
         (code, message) -> warnings.add(new Warning(flow.destination(), code, message));
@@ -32,7 +32,7 @@ final class Advice {
           "%s is now named %s. Its changes still go to %s."
               .formatted(flow.source(), table.name(), flow.destination()));
     }
-    if (table.partitioned()) {
+    if (table.partitioned() && table.capture().isPresent()) {
       warn.accept(
           "TABLE_PARTITIONED",
           "%s is partitioned. CDC does not see a partition switch: after one, run with --full-refresh=%s."
@@ -45,9 +45,16 @@ final class Advice {
       if (column.computed()) {
         warn.accept(
             "COLUMN_COMPUTED",
-            "Column %s of %s is computed, and CDC does not record its values, so it is left out."
-                .formatted(column.name(), table.name()));
-      } else if (column.type().isCodePageText() && !server.collation().equals(column.collation())) {
+            "Column %s of %s is computed, and is left out%s."
+                .formatted(
+                    column.name(),
+                    table.name(),
+                    flow.configuration().replication().computedColumns()
+                        ? ": " + ComputedColumn.obstacle(table, column).orElseThrow()
+                        : " unless computed_columns is true"));
+      } else if (table.capture().isPresent()
+          && column.type().isCodePageText()
+          && !server.collation().equals(column.collation())) {
         warn.accept(
             "COLUMN_COLLATION",
             ("Column %s of %s has the collation %s, not the database's, so CDC itself can damage its"
@@ -58,26 +65,18 @@ final class Advice {
     return warnings;
   }
 
-  static Warning retentionNear(
+  public static Warning retentionNear(
       Selected flow, Position position, Position head, Retention retention) {
     return new Warning(
         flow.destination(),
         "RETENTION_NEAR",
-        ("%s is %s behind, and the CDC retention is taken to be %s. If cleanup passes it, it needs"
+        ("%s is %s behind, and the retention of its changes is taken to be %s. If cleanup passes it, it needs"
                 + " a full refresh: update more often, or raise the retention.")
             .formatted(
                 flow.source(),
                 Durations.format(
                     Duration.between(position.time(), head.time()).truncatedTo(ChronoUnit.SECONDS)),
                 Durations.format(retention.kept())));
-  }
-
-  static Warning zoneWrong(ZoneId configured, ServerInfo server) {
-    return new Warning(
-        null,
-        "TIME_ZONE_WRONG",
-        "connection.time_zone is %s, but the server's clock has the offset %s now, so it is ignored."
-            .formatted(configured, server.now().getOffset().getId().replace("Z", "+00:00")));
   }
 
   static Warning notManaged(Destination table, String statement, RuntimeException failure) {

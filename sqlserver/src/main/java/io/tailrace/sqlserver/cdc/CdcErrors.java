@@ -83,7 +83,7 @@ public final class CdcErrors {
             + (loaded ? " Then run with --full-refresh=%s.".formatted(selected) : ""));
   }
 
-  static TailraceException recreated(TableName table) {
+  public static TailraceException recreated(TableName table) {
     return new TailraceException(
         ErrorCode.TABLE_RECREATED,
         "%s is no longer the table that was replicated: it was created again, or its name passed to another."

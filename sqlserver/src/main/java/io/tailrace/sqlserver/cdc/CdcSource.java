@@ -1,7 +1,7 @@
 package io.tailrace.sqlserver.cdc;
 
+import io.tailrace.core.closure.CaptureJob;
 import io.tailrace.core.error.Cancellation;
-import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.SchemaDrift;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Notice;
@@ -21,21 +21,21 @@ import io.tailrace.core.spi.PerKey;
 import io.tailrace.core.spi.PollRequest;
 import io.tailrace.core.spi.PollResult;
 import io.tailrace.core.spi.PollTarget;
-import io.tailrace.core.spi.Source;
 import io.tailrace.core.spi.SourceCatalog;
 import io.tailrace.core.spi.TableSignal;
 import io.tailrace.sqlserver.Poll;
 import io.tailrace.sqlserver.Retention;
 import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.SourceDatabase;
 import io.tailrace.sqlserver.SourceMetadata;
 import io.tailrace.sqlserver.SqlServer;
+import io.tailrace.sqlserver.SqlSource;
+import io.tailrace.sqlserver.TableFaults;
 import io.tailrace.sqlserver.schema.CaptureInstance;
 import io.tailrace.sqlserver.schema.ColumnChoice;
 import io.tailrace.sqlserver.schema.Ddl;
-import io.tailrace.sqlserver.schema.SharedNames;
 import io.tailrace.sqlserver.schema.TableDescription;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,8 +52,9 @@ import org.jspecify.annotations.Nullable;
  * A database with CDC, as a pipeline's source. It makes the queries, and leaves each decision to
  * the rules of this package.
  */
-public final class CdcSource extends CdcReader implements Source {
+public final class CdcSource extends CdcReader implements SqlSource {
   private final PipelineSpec pipeline;
+  private final SourceDatabase discovered;
   private final SqlServer database;
   private final Map<Destination, TableCache> caches = new HashMap<>();
 
@@ -61,75 +62,70 @@ public final class CdcSource extends CdcReader implements Source {
   private final Set<String> tried = new HashSet<>();
 
   private Optional<ServerInfo> server = Optional.empty();
-  private Optional<ZoneId> knownZone = Optional.empty();
+
   private Optional<Instances> instances = Optional.empty();
   private Optional<Retention> retention = Optional.empty();
   private boolean catalogChanged;
   private final InstancePairs pairs = new InstancePairs();
-  private final SharedNames sharedNames;
+
   private final boolean countsRows;
 
   /** By the server's clock, as last seen. */
   private Instant now = Instant.EPOCH;
 
-  /** The caller closes the database. */
-  public CdcSource(PipelineSpec pipeline, SqlServer database) {
-    this(pipeline, database, true);
-  }
-
-  /** For a single look, which cannot wait for capture to confirm a count of rows. */
-  public static CdcSource toInspect(PipelineSpec pipeline, SqlServer database) {
-    return new CdcSource(pipeline, database, false);
-  }
-
-  private CdcSource(PipelineSpec pipeline, SqlServer database, boolean countsRows) {
-    super(database);
+  /**
+   * Makes one for a database, which need not be discovered yet.
+   *
+   * @param countsRows false for a single look, which cannot wait for capture to confirm a count
+   */
+  public CdcSource(PipelineSpec pipeline, SourceDatabase discovered, boolean countsRows) {
+    super(discovered.sql());
     this.countsRows = countsRows;
     this.pipeline = pipeline;
-    this.sharedNames = new SharedNames(pipeline.objects());
-    this.database = database;
-  }
-
-  @Override
-  public Discovery discover(Cancellation cancellation) {
-    ServerInfo info = database.catalog(cancellation).serverInfo();
-    server = Optional.of(info);
-    now = info.now().toInstant();
-    if (!info.cdcEnabled()) {
-      throw CdcErrors.databaseNotTracked(info);
-    }
-    Optional<ZoneId> configured = Optional.ofNullable(pipeline.connection().timeZone());
-    knownZone = configured.filter(info::agreesWith).or(info::trustedZone);
-    database.useZone(knownZone.orElse(info.now().getOffset()));
-    instances = Optional.of(new Instances(database.catalog(cancellation).list(), info));
-    return new Discovery(
-        catalog(),
-        configured.filter(zone -> !info.agreesWith(zone)).stream()
-            .<Notice>map(zone -> Advice.zoneWrong(zone, info))
-            .toList());
+    this.discovered = discovered;
+    this.database = discovered.sql();
   }
 
   @Override
   public PollResult poll(PollRequest request, Cancellation cancellation) {
+    if (server.isEmpty()) {
+      ServerInfo info = discovered.server();
+      if (!info.cdcEnabled()) {
+        TableSignal refusal = new TableSignal.Failed(CdcErrors.databaseNotTracked(info));
+        Map<Destination, TableSignal> signals = new HashMap<>();
+        request.targets().forEach(target -> signals.put(target.table().destination(), refusal));
+        return new PollResult(
+            info.now().toInstant(),
+            Optional.empty(),
+            CaptureJob.UNKNOWN,
+            Optional.of(signals),
+            Optional.empty(),
+            false,
+            List.of());
+      }
+      server = Optional.of(info);
+      now = info.now().toInstant();
+      instances = Optional.of(new Instances(discovered.listing(), info));
+    }
     return new Polling(request, cancellation).run();
   }
 
-  /** As the discovery found it. */
+  @Override
   public ServerInfo server() {
-    return server.orElseThrow();
+    return server.orElseGet(discovered::server);
   }
 
-  /** The zone of the server's clock; empty if only its present offset is known. */
-  public Optional<ZoneId> knownZone() {
-    return knownZone;
-  }
-
-  /** What the last poll knew of a table's source, even if the table then failed. */
+  @Override
   public Optional<TableDescription> description(Destination table) {
     return Optional.ofNullable(caches.get(table)).flatMap(TableCache::description);
   }
 
-  /** How far capture has come, by a poll of no tables. */
+  @Override
+  public Optional<Retention> retention(Cancellation cancellation) {
+    return database.catalog(cancellation).retention();
+  }
+
+  @Override
   public Optional<Position> head(Cancellation cancellation) {
     return query(List.of(), 1, Optional.empty(), cancellation).head();
   }
@@ -141,7 +137,7 @@ public final class CdcSource extends CdcReader implements Source {
       Cancellation cancellation) {
     Poll poll = database.poller(cancellation).poll(targets, rowLimit, quietAt);
     now = poll.now().toInstant();
-    if (knownZone.isEmpty()) {
+    if (discovered.knownZone().isEmpty()) {
       database.useZone(poll.now().getOffset());
     }
     return poll;
@@ -152,9 +148,7 @@ public final class CdcSource extends CdcReader implements Source {
   }
 
   private SourceCatalog catalog() {
-    ServerInfo info = server();
-    return new SourceCatalog(
-        info.database(), info.caseSensitive(), info.readOnly(), instances().tables());
+    return discovered.catalog(server(), instances().tables());
   }
 
   private TableCache cache(PollTarget target) {
@@ -162,7 +156,7 @@ public final class CdcSource extends CdcReader implements Source {
   }
 
   private String place() {
-    return Relocation.place(pipeline.connection(), server());
+    return discovered.place();
   }
 
   private Binding bind(Instances among, PollTarget target) {
@@ -183,7 +177,6 @@ public final class CdcSource extends CdcReader implements Source {
     private final Map<Destination, TableSignal> signals = new LinkedHashMap<>();
     private final List<Notice> notices = new ArrayList<>();
     private final Map<TableName, List<String>> describedNames = new HashMap<>();
-    private Optional<Map<TableName, List<String>>> allNames = Optional.empty();
 
     Polling(PollRequest request, Cancellation cancellation) {
       this.request = request;
@@ -327,7 +320,8 @@ public final class CdcSource extends CdcReader implements Source {
         Poll poll,
         CaptureInstanceManager manager) {
       PollTarget target = table.target();
-      if (target.table().configuration().scdType() != ScdType.SCD_TYPE_1 && knownZone.isEmpty()) {
+      if (target.table().configuration().scdType() != ScdType.SCD_TYPE_1
+          && discovered.knownZone().isEmpty()) {
         throw CdcErrors.zoneUnknown(key(target));
       }
       TableReview review =
@@ -378,7 +372,7 @@ public final class CdcSource extends CdcReader implements Source {
       } catch (TailraceException broken) {
         throw Relocation.explain(broken, target, place());
       }
-      if (knownZone.isEmpty()) {
+      if (discovered.knownZone().isEmpty()) {
         Continuity.requireSameOffset(name, bookmark, zone());
       }
       if (awaited.isEmpty()) {
@@ -409,12 +403,11 @@ public final class CdcSource extends CdcReader implements Source {
       if (cache.described.isEmpty()) {
         TableDescription fresh = described.get(table.active().instance());
         Selected flow = table.target().table();
-        sharedNames.require(
-            flow.configuration(), server().caseSensitive(), describedNames, this::allNames);
+        discovered.requireSharedNames(flow.configuration(), describedNames, cancellation);
         cache.described = Optional.of(new TableCache.Described(table.version(), fresh, now));
         ColumnChoice choice =
             new ColumnChoice(fresh, flow.configuration(), server().caseSensitive());
-        notices.addAll(Advice.onDescribed(flow, fresh, server()));
+        notices.addAll(Advice.onDescribed(flow, choice, server()));
         notices.addAll(PrivacyAdvice.of(table.target(), choice, pipeline.objects(), server()));
       }
       return cache.description().orElseThrow();
@@ -430,11 +423,6 @@ public final class CdcSource extends CdcReader implements Source {
                 new ColumnChoice(fresh, target.table().configuration(), server().caseSensitive())
                     .knownNames(stored));
       }
-    }
-
-    private Map<TableName, List<String>> allNames() {
-      allNames = allNames.or(() -> Optional.of(metadata.columnNames()));
-      return allNames.get();
     }
 
     /** Instances are created and dropped only for a table that has no schema change in hand. */
@@ -496,23 +484,10 @@ public final class CdcSource extends CdcReader implements Source {
       try {
         part.run();
       } catch (RuntimeException failure) {
-        if (failure instanceof TailraceException known
-            && known.code() == ErrorCode.TABLE_NOT_READY) {
-          String awaited =
-              "the transaction that is altering %s to end".formatted(target.table().source());
-          signals.put(key(target), new TableSignal.NotReady(awaited));
-          return;
-        }
-        if (failure instanceof Cancellation.Cancelled
-            || TailraceException.concernsAllTables(failure)) {
-          throw failure;
-        }
-        boolean drifted = failure instanceof SchemaDrift;
-        if (drifted) {
+        signals.put(key(target), TableFaults.signal(target, failure));
+        if (failure instanceof SchemaDrift) {
           cache(target).forgetDescription();
         }
-        signals.put(
-            key(target), new TableSignal.Failed(drifted ? failure : TailraceException.of(failure)));
       }
     }
 

@@ -169,6 +169,6 @@ final class Instances {
   }
 
   private static String folded(TableName table) {
-    return table.toString().toUpperCase(Locale.ROOT);
+    return table.in("").toString().toUpperCase(Locale.ROOT);
   }
 }

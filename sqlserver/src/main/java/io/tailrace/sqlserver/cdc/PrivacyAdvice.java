@@ -18,11 +18,11 @@ import java.util.List;
 import java.util.function.BiConsumer;
 
 /** Warns where values reach the lake, or stay out of it, against what someone has asked for. */
-final class PrivacyAdvice {
+public final class PrivacyAdvice {
 
   private PrivacyAdvice() {}
 
-  static List<Warning> of(
+  public static List<Warning> of(
       PollTarget target, ColumnChoice choice, List<ObjectSpec> items, ServerInfo server) {
     TableDescription table = choice.table();
     Destination destination = target.table().destination();

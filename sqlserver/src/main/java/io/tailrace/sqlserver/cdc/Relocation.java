@@ -1,28 +1,22 @@
 package io.tailrace.sqlserver.cdc;
 
 import io.tailrace.core.error.TailraceException;
-import io.tailrace.core.model.ConnectionSpec;
 import io.tailrace.core.spi.Bookmark;
 import io.tailrace.core.spi.Origin;
 import io.tailrace.core.spi.PollTarget;
-import io.tailrace.sqlserver.ServerInfo;
 
 /** A pipeline that points at another database than the one that a table was loaded from. */
-final class Relocation {
+public final class Relocation {
 
   private Relocation() {}
 
-  /** By the address that the user gave, which a failover does not change. */
-  static String place(ConnectionSpec connection, ServerInfo server) {
-    return "%s at %s".formatted(server.database(), connection.address());
-  }
-
-  static boolean hasMoved(Origin origin, String place) {
+  public static boolean hasMoved(Origin origin, String place) {
     return origin.place() != null && !origin.place().equalsIgnoreCase(place);
   }
 
   /** A break in the log may then be a slip in the pipeline file, which no refresh must follow. */
-  static TailraceException explain(TailraceException failure, PollTarget target, String place) {
+  public static TailraceException explain(
+      TailraceException failure, PollTarget target, String place) {
     return target
         .stored()
         .map(Bookmark::origin)

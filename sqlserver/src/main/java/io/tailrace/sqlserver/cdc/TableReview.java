@@ -4,7 +4,6 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.log.Backlog;
 import io.tailrace.core.log.Lsn;
 import io.tailrace.core.log.Position;
-import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.Bookmark;
@@ -15,7 +14,7 @@ import io.tailrace.core.spi.TableSignal;
 import io.tailrace.sqlserver.Masks;
 import io.tailrace.sqlserver.Poll;
 import io.tailrace.sqlserver.ServerInfo;
-import io.tailrace.sqlserver.SnapshotReader;
+import io.tailrace.sqlserver.SourceTables;
 import io.tailrace.sqlserver.schema.CaptureInstance;
 import io.tailrace.sqlserver.schema.ColumnChoice;
 import io.tailrace.sqlserver.schema.Concealment;
@@ -50,12 +49,12 @@ final class TableReview {
       ZoneId zone) {
     this.target = target;
     this.active = active;
-    this.table = table;
     this.server = server;
     this.place = place;
     this.head = head;
     this.zone = zone;
     this.choice = new ColumnChoice(table, target.table().configuration(), server.caseSensitive());
+    this.table = choice.table();
     this.layouts = new Layouts(choice);
   }
 
@@ -90,6 +89,7 @@ final class TableReview {
                     Set.of(
                             ErrorCode.SCHEMA_CHANGE_INCOMPATIBLE,
                             ErrorCode.HASH_CHANGED,
+                            ErrorCode.FILTER_CHANGED,
                             ErrorCode.ADDED_COLUMNS_CHANGED)
                         ::contains)
                 .isPresent()
@@ -189,19 +189,7 @@ final class TableReview {
   }
 
   private SourceTable sourceTable() {
-    List<SourceColumn> key = choice.splitKey();
-    Concealment hidden = table.concealment();
-    return new SourceTable(
-        table.name(),
-        key,
-        !SnapshotReader.canSplitBy(key)
-            ? SourceTable.Splitting.NONE
-            : choice.splitsByRange() ? SourceTable.Splitting.RANGE : SourceTable.Splitting.LOOKUPS,
-        server.snapshotIsolation(),
-        table.estimatedRows(),
-        hidden.policy().isPresent()
-            ? Long.MAX_VALUE
-            : hidden.seesPolicies() ? 0 : table.estimatedRows());
+    return SourceTables.of(choice, server, Optional.empty());
   }
 
   private Origin origin() {

@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 public record ColumnChoice(
     TableDescription table, TableConfiguration configuration, boolean caseSensitive) {
 
+  public ColumnChoice {
+    table = configuration.replication().computedColumns() ? ComputedColumn.admitInto(table) : table;
+  }
+
   public boolean selects(String column) {
     return configuration.includeColumns().isEmpty()
         ? !matches(configuration.excludeColumns(), column)
@@ -126,6 +130,10 @@ public record ColumnChoice(
 
   /** The server refuses to drop the capture instance's index. Any other can go and come back. */
   boolean staysUnique(List<Integer> key) {
+    if (table.capture().isEmpty()) {
+      // A read of present rows gives a key one row, and tests a key that no index backs.
+      return !key.isEmpty();
+    }
     return table.indexes().stream().anyMatch(index -> isCaptureKey(index) && covers(key, index));
   }
 
@@ -149,6 +157,11 @@ public record ColumnChoice(
         .flatMap(List::stream)
         .flatMap(id -> table.column(id).stream())
         .toList();
+  }
+
+  /** Whether its values may be kept in plain form beside the table, as a bound or a cursor. */
+  public boolean mayBeBound(int id) {
+    return isRead(id) && !hashes(table.column(id).orElseThrow().name());
   }
 
   /** Whether the table is stored in the order of its split key. */
@@ -196,7 +209,7 @@ public record ColumnChoice(
   }
 
   private boolean isCaptureKey(UniqueIndex index) {
-    return index.name().equals(table.instance().indexName());
+    return table.capture().map(instance -> index.name().equals(instance.indexName())).orElse(false);
   }
 
   private boolean isRead(int id) {

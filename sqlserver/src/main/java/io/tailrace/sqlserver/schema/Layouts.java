@@ -57,6 +57,9 @@ public final class Layouts {
   public Followed follow(TableLayout stored, Predicate<String> holdsDrop) {
     choice.requireListedColumnsExist(stored.columns());
     List<Integer> key = keptKey(stored);
+    if (!Objects.equals(stored.rowFilter(), configuration.replication().fingerprint())) {
+      throw SchemaErrors.filterChanged(table);
+    }
     if (!stored.added().equals(configuration.added())) {
       throw SchemaErrors.addedColumnsChanged(table, stored.added(), configuration.added());
     }
@@ -292,7 +295,8 @@ public final class Layouts {
             List.copyOf(key),
             choice.isUnique(keyIds),
             choice.staysUnique(keyIds),
-            configuration.added());
+            configuration.added(),
+            configuration.replication().fingerprint());
     requireDistinctNames(layout);
     if (!layout.hasKey()) {
       requireMatchableWithoutKey(layout);
@@ -324,7 +328,7 @@ public final class Layouts {
       throw SchemaErrors.softDeletesNeedKey(table);
     }
     for (int index : layout.identity()) {
-      if (layout.columns().get(index).sourceType().isLegacyLarge()) {
+      if (table.capture().isPresent() && layout.columns().get(index).sourceType().isLegacyLarge()) {
         throw SchemaErrors.largeColumnNeedsKey(table, layout.columns().get(index));
       }
     }

@@ -102,7 +102,7 @@ final class SchemaErrors {
         ErrorCode.KEY_INVALID,
         "The key column %s of %s %s.".formatted(column.name(), table.name(), why),
         (column.computed()
-                ? "Use APPEND_ONLY, which needs no key"
+                ? "Set computed_columns: true. Use APPEND_ONLY, which needs no key, if that does not bring it"
                 : "Make it a captured and selected column")
             + ", or name another unique key in primary_keys.");
   }
@@ -153,6 +153,13 @@ final class SchemaErrors {
         "The key of %s has another type or hash now, so its rows cannot be matched with the stored history."
             .formatted(table.name()),
         "Give the table a new destination_table.");
+  }
+
+  static TailraceException filterChanged(TableDescription table) {
+    return new TailraceException(
+        ErrorCode.FILTER_CHANGED,
+        "%s was loaded with another row_filter or deletion_condition.".formatted(table.name()),
+        "Set it back, or run with --full-refresh=%s.".formatted(table.name()));
   }
 
   static TailraceException modeChanged(TableDescription table, ScdType stored, ScdType wanted) {

@@ -4,10 +4,10 @@ import io.tailrace.core.model.Names;
 import io.tailrace.core.model.ObjectSpec;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  */
 public final class SharedNames {
   private final List<ObjectSpec> items;
-  private final Set<String> found = new HashSet<>();
+  private final Set<String> found = ConcurrentHashMap.newKeySet();
 
   public SharedNames(List<ObjectSpec> items) {
     this.items = items;

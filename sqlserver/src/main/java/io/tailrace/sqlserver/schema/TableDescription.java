@@ -7,13 +7,16 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A source table as seen through one of its capture instances.
+ * A source table or view, and the columns of it that changes carry.
  *
+ * @param capture the instance through which it is read; without one, changes carry every column
  * @param clusteredBy the ids of its clustered index's key; none for a heap
  * @param modified when DDL last touched it, on the server's local clock
  */
 public record TableDescription(
-    CaptureInstance instance,
+    TableName name,
+    int objectId,
+    Optional<CaptureInstance> capture,
     List<SourceColumn> columns,
     List<CapturedColumn> captured,
     List<UniqueIndex> indexes,
@@ -21,10 +24,12 @@ public record TableDescription(
     long estimatedRows,
     boolean partitioned,
     LocalDateTime modified,
-    Concealment concealment) {
+    Concealment concealment,
+    List<ComputedColumn> computed) {
 
-  public TableName name() {
-    return instance.source();
+  /** Of a table that is read by CDC. */
+  public CaptureInstance instance() {
+    return capture.orElseThrow();
   }
 
   public Optional<SourceColumn> column(int id) {

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.Destination;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.select.Selected;
@@ -113,7 +114,11 @@ class InstancesTest {
   private Binding bind(PollTarget.Goal goal, CaptureInstance... instances) {
     Selected flow =
         new Selected(
-            NAME, new Destination(null, "dbo", "t"), TableConfiguration.DEFAULTS, Optional.empty());
+            NAME,
+            new Destination(null, "dbo", "t"),
+            TableConfiguration.DEFAULTS,
+            ReplicationMethod.CDC,
+            Optional.empty());
     return new Instances(new SourceMetadata.Listing(tables, List.of(instances)), server)
         .bind(
             new PollTarget(flow, Optional.of(STORED), goal, 0),
@@ -123,7 +128,9 @@ class InstancesTest {
   private static Optional<TableDescription> withNoColumns(CaptureInstance instance) {
     return Optional.of(
         new TableDescription(
-            instance,
+            instance.source(),
+            instance.sourceObjectId(),
+            Optional.of(instance),
             List.of(),
             List.of(),
             List.of(),
@@ -131,7 +138,8 @@ class InstancesTest {
             0,
             false,
             instance.created(),
-            Concealment.NONE));
+            Concealment.NONE,
+            List.of()));
   }
 
   private static ErrorCode code(Binding binding) {

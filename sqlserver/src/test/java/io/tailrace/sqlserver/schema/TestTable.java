@@ -6,6 +6,7 @@ import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.model.AddedColumns;
 import io.tailrace.core.model.Privacy;
+import io.tailrace.core.model.Replication;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableConfiguration;
 import io.tailrace.core.model.TableName;
@@ -132,7 +133,9 @@ final class TestTable {
             null);
     return new ColumnChoice(
         new TableDescription(
-            instance,
+            instance.source(),
+            instance.sourceObjectId(),
+            Optional.of(instance),
             List.copyOf(columns),
             List.copyOf(captured),
             List.copyOf(indexes),
@@ -140,7 +143,8 @@ final class TestTable {
             0,
             false,
             instance.created(),
-            Concealment.NONE),
+            Concealment.NONE,
+            List.of()),
         new TableConfiguration(
             mode,
             primaryKeys,
@@ -154,7 +158,8 @@ final class TestTable {
             false,
             false,
             Optional.empty(),
-            privacy),
+            privacy,
+            Replication.DEFAULTS),
         caseSensitive);
   }
 

@@ -1,0 +1,60 @@
+package io.tailrace.pipeline.check;
+
+import io.tailrace.core.model.Replication;
+import io.tailrace.core.model.ReplicationMethod;
+import io.tailrace.core.model.ScdType;
+import io.tailrace.core.model.TableConfiguration;
+import io.tailrace.engine.table.Table;
+import io.tailrace.sqlserver.CaptureAdmin;
+import io.tailrace.sqlserver.ServerInfo;
+import io.tailrace.sqlserver.schema.TableDescription;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** Says what a table's method cannot see. */
+final class MethodChecks {
+  private MethodChecks() {}
+
+  static List<Finding> of(Table table, TableDescription source, ServerInfo server) {
+    TableConfiguration configuration = table.settings().selected().configuration();
+    Replication replication = configuration.replication();
+    ReplicationMethod method = table.method();
+    List<Finding> findings = new ArrayList<>();
+    BiConsumer<String, String> warn =
+        (message, fix) ->
+            findings.add(
+                Finding.warning(
+                    Finding.Topic.TABLES,
+                    message.replace("{table}", source.name().toString()),
+                    fix));
+    if (!method.givesEveryChange() && configuration.scdType() == ScdType.SCD_TYPE_2) {
+      warn.accept(
+          "{table} is read by "
+              + method
+              + ", so its history holds only the states that a read saw.",
+          "For every version with its commit time, use CDC.");
+    }
+    if (method == ReplicationMethod.CHANGE_TRACKING && !server.snapshotIsolation()) {
+      warn.accept(
+          "Without snapshot isolation, {table} is exact only when it did not change during a read.",
+          "Ask a DBA to run: " + CaptureAdmin.allowSnapshots(server.database()));
+    }
+    if (method == ReplicationMethod.CURSOR
+        && configuration.scdType() != ScdType.APPEND_ONLY
+        && replication.deletionCondition().isEmpty()
+        && replication.deletionInterval().isEmpty()) {
+      warn.accept(
+          "A cursor does not see the rows that are deleted from {table}.",
+          "Set hard_deletion_sync_min_interval_in_seconds or deletion_condition in query_based_connector_config.");
+    }
+    if (method != table.settings().selected().method()) {
+      warn.accept(
+          "{table} was loaded by " + method + ", and keeps that method.",
+          "To read it by %s, run with --full-refresh=%s."
+              .formatted(
+                  table.settings().selected().method(), table.settings().selected().source()));
+    }
+    return findings;
+  }
+}
