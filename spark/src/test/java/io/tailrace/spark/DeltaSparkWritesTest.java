@@ -86,12 +86,14 @@ class DeltaSparkWritesTest extends SparkFixture {
     spark.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "LEGACY");
     spark.conf().set("spark.sql.parquet.int96RebaseModeInWrite", "LEGACY");
     spark.conf().set("spark.sql.parquet.compression.codec", "lz4");
-    commit("UPDATE t SET v = 1 WHERE day = '1500-06-01'");
+    commit("UPDATE t SET v = 2 WHERE day = '1500-06-01'");
 
     sql("OPTIMIZE @t");
     assertThat(rig.stop("dbo.t")).hasMessageContainingAll("before 1900", "CORRECTED", "lz4");
 
     sql("RESTORE TABLE @t TO VERSION AS OF 1");
+    rig.run();
+    commit("UPDATE t SET v = 1 WHERE day = '1500-06-01'");
     spark.conf().set("spark.sql.session.timeZone", "UTC");
     sql("OPTIMIZE @t");
     rig.run();
@@ -123,7 +125,11 @@ class DeltaSparkWritesTest extends SparkFixture {
     assertThat(detail.<String>getList(detail.fieldIndex("clusteringColumns"))).containsExactly("v");
     assertThat(detail.<String>getList(detail.fieldIndex("tableFeatures")))
         .contains("checkpointProtection", "inCommitTimestamp");
-    assertThat(sql("SELECT operationMetrics.numOutputRows FROM (DESCRIBE HISTORY @t LIMIT 1)"))
+    assertThat(
+            rows(
+                spark
+                    .sql(named("DESCRIBE HISTORY @t LIMIT 1"))
+                    .select("operationMetrics.numOutputRows")))
         .containsExactly("1");
   }
 

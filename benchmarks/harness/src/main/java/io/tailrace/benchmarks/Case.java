@@ -17,7 +17,10 @@ import java.util.Locale;
 /** The cases. Those that share {@code lineitem} come first. */
 enum Case {
   SNAPSHOT,
-  MERGE, FEED, METADATA, SMALL_BATCH,
+  MERGE,
+  FEED,
+  METADATA,
+  SMALL_BATCH,
   BACKLOG,
   WIDE_SNAPSHOT,
   IDLE,
@@ -35,8 +38,9 @@ enum Case {
       case SNAPSHOT -> new SnapshotCase(bench, result).lineitem();
       case MERGE -> new MergeCase(bench, result).large();
       case FEED -> new MergeCase(bench, result).surcharge(Mode.VECTORS_AND_FEED, Mode.FEED, 1.3);
-case METADATA -> new MergeCase(bench, result).surcharge(Mode.VECTORS_AND_METADATA, Mode.METADATA, 1.05);
-case SMALL_BATCH -> new MergeCase(bench, result).small();
+      case METADATA ->
+          new MergeCase(bench, result).surcharge(Mode.VECTORS_AND_METADATA, Mode.METADATA, 1.05);
+      case SMALL_BATCH -> new MergeCase(bench, result).small();
       case BACKLOG -> new BacklogCase(bench, result).besideDebezium();
       case WIDE_SNAPSHOT -> new SnapshotCase(bench, result).wide();
       case IDLE -> new IdleCase(bench, result).run();

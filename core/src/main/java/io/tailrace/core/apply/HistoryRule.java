@@ -212,9 +212,10 @@ public final class HistoryRule extends KeyedRule {
   }
 
   private boolean isOpenRow(@Nullable Row row) {
-    return open == null || row == null
-        ? open == null && row == null
-        : shows(plan.layout(), open.row(), row);
+    if (open == null || row == null) {
+      return open == null && row == null;
+    }
+    return shows(plan.layout(), open.row(), row);
   }
 
   /** Whether a version shows this row. A column's being dropped is no change of a row. */

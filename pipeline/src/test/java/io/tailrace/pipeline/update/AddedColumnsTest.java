@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AddedColumnsTest extends RigTest {
   private static final String BOTH = "metadata_columns: true, soft_deletes: true";
@@ -102,8 +102,8 @@ class AddedColumnsTest extends RigTest {
   }
 
   @ParameterizedTest
-  @EnumSource(ScdType.class)
-  void aRefreshAddsAndRemovesThemInEveryMode(ScdType mode) {
+  @CsvSource({"SCD_TYPE_1, 2", "SCD_TYPE_2, 3", "APPEND_ONLY, 6"})
+  void aRefreshAddsAndRemovesThemInEveryMode(ScdType mode, int rows) {
     rig.configure("scd_type: " + mode).run();
     source.sql("DELETE t WHERE id = 1");
     rig.run();
@@ -113,9 +113,7 @@ class AddedColumnsTest extends RigTest {
         .hasMessageContaining("metadata_columns: true")
         .hasFieldOrPropertyWithValue("code", ErrorCode.ADDED_COLUMNS_CHANGED);
     rig.refresh("dbo.t");
-    assertThat(lake.rows("dbo/t", "_synced_at"))
-        .doesNotContain("null")
-        .hasSize(new int[] {2, 3, 6}[mode.ordinal()]);
+    assertThat(lake.rows("dbo/t", "_synced_at")).doesNotContain("null").hasSize(rows);
 
     rig.configure("scd_type: " + mode).refresh("dbo.t");
     assertThat(lake.schema("dbo/t")).isEqualTo(plain);

@@ -83,32 +83,52 @@ public record MergeCase(Bench bench, Result result) {
     }
   }
 
-  /** The large merge with a setting, over the same without it. They take turns, since the machine's speed drifts. */
-public void surcharge(Mode withVectors, Mode byCopying, double most) throws Exception {
-  Lineitem table = bench.lineitem();
-  Map<Mode, Lake> lakes = new LinkedHashMap<>();
-  for (Mode mode : List.of(Mode.DELETION_VECTORS, withVectors, Mode.COPY_ON_WRITE, byCopying)) {
-    Lake lake = bench.loaded(table.source(), mode, List.of(Lineitem.TABLE));
-    lake.save();
-    lakes.put(mode, lake);
-  }
-  table.change(bench.scaled(CHANGES));
-  table.source().capture();
-  Map<Mode, List<Cost>> costs = new LinkedHashMap<>();
-  for (int i = 0; i < bench.runs(); i++) {
-    for (Lake lake : lakes.values()) {
-      lake.restore();
-      costs.computeIfAbsent(lake.mode(), unused -> new ArrayList<>()).add(lake.run());
-      lake.check(Lineitem.TABLE);
+  /**
+   * The large merge with a setting, over the same without it. They take turns, since the machine's
+   * speed drifts.
+   */
+  public void surcharge(Mode withVectors, Mode byCopying, double most) throws Exception {
+    Lineitem table = bench.lineitem();
+    Map<Mode, Lake> lakes = new LinkedHashMap<>();
+    for (Mode mode : List.of(Mode.DELETION_VECTORS, withVectors, Mode.COPY_ON_WRITE, byCopying)) {
+      Lake lake = bench.loaded(table.source(), mode, List.of(Lineitem.TABLE));
+      lake.save();
+      lakes.put(mode, lake);
     }
+    table.change(bench.scaled(CHANGES));
+    table.source().capture();
+    Map<Mode, List<Cost>> costs = new LinkedHashMap<>();
+    for (int i = 0; i < bench.runs(); i++) {
+      for (Lake lake : lakes.values()) {
+        lake.restore();
+        costs.computeIfAbsent(lake.mode(), unused -> new ArrayList<>()).add(lake.run());
+        lake.check(Lineitem.TABLE);
+      }
+    }
+    List<Side> sides = new ArrayList<>();
+    costs.forEach(
+        (mode, runs) ->
+            sides.add(
+                result.add(
+                    "%,d changes into %,d rows, %s"
+                        .formatted(bench.scaled(CHANGES), table.rows(), mode),
+                    Lake.PROGRAM,
+                    runs)));
+    result.add(
+        Figure.ratio(
+                "Wall time over the plain merge's, " + withVectors,
+                sides.get(1).wall(),
+                sides.get(0).wall())
+            .mustNotPass(most));
+    result.add(
+        Figure.ratio(
+                "Wall time over the plain merge's, " + byCopying,
+                sides.get(3).wall(),
+                sides.get(2).wall())
+            .mustNotPass(most));
   }
-  List<Side> sides = new ArrayList<>();
-  costs.forEach((mode, runs) -> sides.add(result.add("%,d changes into %,d rows, %s".formatted(bench.scaled(CHANGES), table.rows(), mode), Lake.PROGRAM, runs)));
-  result.add(Figure.ratio("Wall time over the plain merge's, " + withVectors, sides.get(1).wall(), sides.get(0).wall()).mustNotPass(most));
-  result.add(Figure.ratio("Wall time over the plain merge's, " + byCopying, sides.get(3).wall(), sides.get(2).wall()).mustNotPass(most));
-}
 
-public void small() throws Exception {
+  public void small() throws Exception {
     Lineitem table = bench.lineitem();
     for (Mode mode : MODES) {
       Lake lake = bench.loaded(table.source(), mode, List.of(Lineitem.TABLE));
