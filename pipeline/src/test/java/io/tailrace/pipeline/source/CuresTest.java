@@ -242,6 +242,10 @@ class CuresTest extends RigTest {
             .told("Set it back", t -> t.rig.configure("")),
         Case.of(CONFIGURATION_CHANGED, "another key", t -> t.rig.configure("primary_keys: [v]")),
         Case.of(
+            ErrorCode.ADDED_COLUMNS_CHANGED,
+            "new metadata columns",
+            t -> t.rig.configure("metadata_columns: true")),
+        Case.of(
             CHANGES_PURGED,
             "a cleanup",
             t -> {
