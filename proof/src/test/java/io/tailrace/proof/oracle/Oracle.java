@@ -52,7 +52,7 @@ public final class Oracle {
   /** Checks the versions that it has not seen yet. */
   public void checkNewVersions(Function<String, Optional<byte[]>> commits) {
     for (Optional<Version> next = log.next(commits); next.isPresent(); next = log.next(commits)) {
-      check(next.get());
+      check(model.wasRestored() ? next.get().withoutRetiredAdditions() : next.get());
     }
   }
 

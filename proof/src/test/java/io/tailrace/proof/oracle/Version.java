@@ -1,6 +1,7 @@
 package io.tailrace.proof.oracle;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -25,6 +26,21 @@ record Version(
 
   boolean settling() {
     return state.hasNonNull("overlap");
+  }
+
+  /**
+   * A restore can take back the capture of a column that the source keeps, and history then retires
+   * it.
+   */
+  Version withoutRetiredAdditions() {
+    List<String> kept = new ArrayList<>(columns);
+    for (JsonNode column : state.at("/layout/columns")) {
+      String name = Aliases.firstName(column.get("name").asText());
+      if (column.get("status").asText().equals("RETIRED") && name.matches("(added|filled)\\d+")) {
+        kept.remove(name);
+      }
+    }
+    return new Version(target, number, kept, spelled, rows, state, feed);
   }
 
   /** The same in all versions from one snapshot up to the next. */
