@@ -51,8 +51,12 @@ public record Reshape(List<Field> before, List<Field> after, List<Integer> sourc
   private static Reshape of(TableLayout before, TableLayout after, IntUnaryOperator sourceOf) {
     List<Integer> sources = new ArrayList<>();
     IntStream.range(0, after.columns().size()).map(sourceOf).forEach(sources::add);
+    boolean losesValues =
+        IntStream.range(0, before.columns().size()).anyMatch(old -> !sources.contains(old));
     for (Field own : after.ownFields()) {
-      int place = before.ownFields().indexOf(own);
+      // With a column's old values gone, any row may have changed, so each needs a new time.
+      int place =
+          losesValues && own.equals(TableLayout.SYNCED_AT) ? NEW : before.ownFields().indexOf(own);
       sources.add(place < 0 ? NEW : before.columns().size() + place);
     }
     return new Reshape(before.fields(), after.fields(), List.copyOf(sources));

@@ -86,6 +86,20 @@ class AddedColumnsTest extends RigTest {
   }
 
   @Test
+  void aRefreshThatCannotKeepAColumnsValuesGivesEveryRowANewTime() {
+    rig.configure(BOTH).run();
+    source.sql("DELETE t WHERE id = 1");
+    rig.run();
+    Instant mark = newest("dbo/t");
+    source.sql("UPDATE t SET v = NULL WHERE id = 2", "ALTER TABLE t ALTER COLUMN v varchar(20)");
+
+    rig.refresh("dbo.t");
+
+    assertThat(marked()).containsExactlyInAnyOrder("1,null,true", "2,null,false", "3,0,false");
+    assertThat(since("dbo/t", mark)).containsExactlyInAnyOrder(1, 2, 3);
+  }
+
+  @Test
   void aRepairIsAChangeLikeAnyOther() {
     rig.configure(BOTH + ", table_properties: {delta.enableChangeDataFeed: 'true'}").run();
     source.sql("UPDATE t SET v = 1 WHERE id = 1; DELETE t WHERE id = 2");

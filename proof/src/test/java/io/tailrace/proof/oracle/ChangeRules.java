@@ -81,12 +81,26 @@ final class ChangeRules {
         "%s shows by %s a change of rows that are as they were".formatted(version, what));
   }
 
-  /** A retired column that gives its name to a new one takes its values along. */
+  /**
+   * A retired column that gives its name to a new one takes its values along, and a restore can
+   * undo a widening.
+   */
   private static boolean keepsItsColumns(Version previous, Version version) {
     return version.spelled().containsAll(previous.spelled())
+        && longColumns(version).containsAll(longColumns(previous))
         && version.spelled().stream()
             .filter(name -> name.contains("__old"))
             .allMatch(previous.spelled()::contains);
+  }
+
+  private static List<String> longColumns(Version version) {
+    return version
+        .state()
+        .at("/layout/columns")
+        .valueStream()
+        .filter(column -> column.at("/type/kind").asText().equals("LONG"))
+        .map(column -> column.get("name").asText())
+        .toList();
   }
 
   private static List<Row> ofType(Version version, String types) {
