@@ -68,7 +68,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class CuresTest extends RigTest {
   private static final Pattern STATEMENT =
-      Pattern.compile("\\b(EXEC|GRANT|ALTER (DATABASE|ROLE|TABLE)) ('[^']*'|\\[[^]]*]|[^;'\\[])*+;");
+      Pattern.compile(
+          "\\b(EXEC|GRANT|ALTER (DATABASE|ROLE|TABLE)) ('[^']*'|\\[[^]]*]|[^;'\\[])*+;");
   private static final Pattern REFRESH = Pattern.compile("--full-refresh=(\\w+\\.\\w+)");
   private static final String NEW_TABLE =
       "CREATE TABLE u (id int PRIMARY KEY); INSERT u VALUES (1)";
@@ -242,9 +243,10 @@ class CuresTest extends RigTest {
             .told("Set it back", t -> t.rig.configure("")),
         Case.of(CONFIGURATION_CHANGED, "another key", t -> t.rig.configure("primary_keys: [v]")),
         Case.of(
-            ErrorCode.ADDED_COLUMNS_CHANGED,
-            "new metadata columns",
-            t -> t.rig.configure("metadata_columns: true")),
+                ErrorCode.ADDED_COLUMNS_CHANGED,
+                "new metadata columns",
+                t -> t.rig.configure("metadata_columns: true"))
+            .told("Set that back", t -> t.rig.configure("")),
         Case.of(
             CHANGES_PURGED,
             "a cleanup",
