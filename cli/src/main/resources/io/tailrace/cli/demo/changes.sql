@@ -17,6 +17,7 @@ DELETE FROM dbo.orders WHERE order_id BETWEEN 4991 AND 4995;
 COMMIT;
 
 UPDATE dbo.customers SET city = N'Lisbon' WHERE customer_id = 1;
+UPDATE dbo.products SET price = 6.50 WHERE product_id = 3;
 
 -- The capture job would get to these in a moment. The demo should not depend on when.
 EXEC sys.sp_cdc_scan;

@@ -6,8 +6,16 @@ connection:
 storage: lake
 ingestion_definition:
   objects:
-    - schema:  # every CDC-enabled table in it, later ones included
+    - schema:  # every table in it that has one of these methods, later ones included
         source_schema: dbo
+        table_configuration:
+          replication_method: [CDC, CHANGE_TRACKING]  # products has only change tracking
+    - table:
+        source_schema: dbo
+        source_table: open_orders
+        table_configuration:
+          replication_method: FULL_TABLE  # a view: it is read whole, and its differences are written
+          primary_keys: [order_id]
     - table:
         source_schema: dbo
         source_table: customers

@@ -48,9 +48,16 @@ FROM dbo.orders AS o
 JOIN GENERATE_SERIES(1, 3) AS l ON l.value <= o.order_id % 3 + 1
 JOIN dbo.products AS p ON p.product_id = (o.order_id * 5 + l.value) % 8 + 1;
 GO
+CREATE VIEW dbo.open_orders AS
+SELECT o.order_id, c.name AS customer, o.placed_at
+FROM dbo.orders AS o JOIN dbo.customers AS c ON c.customer_id = o.customer_id
+WHERE o.status = 'open';
+GO
+ALTER DATABASE shop SET CHANGE_TRACKING = ON;
+ALTER TABLE dbo.products ENABLE CHANGE_TRACKING;
+GO
 EXEC sys.sp_cdc_enable_db;
 EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'customers', @role_name = NULL;
-EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'products', @role_name = NULL;
 EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'orders', @role_name = NULL;
 EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'order_lines', @role_name = NULL;
 EXEC sys.sp_cdc_scan;
