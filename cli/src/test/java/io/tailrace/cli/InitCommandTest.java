@@ -10,6 +10,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -290,5 +291,55 @@ class InitCommandTest {
                 .asText())
         .contains("dbo.nope");
     assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void eachTableGetsTheBestMethodThatIsOpenToIt() throws IOException {
+    shop.change(
+        """
+    CREATE DATABASE plain
+    GO
+    USE plain
+    GO
+    ALTER DATABASE plain SET CHANGE_TRACKING = ON;
+    CREATE TABLE dbo.keyed (id int PRIMARY KEY);
+    CREATE TABLE dbo.stamped (id int NOT NULL UNIQUE, version rowversion);
+    CREATE TABLE dbo.notes (body text);
+    GO
+    CREATE VIEW dbo.shown AS SELECT id FROM dbo.keyed""");
+
+    JsonNode tables =
+        Result.of(
+                "init",
+                "--out",
+                file,
+                "--json",
+                "--tables",
+                "dbo.*",
+                "--url",
+                url("plain", "sa", TestShop.PASSWORD))
+            .exits(0)
+            .json()
+            .get("tables");
+    runSetupScript();
+
+    Map<String, String> best =
+        Map.of(
+            "dbo.keyed",
+            "CHANGE_TRACKING",
+            "dbo.stamped",
+            "CURSOR",
+            "dbo.notes",
+            "FULL_TABLE",
+            "dbo.shown",
+            "FULL_TABLE");
+    JsonNode run =
+        Result.of("run", runnable(TestShop.PASSWORD), "--json").exits(0).json().get("tables");
+    best.forEach(
+        (table, method) ->
+            assertThat(List.of(tables, run))
+                .allMatch(listed -> listed.get(table).get("method").asText().equals(method)));
+    // With no key, CDC could not match its deletes.
+    assertThat(tables.at("/dbo.notes/methods")).hasToString("[\"FULL_TABLE\"]");
   }
 }

@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What setting up and diagnosing ask of the server. No row depends on any of it. */
@@ -23,6 +22,7 @@ public final class Diagnostics {
    *
    * @param rows the server's estimate
    * @param key the primary key, else a unique index that allows no null; empty if it has neither
+   * @param hasLegacyLargeColumn of the type text, ntext or image, which CDC's deletes do not carry
    * @param obstacle why CDC cannot be enabled on it
    * @param tracksReadably whether it has change tracking, and the login may read that
    */
@@ -31,6 +31,7 @@ public final class Diagnostics {
       long rows,
       List<String> key,
       boolean hasLargeColumn,
+      boolean hasLegacyLargeColumn,
       Optional<String> obstacle,
       boolean hasPrimaryKey,
       Optional<String> rowVersion,
@@ -61,8 +62,9 @@ public final class Diagnostics {
             JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
             WHERE i.is_unique = 1 AND i.has_filter = 0 AND i.is_disabled = 0 AND i.is_hypothetical = 0 AND k.key_ordinal > 0
             ORDER BY i.object_id, i.is_primary_key DESC, i.index_id, k.key_ordinal;
-            SELECT DISTINCT object_id FROM sys.columns
-            WHERE max_length = -1 OR TYPE_NAME(system_type_id) IN ('text', 'ntext', 'image');
+            SELECT object_id, MAX(max_length) FROM sys.columns
+            WHERE max_length = -1 OR TYPE_NAME(system_type_id) IN ('text', 'ntext', 'image')
+            GROUP BY object_id;
             SELECT SCHEMA_NAME(schema_id), name, object_id, is_tracked_by_cdc,
               CASE WHEN is_tracked_by_cdc = 1 THEN NULL
                 WHEN CAST(SERVERPROPERTY('Edition') AS nvarchar(128)) LIKE 'Express%'
@@ -87,7 +89,10 @@ public final class Diagnostics {
                       row ->
                           new KeyColumn(
                               row.getInt(1), row.getInt(2), row.getString(3), row.getBoolean(4))));
-          Set<Integer> large = Set.copyOf(results.list(row -> row.getInt(1)));
+          Map<Integer, Boolean> largeAndLegacy = new HashMap<>();
+          results
+              .list(row -> Map.entry(row.getInt(1), row.getInt(2) > 0))
+              .forEach(table -> largeAndLegacy.put(table.getKey(), table.getValue()));
           return results.list(
               row -> {
                 int id = row.getInt(3);
@@ -100,7 +105,8 @@ public final class Diagnostics {
                         false),
                     rows.getOrDefault(id, 0L),
                     keys.getOrDefault(id, List.of()),
-                    large.contains(id),
+                    largeAndLegacy.containsKey(id),
+                    largeAndLegacy.getOrDefault(id, false),
                     Optional.ofNullable(row.getString(5)).map(kind -> "CDC cannot capture " + kind),
                     row.getInt(6) > 0,
                     Optional.ofNullable(row.getString(7)),
@@ -121,6 +127,7 @@ public final class Diagnostics {
                         view,
                         0,
                         List.of(),
+                        false,
                         false,
                         Optional.of("CDC cannot capture a view"),
                         false,

@@ -66,9 +66,11 @@ public final class Demo {
       heading("1. The first update takes a snapshot, and stops by itself.");
       update(spec);
 
-      heading("2. The shop takes orders, ships some and cancels some. A customer moves, and a price falls.");
+      heading(
+          "2. The shop takes orders, ships some and cancels some. A customer moves, and a price falls.");
       shop.makeChanges();
-      terminal.println("   The second update reads only those changes, and the view of open orders.\n");
+      terminal.println(
+          "   The second update reads only those changes, and the view of open orders.\n");
       update(spec);
 
       LakeQuery lake = new LakeQuery(spec, false, terminal::warning, stop);

@@ -19,4 +19,9 @@ public record CaptureJob(
   /** For a source that tells nothing of it. */
   public static final CaptureJob UNKNOWN =
       new CaptureJob(Duration.ZERO, "Check that capture runs.", ZoneOffset.UTC, Optional.empty());
+
+  /** Of a database that has none, so that it never counts as stalled. */
+  public static CaptureJob absent(Instant now) {
+    return new CaptureJob(Duration.ZERO, UNKNOWN.cure, UNKNOWN.zone, Optional.of(now));
+  }
 }

@@ -2,6 +2,7 @@ package io.tailrace.engine.event;
 
 import io.tailrace.core.closure.Lag;
 import io.tailrace.core.event.Notice;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.SourceId;
 import io.tailrace.core.model.Words;
 import io.tailrace.engine.state.PipelineState;
@@ -26,10 +27,13 @@ public record CutCompleted(
 
   @Override
   public String message() {
-    return "Cut completed%s at LSN %s, with %s of %s."
+    return "Cut completed%s %s, with %s of %s."
         .formatted(
             source.database().isEmpty() ? "" : " in " + source.database(),
-            cut.position().lsn(),
+            // Only CDC has positions that a person can look up.
+            source.method() == ReplicationMethod.CDC
+                ? "at LSN " + cut.position().lsn()
+                : "for " + source.method(),
             cut.versions().size(),
             Words.count(tables, "table"));
   }

@@ -37,7 +37,8 @@ final class MethodChecks {
     }
     if (method == ReplicationMethod.CHANGE_TRACKING && !server.snapshotIsolation()) {
       warn.accept(
-          "Without snapshot isolation, {table} is exact only when it did not change during a read.",
+          "%s does not allow snapshot isolation, so a table with change tracking is exact only when it did not change during a read."
+              .formatted(server.database()),
           "Ask a DBA to run: " + CaptureAdmin.allowSnapshots(server.database()));
     }
     if (method == ReplicationMethod.CURSOR

@@ -55,7 +55,9 @@ public record Inventory(
               .filter(
                   method ->
                       switch (method) {
-                        case CDC -> table.obstacle().isEmpty();
+                        case CDC ->
+                            table.obstacle().isEmpty()
+                                && !(table.key().isEmpty() && table.hasLegacyLargeColumn());
                         case CHANGE_TRACKING -> table.hasPrimaryKey();
                         case CURSOR -> table.rowVersion().isPresent() && !table.key().isEmpty();
                         case FULL_TABLE -> true;

@@ -2,6 +2,7 @@ package io.tailrace.pipeline.methods;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tailrace.core.closure.StopReason;
 import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
@@ -10,7 +11,9 @@ import io.tailrace.pipeline.check.Finding;
 import io.tailrace.pipeline.state.LakeTable;
 import io.tailrace.pipeline.status.Statuses;
 import io.tailrace.pipeline.testing.ManualClock;
+import io.tailrace.pipeline.update.Environment;
 import io.tailrace.pipeline.update.UpdateListener;
+import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.verify.VerifyResult;
 import io.tailrace.simulator.Fault;
@@ -191,5 +194,22 @@ class ManyDatabasesTest extends MethodTest {
             stop);
 
     assertThat(lake.rows("tenant_5/dbo/t")).containsExactly("5");
+  }
+
+  @Test
+  void oneWithoutCdcFailsItsTableButHasNoCaptureToStall() {
+    rig.objects(
+        "{table: {source_catalog: 'tenant_*', source_table: dbo.t, destination_catalog: '{source_catalog}', table_configuration: {replication_method: CDC}}}");
+
+    UpdateReport report = rig.update();
+
+    assertThat(report.tables()).filteredOn(table -> table.error().isPresent()).hasSize(2);
+    assertThat(report.reason()).isEqualTo(StopReason.LAG_CONVERGED);
+    assertThat(
+            Statuses.withSource(rig.pipeline(), Environment.of(rig.pipeline()), new Cancellation())
+                .source()
+                .orElseThrow()
+                .stalled())
+        .isFalse();
   }
 }

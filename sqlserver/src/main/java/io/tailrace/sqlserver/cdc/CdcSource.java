@@ -97,7 +97,7 @@ public final class CdcSource extends CdcReader implements SqlSource {
         return new PollResult(
             info.now().toInstant(),
             Optional.empty(),
-            CaptureJob.UNKNOWN,
+            CaptureJob.absent(info.now().toInstant()),
             Optional.of(signals),
             Optional.empty(),
             false,
