@@ -295,9 +295,9 @@ class InitCommandTest {
 
   @Test
   void eachTableGetsTheBestMethodThatIsOpenToIt() throws IOException {
-    shop.change(
+    shop.server.runScript(
         """
-    CREATE DATABASE plain
+        CREATE DATABASE plain
     GO
     USE plain
     GO
@@ -321,7 +321,7 @@ class InitCommandTest {
             .exits(0)
             .json()
             .get("tables");
-    runSetupScript();
+    shop.server.runScript(Files.readString(folder.resolve("shop-setup.sql")).replace("\uFEFF", ""));
 
     Map<String, String> best =
         Map.of(

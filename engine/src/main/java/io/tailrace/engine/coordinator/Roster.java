@@ -22,6 +22,7 @@ import io.tailrace.engine.state.LoadedTable;
 import io.tailrace.engine.state.PipelineState;
 import io.tailrace.engine.store.LoadStateTask;
 import io.tailrace.engine.table.Table;
+import io.tailrace.engine.table.TableEvent;
 import io.tailrace.engine.table.TableSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -127,6 +128,19 @@ final class Roster {
           driver -> isOutdated(driver, Optional.ofNullable(now.get(Flow.of(selected(driver))))));
     }
     add(selected);
+  }
+
+  /** As {@link #see}. The tables that stopped while their database was away need not wait now. */
+  void rediscover(SourceCatalog found) {
+    see(found);
+    for (TableDriver driver : drivers) {
+      if (found.failure().isEmpty()
+          && selected(driver).source().database().equals(found.qualifier())
+          && driver.table().retryAt().isPresent()
+          && driver.table().failure().filter(TailraceException::concernsAllTables).isPresent()) {
+        driver.on(new TableEvent.RetryDue());
+      }
+    }
   }
 
   /** The tables of a database that is gone leave the update, once they have failed. */

@@ -41,7 +41,7 @@ final class Scout {
                 name ->
                     start(
                         context -> sources.discover(name, context.cancellation()),
-                        found -> roster.see(found.catalog())));
+                        found -> roster.rediscover(found.catalog())));
           });
     }
   }

@@ -7,6 +7,7 @@ import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.error.TailraceException;
 import io.tailrace.core.event.Event;
+import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.check.Finding;
 import io.tailrace.pipeline.state.LakeTable;
 import io.tailrace.pipeline.status.Statuses;
@@ -17,7 +18,9 @@ import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.verify.VerifyResult;
 import io.tailrace.simulator.Fault;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -211,5 +214,45 @@ class ManyDatabasesTest extends MethodTest {
                 .orElseThrow()
                 .stalled())
         .isFalse();
+  }
+
+  @Test
+  void oneThatComesBackRejoinsAContinuousUpdateLongBeforeItsMaxRuntime() {
+    rig.run();
+    insert(1, 7);
+    insert(2, 7);
+    ManualClock clock = new ManualClock(Instant.now());
+    Cancellation stop = new Cancellation();
+    List<Instant> failedAndBack = new ArrayList<>();
+    rig.once(
+        "DECLARE @head",
+        () -> {
+          source.sql("ALTER DATABASE tenant_2 SET OFFLINE WITH ROLLBACK IMMEDIATE");
+          return Fault.none();
+        });
+
+    rig.clock(clock)
+        .set("smart_closure", "{max_runtime: 2h}")
+        .updater()
+        .run(
+            new UpdateRequest(
+                UpdateRequest.Cause.API_CALL, List.of(), false, List.of(), Optional.empty(), true),
+            new UpdateListener() {
+              @Override
+              public void onProgress(List<TableReport> tables) {
+                boolean failed = tables.stream().anyMatch(table -> table.error().isPresent());
+                if (failed && failedAndBack.isEmpty()) {
+                  failedAndBack.add(clock.now());
+                  source.sql("ALTER DATABASE tenant_2 SET ONLINE");
+                } else if (!failed && failedAndBack.size() == 1) {
+                  failedAndBack.add(clock.now());
+                  stop.cancel();
+                }
+              }
+            },
+            stop);
+
+    assertThat(Duration.between(failedAndBack.get(0), failedAndBack.get(1)))
+        .isLessThan(Duration.ofMinutes(30));
   }
 }

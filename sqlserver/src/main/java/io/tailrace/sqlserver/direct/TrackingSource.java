@@ -30,8 +30,8 @@ import java.util.stream.Collectors;
 
 /** A database with change tracking, as a pipeline's source. A position is its version. */
 public final class TrackingSource extends DirectSource {
-  /** While the version stands still, the head takes a new time this often. */
-  private static final Duration HEAD_LASTS = Duration.ofMinutes(1);
+  /** While the version stands still, the head takes a new time this often, as CDC's does. */
+  private static final Duration HEAD_LASTS = Duration.ofMinutes(5);
 
   /**
    * What a table will be told, once its changes are counted.
