@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tailrace.core.error.Cancellation;
 import io.tailrace.core.error.ErrorCode;
 import io.tailrace.core.model.PipelineSpec;
+import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.engine.dispatch.Completion;
 import io.tailrace.engine.dispatch.Lane;
 import io.tailrace.engine.dispatch.Limits;
@@ -24,6 +25,7 @@ import io.tailrace.pipeline.update.UpdateRunner;
 import io.tailrace.pipeline.verify.VerifyResult;
 import io.tailrace.simulator.Fault;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -159,6 +161,53 @@ class EngineTest extends SparkFixture {
     public void close() {
       engine.close();
       spare.close();
+    }
+  }
+
+  @Test
+  void everyMethodReadsItsOwnDatabaseOnTheExecutors() throws Exception {
+    String columns = "id int PRIMARY KEY, v int, twice AS v * 2, rv rowversion";
+    List<String> items = new ArrayList<>();
+    for (ReplicationMethod method : ReplicationMethod.values()) {
+      source.simulator();
+      source.sql("CREATE DATABASE by_" + method, "USE by_" + method, "EXEC sys.sp_cdc_enable_db");
+      String rows =
+          "INSERT t (id, v) SELECT value, %s FROM GENERATE_SERIES(1, 20)"
+              .formatted(method.ordinal());
+      switch (method) {
+        case CDC -> source.table("t", columns, rows);
+        case CHANGE_TRACKING -> source.trackedTable("t", columns, rows);
+        case CURSOR, FULL_TABLE -> source.sql("CREATE TABLE t (%s)".formatted(columns), rows);
+      }
+      source.capture();
+      items.add(
+          """
+        {table: {source_catalog: by_%s, source_schema: dbo, source_table: t, destination_catalog: %1$s,
+          table_configuration: {replication_method: %1$s, computed_columns: true, row_filter: 'v < 100', %s}}}"""
+              .formatted(
+                  method,
+                  method == ReplicationMethod.CURSOR
+                      ? "query_based_connector_config: {cursor_columns: [rv], hard_deletion_sync_min_interval_in_seconds: 0}"
+                      : ""));
+    }
+    sendEveryTaskToSpark();
+    rig.set("engine", ON_SPARK).objects(items.toArray(String[]::new));
+    Rig.converged(rig.update());
+    for (ReplicationMethod method : ReplicationMethod.values()) {
+      source.apart(
+          "USE by_" + method,
+          "UPDATE t SET v = v + id * 10 WHERE id < 15; DELETE t WHERE id = 20; INSERT t (id, v) VALUES (21, 7)");
+      source.capture();
+    }
+
+    UpdateReport report = Rig.converged(rig.update());
+
+    for (ReplicationMethod method : ReplicationMethod.values()) {
+      source.sql("USE by_" + method);
+      assertThat(Rig.table(report, method + ".dbo.t").method()).isEqualTo(method);
+      assertThat(rig.lake.rows(method + "/dbo/t", "id", "v", "twice"))
+          .containsExactlyInAnyOrderElementsOf(
+              source.rows("SELECT id, v, twice FROM t WHERE v < 100"));
     }
   }
 

@@ -41,6 +41,11 @@ public final class SqlServer implements AutoCloseable {
     return connections.spec();
   }
 
+  /** The name that {@link #inDatabase} was given; empty for the database of the URL. */
+  public String qualifier() {
+    return connections.qualifier();
+  }
+
   /** Sets the zone of the server's clock, which every commit time needs. */
   public void useZone(ZoneId zone) {
     commitTimes.useZone(zone);

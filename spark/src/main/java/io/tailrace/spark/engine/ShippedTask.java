@@ -37,6 +37,7 @@ record ShippedTask(
     TableStore tables,
     String stateFolder,
     ConnectionSpec connection,
+    String database,
     ReplicationMethod method,
     ZoneId zone,
     Limits limits)
@@ -79,13 +80,14 @@ record ShippedTask(
   }
 
   private Outcome run(Cancellation cancellation) {
-    try (Pools.Lease source = Pools.lease(connection, Retries.ofUpdates(limits.retryDelay()))) {
+    try (Pools.Lease source =
+        Pools.leaseWithinLimit(connection, Retries.ofUpdates(limits.retryDelay()))) {
       return Outcome.of(
           task,
           new TaskContext(
               storage,
               tables,
-              Estate.reader(source.inZone(zone), method),
+              Estate.reader(source.inDatabase(database).inZone(zone), method),
               new SystemClock(),
               cancellation,
               fitted(),

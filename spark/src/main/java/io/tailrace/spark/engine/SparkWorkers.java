@@ -87,7 +87,8 @@ final class SparkWorkers implements Workers {
             driver.storage(),
             driver.tables(),
             pipeline.stateFolder(),
-            source.database().connection(),
+            pipeline.connection(),
+            source.database().qualifier(),
             source.method(),
             source.zone(),
             driver.limits());

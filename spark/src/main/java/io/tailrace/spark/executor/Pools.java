@@ -8,6 +8,7 @@ import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -27,6 +28,7 @@ public final class Pools {
 
   private static final class Pool {
     final SqlServer server;
+    final Map<String, SqlServer> otherDatabases = new ConcurrentHashMap<>();
     int leases;
     long uses;
     boolean watched;
@@ -51,6 +53,13 @@ public final class Pools {
       return pool.server.inZone(zone);
     }
 
+    /** Takes a database's {@link SqlServer#qualifier}. */
+    public SqlServer inDatabase(String qualifier) {
+      return qualifier.isEmpty()
+          ? pool.server
+          : pool.otherDatabases.computeIfAbsent(qualifier, pool.server::inDatabase);
+    }
+
     @Override
     public void close() {
       if (!closed.getAndSet(true)) {
@@ -63,11 +72,14 @@ public final class Pools {
 
   private Pools() {}
 
-  public static synchronized Lease lease(ConnectionSpec connection, Retries retries) {
+  public static Lease lease(ConnectionSpec connection, Retries retries) {
+    return leaseWithinLimit(unbounded(connection), retries);
+  }
+
+  /** A pool whose databases together keep no more than {@code max_connections} open. */
+  public static synchronized Lease leaseWithinLimit(ConnectionSpec connection, Retries retries) {
     Key key = new Key(connection, retries);
-    Pool pool =
-        POOLS.computeIfAbsent(
-            key, unused -> new Pool(new SqlServer(unbounded(connection), retries)));
+    Pool pool = POOLS.computeIfAbsent(key, unused -> new Pool(new SqlServer(connection, retries)));
     pool.leases++;
     pool.uses++;
     return new Lease(key, pool);
@@ -90,6 +102,7 @@ public final class Pools {
     pool.watched = false;
     if (pool.uses == usesBefore) {
       POOLS.remove(key);
+      pool.otherDatabases.values().forEach(SqlServer::close);
       pool.server.close();
     } else if (pool.leases == 0) {
       watch(key, pool);
