@@ -56,14 +56,15 @@ final class Vacuum {
   void startWhatIsDue(List<Table> tables, Function<Destination, Stream<Long>> inCuts) {
     Instant now = setup.clock().now();
     for (Table table : tables) {
-      String folder = table.settings().table().folder();
+
       if (running.size() < AT_ONCE
           && lastTime(table).plus(INTERVAL).isBefore(now)
           && table.isActive()
           && table.isChecked()
           && table.loaded().isPresent()
           && !table.isWriting()
-          && !running.containsKey(folder)) {
+          && !running.containsKey(table.settings().table().folder())) {
+        String folder = table.settings().table().folder();
         long keep =
             inCuts
                 .apply(table.destination())
