@@ -4,10 +4,12 @@ import io.tailrace.benchmarks.cases.BacklogCase;
 import io.tailrace.benchmarks.cases.GrowthCase;
 import io.tailrace.benchmarks.cases.IdleCase;
 import io.tailrace.benchmarks.cases.LatencyCase;
+import io.tailrace.benchmarks.cases.ManyDatabasesCase;
 import io.tailrace.benchmarks.cases.MergeCase;
 import io.tailrace.benchmarks.cases.RoundTripCase;
 import io.tailrace.benchmarks.cases.SkewCase;
 import io.tailrace.benchmarks.cases.SnapshotCase;
+import io.tailrace.benchmarks.cases.TrackingCase;
 import io.tailrace.benchmarks.cases.UpkeepCase;
 import io.tailrace.benchmarks.lake.Mode;
 import io.tailrace.benchmarks.report.Result;
@@ -22,12 +24,14 @@ enum Case {
   METADATA,
   SMALL_BATCH,
   BACKLOG,
+  TRACKING_BACKLOG,
   WIDE_SNAPSHOT,
   IDLE,
   ROUND_TRIPS,
   LATENCY,
   SKEW,
   MANY_TABLES,
+  MANY_DATABASES,
   TABLE_GROWTH,
   GUID_GROWTH,
   BACKLOG_GROWTH,
@@ -42,12 +46,14 @@ enum Case {
           new MergeCase(bench, result).surcharge(Mode.VECTORS_AND_METADATA, Mode.METADATA, 1.05);
       case SMALL_BATCH -> new MergeCase(bench, result).small();
       case BACKLOG -> new BacklogCase(bench, result).besideDebezium();
+      case TRACKING_BACKLOG -> new TrackingCase(bench, result).run();
       case WIDE_SNAPSHOT -> new SnapshotCase(bench, result).wide();
       case IDLE -> new IdleCase(bench, result).run();
       case ROUND_TRIPS -> new RoundTripCase(bench, result).steadyState();
       case LATENCY -> new LatencyCase(bench, result).run();
       case SKEW -> new SkewCase(bench, result).run();
       case MANY_TABLES -> new RoundTripCase(bench, result).manyTables();
+      case MANY_DATABASES -> new ManyDatabasesCase(bench, result).run();
       case TABLE_GROWTH -> new GrowthCase(bench, result).run(Payments.Key.NUMBER);
       case GUID_GROWTH -> new GrowthCase(bench, result).run(Payments.Key.GUID);
       case BACKLOG_GROWTH -> new BacklogCase(bench, result).tenTimes();

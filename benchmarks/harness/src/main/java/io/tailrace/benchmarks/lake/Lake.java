@@ -22,7 +22,7 @@ public final class Lake {
   private final Programs programs;
   private final Source source;
   private final Mode mode;
-  private final List<String> tables;
+  private final List<String> objects;
   private final Path folder;
   private final Path storage;
   private final Map<String, String> engine = new HashMap<>();
@@ -30,10 +30,21 @@ public final class Lake {
   private String javaOptions = "";
 
   public Lake(Programs programs, Source source, Mode mode, List<String> tables) throws IOException {
+    this(
+        programs,
+        source,
+        mode,
+        tables.stream()
+            .map("table: {source_schema: dbo, source_table: %s}"::formatted)
+            .toArray(String[]::new));
+  }
+
+  /** Takes the items of {@code objects}, each as one line of YAML. */
+  public Lake(Programs programs, Source source, Mode mode, String... objects) throws IOException {
     this.programs = programs;
     this.source = source;
     this.mode = mode;
-    this.tables = tables;
+    this.objects = List.of(objects);
     this.folder = Files.createTempDirectory(programs.scratch(), "pipeline-");
     this.storage = folder.resolve("lake");
     this.port = source.port();
@@ -110,10 +121,7 @@ public final class Lake {
   }
 
   private String write(String schedule) throws IOException {
-    String objects =
-        tables.stream()
-            .map("    - table: {source_schema: dbo, source_table: %s}"::formatted)
-            .collect(Collectors.joining("\n"));
+    String items = objects.stream().map("    - %s"::formatted).collect(Collectors.joining("\n"));
     String text =
         """
         name: %s
@@ -137,7 +145,7 @@ public final class Lake {
                 Source.USER,
                 Source.PASSWORD,
                 mode.configuration,
-                objects,
+                items,
                 new ObjectMapper().writeValueAsString(engine),
                 schedule);
     return Files.writeString(folder.resolve("pipeline.yaml"), text).toString();

@@ -48,8 +48,13 @@ public final class Source implements AutoCloseable {
             arguments.toArray(String[]::new));
     port = Integer.parseInt(process.expect("listening on 127.0.0.1:"));
     connection = DriverManager.getConnection(url(port).replace(DATABASE, "master"));
-    execute("CREATE DATABASE " + DATABASE);
-    execute("USE " + DATABASE);
+    create(DATABASE);
+  }
+
+  /** Creates a database with CDC, and goes on in it. */
+  public void create(String database) throws SQLException {
+    execute("CREATE DATABASE " + database);
+    execute("USE " + database);
     execute("SET NOCOUNT ON; EXEC sys.sp_cdc_enable_db");
   }
 
@@ -90,6 +95,13 @@ public final class Source implements AutoCloseable {
     execute(
         "EXEC sys.sp_cdc_enable_table @source_schema = 'dbo', @source_name = '%s', @role_name = NULL"
             .formatted(table));
+  }
+
+  /** Turns on change tracking, with the isolation that makes it exact. */
+  public void trackKeys(String table) throws SQLException {
+    execute("ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION ON");
+    execute("ALTER DATABASE CURRENT SET CHANGE_TRACKING = ON");
+    execute("ALTER TABLE dbo.%s ENABLE CHANGE_TRACKING".formatted(table));
   }
 
   /** Captures all that is pending, and returns the new head, in one round trip. */
