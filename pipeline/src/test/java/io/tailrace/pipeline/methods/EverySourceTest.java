@@ -180,8 +180,7 @@ class EverySourceTest extends MethodTest {
                 List.of(),
                 table.state().orElseThrow(),
                 true,
-                "DELETE"))
-        .orElseThrow();
+                "DELETE"));
 
     assertThat(rig.verify(false).get(0).state()).isEqualTo(VerifyResult.State.DIFFERENT);
     assertThat(rig.verify(true).get(0).state()).isEqualTo(VerifyResult.State.REPAIRED);
