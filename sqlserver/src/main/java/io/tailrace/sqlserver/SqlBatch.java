@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,13 @@ final class SqlBatch {
 
   /** The driver rewrites this escape of JDBC even inside brackets, and cannot be told not to. */
   private static final Pattern LIMIT_ESCAPE = Pattern.compile("(?i)\\{\\s*limit\\s[^\\]']*");
+
+  /**
+   * The driver keeps its last 100 prepared texts, each twice, and a poll of 5,000 tables has 3 MB.
+   */
+  private static final int LONGEST_PREPARED = 250_000;
+
+  private static final Pattern DECLARATION = Pattern.compile("DECLARE @value(\\d+) (.+) = \\?;");
 
   private final StringBuilder declarations = new StringBuilder();
   private final StringBuilder statements = new StringBuilder();
@@ -123,10 +131,7 @@ final class SqlBatch {
       statement = connection.createStatement();
       hasResult = statement.execute(sql);
     } else {
-      PreparedStatement prepared = connection.prepareStatement(sql);
-      for (int i = 0; i < parameters.size(); i++) {
-        prepared.setObject(i + 1, parameters.get(i));
-      }
+      PreparedStatement prepared = prepare(connection, sql);
       statement = prepared;
       hasResult = prepared.execute();
     }
@@ -137,6 +142,34 @@ final class SqlBatch {
       connection.setNetworkTimeout(Runnable::run, timeoutMillis);
     }
     return value;
+  }
+
+  /** A long text goes as a parameter of the procedure that the driver itself would call with it. */
+  private PreparedStatement prepare(Connection connection, String sql) throws SQLException {
+    if (sql.length() <= LONGEST_PREPARED) {
+      return withParameters(connection.prepareStatement(sql), 1);
+    }
+    PreparedStatement call =
+        connection.prepareStatement(
+            "SET NOCOUNT ON; EXEC sys.sp_executesql ?, ?" + ", ?".repeat(parameters.size()));
+    Matcher declared = DECLARATION.matcher(declarations);
+    call.setNString(1, declared.replaceAll("DECLARE @value$1 $2 = @given$1;") + statements);
+    call.setNString(
+        2,
+        declared
+            .reset()
+            .results()
+            .map(one -> "@given" + one.group(1) + " " + one.group(2))
+            .collect(Collectors.joining(", ")));
+    return withParameters(call, 3);
+  }
+
+  private PreparedStatement withParameters(PreparedStatement prepared, int first)
+      throws SQLException {
+    for (int i = 0; i < parameters.size(); i++) {
+      prepared.setObject(first + i, parameters.get(i));
+    }
+    return prepared;
   }
 
   private static void requireNoEscape(String sql) {

@@ -81,17 +81,18 @@ class RangesTest extends RigTest {
 
   @Test
   void smallChangesToManyTablesShareOneRoundTripAndIdleTablesCostNothing() {
-    assertIdleTablesCostNothing(40);
+    assertIdleTablesCostNothing(40, POLL);
   }
 
   @Test
   @Tag("slow")
   void fiveHundredTablesCostNoMoreRoundTrips() {
     rig.set("smart_closure", "{min_runtime: 0s}");
-    assertIdleTablesCostNothing(500);
+    // So long a text must go as a parameter, or the driver's cache of texts would fill the heap.
+    assertIdleTablesCostNothing(500, "EXEC sys.sp_executesql");
   }
 
-  private void assertIdleTablesCostNothing(int tables) {
+  private void assertIdleTablesCostNothing(int tables, String poll) {
     IntStream.range(0, tables).forEach(i -> source.table("m" + i, "id int PRIMARY KEY"));
     rig.run();
     IntStream.range(0, 5).forEach(i -> source.sql("INSERT m" + i + " VALUES (1)"));
@@ -102,7 +103,7 @@ class RangesTest extends RigTest {
     List<String> requests = source.productRequests().stream().skip(before).toList();
     assertThat(requests).hasSizeLessThanOrEqualTo(10);
     assertThat(requests).filteredOn(request -> request.contains("\"login\"")).hasSize(1);
-    assertThat(requests).filteredOn(request -> request.contains(POLL)).hasSize(1);
+    assertThat(requests).filteredOn(request -> request.contains(poll)).hasSize(1);
     assertThat(requests)
         .filteredOn(request -> request.contains(CHANGE_READ))
         .singleElement()
