@@ -1,29 +1,41 @@
 package io.tailrace.simulator.query;
 
 import io.tailrace.simulator.syntax.Expression;
+import io.tailrace.simulator.value.TypeKind;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * A system view. One that lists objects waits for all open DDL, unless it is asked by their ids.
  */
-record CatalogNode(Context context, ComputedNode view) implements Node {
+record CatalogNode(Context context, Source source, Function<List<Bound>, ComputedNode> viewOfIds)
+    implements Node {
   @Override
   public List<Source> sources() {
-    return view.sources();
+    return List.of(source);
   }
 
   @Override
   public Planned plan(List<Bound> conditions, Ordering wanted, boolean repeated) {
-    Planned rows = view.plan(conditions, wanted, repeated);
-    int id = view.source().find(context, "object_id");
-    boolean seeks =
-        Restriction.on(view.source().slot, conditions).stream()
-            .anyMatch(
+    int id = source.find(context, "object_id");
+    List<Restriction> seeks =
+        Restriction.on(source.slot, conditions).stream()
+            .filter(
                 restriction ->
                     restriction.comparison().operator() == Expression.ComparisonOperator.EQUAL
                         && restriction.own().operator() instanceof Bound.Field field
-                        && field.position() == id);
-    if (id < 0 || seeks) {
+                        && field.position() == id)
+            .toList();
+    List<Bound> ids =
+        seeks.stream()
+            .filter(seek -> !seek.isCorrelated())
+            .map(Restriction::others)
+            .filter(
+                values -> values.stream().allMatch(value -> value.type().kind() == TypeKind.INT))
+            .findFirst()
+            .orElse(List.of());
+    Planned rows = viewOfIds.apply(ids).plan(conditions, wanted, repeated);
+    if (id < 0 || !seeks.isEmpty()) {
       return rows;
     }
     Surroundings session = context.surroundings();

@@ -13,7 +13,10 @@ public sealed interface Relation {
   /** A system view or a table function. */
   record Computed(List<ResultColumn> columns, Producer producer) implements Relation {}
 
-  /** Makes the rows of a view, which has no arguments, or of one call of a function. */
+  /**
+   * Makes the rows of one call of a function, or of a view, whose arguments are the object ids
+   * sought.
+   */
   @FunctionalInterface
   interface Producer {
     Cursor rows(@Nullable Object[] arguments);

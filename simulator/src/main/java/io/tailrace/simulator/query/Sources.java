@@ -18,6 +18,7 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Binds a FROM clause. */
@@ -146,15 +147,15 @@ final class Sources {
     Set<String> hints = context.hints(named);
     if (relation instanceof Relation.Computed view) {
       Name name = named.alias() == null ? named.name() : Name.of(alias);
-      ComputedNode rows =
-          new ComputedNode(
-              new Source(name, view.columns()),
-              () -> cancellable(view.producer().rows(new Object[0])),
-              false);
+      Source source = new Source(name, view.columns());
+      Function<List<Bound>, ComputedNode> rows =
+          ids ->
+              new ComputedNode(
+                  source, () -> cancellable(view.producer().rows(Bound.evaluateAll(ids))), false);
       boolean dirty =
           hints(hints).contains(Hint.NOLOCK)
               || context.surroundings().client().isolation() == Isolation.READ_UNCOMMITTED;
-      return dirty ? rows : new CatalogNode(context, rows);
+      return dirty ? rows.apply(List.of()) : new CatalogNode(context, source, rows);
     }
     Table table = ((Relation.Stored) relation).table();
     if (table.isView()) {

@@ -96,11 +96,11 @@ final class ColumnViews {
   }
 
   private static View columns(String moreColumns, Predicate<Column> listed, More more) {
-    return View.of(
+    return View.ofTables(
         COLUMNS + moreColumns,
-        caller -> {
+        (caller, tables) -> {
           List<@Nullable Object[]> rows = new ArrayList<>();
-          for (Table table : caller.visibleTables()) {
+          for (Table table : tables) {
             for (Column column : table.definition().columns()) {
               if (listed.test(column)) {
                 rows.add(

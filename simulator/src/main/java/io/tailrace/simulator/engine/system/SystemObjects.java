@@ -8,6 +8,8 @@ import io.tailrace.simulator.engine.catalog.View;
 import io.tailrace.simulator.query.Cursor;
 import io.tailrace.simulator.query.Relation;
 import io.tailrace.simulator.syntax.Name;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -50,7 +52,9 @@ public final class SystemObjects {
             view ->
                 new Relation.Computed(
                     view.shape().columns(caller.catalog().collation()),
-                    arguments -> Cursor.of(view.rows().apply(caller))));
+                    arguments ->
+                        Cursor.of(
+                            view.rows().apply(caller, new HashSet<>(Arrays.asList(arguments))))));
   }
 
   private Optional<View> view(Name name) {
