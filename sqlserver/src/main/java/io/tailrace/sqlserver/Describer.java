@@ -61,16 +61,32 @@ record Describer(Queries queries) {
   }
 
   Map<CaptureInstance, TableDescription> describeUnlessBlocked(List<CaptureInstance> instances) {
-    return byKey(instances, unlessBlocked(instances.stream().map(Subject::of).toList()));
+    List<Subject> subjects = instances.stream().map(Subject::of).toList();
+    return byKey(
+        instances, unlessBlocked(subjects, batch(subjects), results -> read(subjects, results)));
   }
 
   Map<ObjectState, TableDescription> describeObjects(List<ObjectState> objects) {
-    return byKey(objects, unlessBlocked(objects.stream().map(Subject::of).toList()));
+    List<Subject> subjects = objects.stream().map(Subject::of).toList();
+    // Its queries run one after another, and the last shows that they all spoke of one table.
+    SqlBatch batch =
+        batch(subjects).add(ObjectStates.query(ids(objects.stream().map(ObjectState::id))));
+    return byKey(
+        objects,
+        unlessBlocked(
+            subjects,
+            batch,
+            results -> {
+              List<TableDescription> described = read(subjects, results);
+              ObjectStates.requireUnaltered(objects, results, queries);
+              return described;
+            }));
   }
 
-  private List<TableDescription> unlessBlocked(List<Subject> subjects) {
+  private List<TableDescription> unlessBlocked(
+      List<Subject> subjects, SqlBatch batch, Queries.Reading<List<TableDescription>> reading) {
     return queries
-        .unlessBlocked(batch(subjects).statements(), results -> read(subjects, results))
+        .unlessBlocked(batch.statements(), reading)
         .orElseThrow(() -> SourceErrors.blocked(subjects.get(0).name()));
   }
 

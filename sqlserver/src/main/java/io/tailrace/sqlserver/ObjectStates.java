@@ -111,6 +111,18 @@ public final class ObjectStates {
             () -> new SchemaDrift("%s was altered, truncated or replaced".formatted(table.name())));
   }
 
+  /** It throws unless the next result has each of these objects, with no DDL since. */
+  static void requireUnaltered(List<ObjectState> known, Results results, Queries queries)
+      throws SQLException {
+    Map<Integer, LocalDateTime> modified = new HashMap<>();
+    objects(results, queries).forEach(now -> modified.put(now.id(), now.modified()));
+    for (ObjectState table : known) {
+      if (!table.modified().equals(modified.get(table.id()))) {
+        throw new SchemaDrift("%s was altered or replaced".formatted(table.name()));
+      }
+    }
+  }
+
   /** Selects the clock, the version and the identity, for {@link #read}. */
   static String database(boolean seesIdentity) {
     return "SELECT SYSDATETIMEOFFSET(); SELECT CHANGE_TRACKING_CURRENT_VERSION();"

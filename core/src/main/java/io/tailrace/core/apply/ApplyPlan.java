@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param overlap null once the table has settled
  * @param withSnapshot whether these rows include the whole of the overlap's snapshot
  * @param onlyKeys whether that snapshot has nothing but keys
+ * @param presentRows whether a change shows a row as its read found it, and not as a commit left it
  */
 public record ApplyPlan(
     TableName table,
@@ -21,7 +22,8 @@ public record ApplyPlan(
     TableLayout layout,
     @Nullable Overlap overlap,
     boolean withSnapshot,
-    boolean onlyKeys)
+    boolean onlyKeys,
+    boolean presentRows)
     implements Serializable {
 
   public ApplyPlan(
@@ -30,7 +32,7 @@ public record ApplyPlan(
       TableLayout layout,
       @Nullable Overlap overlap,
       boolean withSnapshot) {
-    this(table, captureInstance, layout, overlap, withSnapshot, false);
+    this(table, captureInstance, layout, overlap, withSnapshot, false, false);
   }
 
   boolean inOverlap(long commitMicros) {

@@ -39,7 +39,7 @@ public record Comparison(
     RepairRows rows = new RepairRows(layout, repairs);
     Merge.walk(
         inputs,
-        layout.columns().size(),
+        layout,
         layout.hasKey()
             ? new KeyedComparison(this, findings, rows)
             : new KeylessComparison(this, findings, rows));

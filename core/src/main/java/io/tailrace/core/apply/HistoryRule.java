@@ -45,6 +45,11 @@ public final class HistoryRule extends KeyedRule {
   private boolean changedSinceSnapshot;
   private boolean snapshotPlaced;
 
+  /**
+   * Reads of present rows run in any order, so of a key's only the one for the last range counts.
+   */
+  private @Nullable Transaction lastRead;
+
   /** Commit times can step back with the server's clock, but a key's versions never do. */
   private long latestMicros = Long.MIN_VALUE;
 
@@ -100,6 +105,12 @@ public final class HistoryRule extends KeyedRule {
 
   @Override
   void apply(Transaction transaction) {
+    if (plan.presentRows()) {
+      // The snapshot is such a read too.
+      snapshotPlaced = true;
+      lastRead = transaction;
+      return;
+    }
     if (transaction.inOverlap() && transaction.undidItself()) {
       // It tells nothing of the row before it, so the rewind is left to the key's next change.
       return;
@@ -111,6 +122,10 @@ public final class HistoryRule extends KeyedRule {
     } else if (plan.withSnapshot() && !snapshotPlaced) {
       restate(snapshotRow);
     }
+    startVersion(transaction);
+  }
+
+  private void startVersion(Transaction transaction) {
     Row after = transaction.after(openRow());
     if (!isOpenRow(after)) {
       changedSinceSnapshot = true;
@@ -130,6 +145,10 @@ public final class HistoryRule extends KeyedRule {
 
   @Override
   void finishKey() {
+    if (lastRead != null) {
+      startVersion(lastRead);
+      lastRead = null;
+    }
     if (plan.withSnapshot() && !snapshotPlaced) {
       restate(snapshotRow);
     }

@@ -61,14 +61,13 @@ public final class Merge {
   }
 
   private static void walk(List<Input> inputs, ApplyPlan plan, Rule rule) {
-    walk(
-        inputs,
-        plan.layout().columns().size(),
-        plan.onlyKeys() ? new KeysOnlyRule(rule, plan.layout()) : rule);
+    walk(inputs, plan.layout(), plan.onlyKeys() ? new KeysOnlyRule(rule, plan.layout()) : rule);
   }
 
   /** Shows the rule every row, key by key. */
-  static void walk(List<Input> inputs, int width, Rule rule) {
+  static void walk(List<Input> inputs, TableLayout layout, Rule byKey) {
+    int width = layout.columns().size();
+    Rule rule = layout.spellings().isEmpty() ? byKey : new SpellingRule(byKey, layout);
     PriorityQueue<Source> sources = new PriorityQueue<>(Merge::compare);
     for (Input input : inputs) {
       SortedCursor.open(input.batches())
@@ -83,12 +82,7 @@ public final class Merge {
         rule.endKey();
       }
       previous = new Row(cursor.batch(), cursor.row(), width);
-      switch (source.kind()) {
-        case STORED -> rule.stored(previous);
-        case SNAPSHOT -> rule.snapshot(previous);
-        case CHANGE -> rule.change(previous);
-        case REPAIR -> rule.repair(previous);
-      }
+      rule.take(source.kind(), previous);
       if (!cursor.advance()) {
         source = sources.poll();
       } else if (!sources.isEmpty() && compare(sources.element(), source) < 0) {

@@ -20,6 +20,7 @@ final class Output {
   private final RowGatherer rows;
   private final @Nullable ChangeFeed feed;
   private final long syncedMicros;
+  private final boolean renews;
   private final byte[] position;
   private final byte[] lsnText = new byte[Lsn.TEXT_BYTES];
   private byte @Nullable [] snapshotLsn;
@@ -46,6 +47,7 @@ final class Output {
     this.startLsn = layout.ownFields().indexOf(TableLayout.START_LSN);
     this.deletedFlag = layout.ownFields().indexOf(TableLayout.DELETED);
     this.syncedAt = layout.ownFields().indexOf(TableLayout.SYNCED_AT);
+    this.renews = recording.renews() && syncedAt >= 0;
   }
 
   /** One of the mode's own columns, to fill before {@link #put}. */
@@ -81,7 +83,7 @@ final class Output {
   }
 
   void keep(Row stored) {
-    if (lacks(stored, syncedAt) || lacks(stored, deletedFlag)) {
+    if (renews || lacks(stored, syncedAt) || lacks(stored, deletedFlag)) {
       complete(stored);
     } else {
       rows.keep(stored);
@@ -107,7 +109,10 @@ final class Output {
     return new Merge.Counts(upserted, deleted);
   }
 
-  /** For a row from before the table had its added columns, or from another program. */
+  /**
+   * For a row from before the table had its added columns or lost a column, or from another
+   * program.
+   */
   private void complete(Row stored) {
     if (plan.layout().scdType() == ScdType.SCD_TYPE_1) {
       mark(RowKind.STORED, stored, stored.isSet(deletedFlag));

@@ -14,4 +14,13 @@ interface Rule {
   }
 
   void endKey();
+
+  default void take(RowKind kind, Row row) {
+    switch (kind) {
+      case STORED -> stored(row);
+      case SNAPSHOT -> snapshot(row);
+      case CHANGE -> change(row);
+      case REPAIR -> repair(row);
+    }
+  }
 }

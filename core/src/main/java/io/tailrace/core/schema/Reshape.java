@@ -51,12 +51,9 @@ public record Reshape(List<Field> before, List<Field> after, List<Integer> sourc
   private static Reshape of(TableLayout before, TableLayout after, IntUnaryOperator sourceOf) {
     List<Integer> sources = new ArrayList<>();
     IntStream.range(0, after.columns().size()).map(sourceOf).forEach(sources::add);
-    boolean losesValues =
-        IntStream.range(0, before.columns().size()).anyMatch(old -> !sources.contains(old));
+
     for (Field own : after.ownFields()) {
-      // With a column's old values gone, any row may have changed, so each needs a new time.
-      int place =
-          losesValues && own.equals(TableLayout.SYNCED_AT) ? NEW : before.ownFields().indexOf(own);
+      int place = before.ownFields().indexOf(own);
       sources.add(place < 0 ? NEW : before.columns().size() + place);
     }
     return new Reshape(before.fields(), after.fields(), List.copyOf(sources));
@@ -80,6 +77,11 @@ public record Reshape(List<Field> before, List<Field> after, List<Integer> sourc
       }
     }
     return false;
+  }
+
+  /** Whether a column's old values are gone, so that any row may have changed. */
+  public boolean losesValues() {
+    return IntStream.range(0, before.size()).anyMatch(old -> !sources.contains(old));
   }
 
   public ColumnBatch apply(ColumnBatch rows) {

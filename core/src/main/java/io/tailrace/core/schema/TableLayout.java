@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param keyIsUnique whether an index of the source guarantees it now
  * @param keyStaysUnique whether a key has one row whatever happens to the source's indexes
  * @param rowFilter tells one choice of the source's rows from another; null for all rows
+ * @param spellings for each column of the key, which of its values sort as one; empty if changes
+ *     spell every key as its stored row does
  */
 public record TableLayout(
     ScdType scdType,
@@ -33,7 +35,8 @@ public record TableLayout(
     boolean keyIsUnique,
     boolean keyStaysUnique,
     AddedColumns added,
-    @Nullable String rowFilter)
+    @Nullable String rowFilter,
+    List<Spelling> spellings)
     implements Serializable {
 
   public static final Field START_LSN = new Field("_start_lsn", DataType.STRING);
@@ -55,6 +58,18 @@ public record TableLayout(
           new Field("_operation", DataType.INTEGER),
           new Field("_command_id", DataType.INTEGER),
           new Field("_commit_ts", DataType.TIMESTAMP));
+
+  /** With keys that match exactly. */
+  public TableLayout(
+      ScdType scdType,
+      List<StoredColumn> columns,
+      List<Integer> key,
+      boolean keyIsUnique,
+      boolean keyStaysUnique,
+      AddedColumns added,
+      @Nullable String rowFilter) {
+    this(scdType, columns, key, keyIsUnique, keyStaysUnique, added, rowFilter, List.of());
+  }
 
   /** With no added columns. */
   public TableLayout(
@@ -98,23 +113,46 @@ public record TableLayout(
    */
   public TableLayout ofCurrentRows(ReplicationMethod method) {
     return new TableLayout(
-        ScdType.SCD_TYPE_1,
-        columns.stream()
-            .map(
-                column ->
-                    method.givesEveryChange() && !hasKey() && column.sourceType().isLegacyLarge()
-                        ? column.with(column.sourceId(), StoredColumn.Status.RETIRED)
-                        : column)
-            .toList(),
+            ScdType.SCD_TYPE_1,
+            columns.stream()
+                .map(
+                    column ->
+                        method.givesEveryChange()
+                                && !hasKey()
+                                && column.sourceType().isLegacyLarge()
+                            ? column.with(column.sourceId(), StoredColumn.Status.RETIRED)
+                            : column)
+                .toList(),
+            key,
+            keyIsUnique,
+            keyStaysUnique)
+        .withSpellings(spellings);
+  }
+
+  /** Takes one for each column of the key. */
+  public TableLayout withSpellings(List<Spelling> others) {
+    return new TableLayout(
+        scdType,
+        columns,
         key,
         keyIsUnique,
-        keyStaysUnique);
+        keyStaysUnique,
+        added,
+        rowFilter,
+        others.stream().allMatch(Spelling.EXACT::equals) ? List.of() : List.copyOf(others));
   }
 
   /** With other columns in the same places. */
   public TableLayout withColumns(List<StoredColumn> others) {
     return new TableLayout(
-        scdType, List.copyOf(others), key, keyIsUnique, keyStaysUnique, added, rowFilter);
+        scdType,
+        List.copyOf(others),
+        key,
+        keyIsUnique,
+        keyStaysUnique,
+        added,
+        rowFilter,
+        spellings);
   }
 
   /** Its columns for a read of the keys alone, which gives null for the others. */
@@ -150,6 +188,13 @@ public record TableLayout(
     return key.stream().map(index -> columns.get(index).name()).toList();
   }
 
+  /** The key's first columns, as far as their values sort as their statistics do. */
+  public List<String> exactKeyNames() {
+    return spellings.isEmpty()
+        ? keyNames()
+        : keyNames().subList(0, (int) spellings.stream().takeWhile(Spelling.EXACT::equals).count());
+  }
+
   /** The columns by which a change finds its row: the key, else all that a delete carries. */
   public List<Integer> identity() {
     if (scdType == ScdType.APPEND_ONLY) {
@@ -170,6 +215,12 @@ public record TableLayout(
     if (identityColumns.isEmpty()) {
       return Values.nulls(DataType.BINARY, rowCount);
     }
+    if (!spellings.isEmpty()) {
+      return KeyEncoder.encode(
+          IntStream.range(0, key.size())
+              .mapToObj(i -> spellings.get(i).fold(identityColumns.get(i)))
+              .toList());
+    }
     return hasKey() ? KeyEncoder.encode(identityColumns) : KeyEncoder.digest(identityColumns);
   }
 
@@ -183,7 +234,11 @@ public record TableLayout(
     String described =
         identity().stream()
             .map(index -> columns.get(index).name() + " " + columns.get(index).type())
-            .collect(Collectors.joining(",", hasKey() ? "key " : "row ", ""));
+            .collect(
+                Collectors.joining(
+                    ",",
+                    hasKey() ? "key " : "row ",
+                    spellings.isEmpty() ? "" : spellings.toString()));
     return UUID.nameUUIDFromBytes(described.getBytes(StandardCharsets.UTF_8))
         .toString()
         .substring(0, 13);

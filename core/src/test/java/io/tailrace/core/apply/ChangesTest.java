@@ -111,7 +111,7 @@ class ChangesTest {
     Map<Long, Long> rows = new HashMap<>();
     Merge.run(
         new ApplyPlan(new TableName("dbo", "t"), "dbo_t", LAYOUT, null, false),
-        new Recording(Instant.EPOCH, Lsn.ZERO, true),
+        new Recording(Instant.EPOCH, Lsn.ZERO, true, false),
         List.of(new Merge.Input(RowKind.CHANGE, sorted.iterator())),
         batch -> {
           for (int row = 0; row < batch.rowCount(); row++) {

@@ -84,7 +84,7 @@ final class MergedTable {
     Merge.Counts counts =
         Merge.run(
             new ApplyPlan(new TableName("dbo", "t"), "dbo_t", layout, overlap, withSnapshot),
-            new Recording(time(0), position(0).lsn(), true),
+            new Recording(time(0), position(0).lsn(), true, false),
             inputs,
             batch -> {
               for (int row = 0; row < batch.rowCount(); row++) {

@@ -367,8 +367,14 @@ public record Job(
         : target.overlap();
   }
 
-  /** How many rows the source has at the job's position, as far as the changes tell. */
+  /**
+   * How many rows the source has at the job's position, as far as the changes tell. Behind a filter
+   * they tell nothing.
+   */
   private @Nullable RowCount sourceRows(MergeBase base) {
+    if (target.layout().rowFilter() != null) {
+      return null;
+    }
     RowCount before = target.rows();
     if (snapshot.isPresent()) {
       before = RowCount.of(snapshot.get().rows());
@@ -410,7 +416,8 @@ public record Job(
             target.layout(),
             placement,
             snapshot.isPresent(),
-            snapshot.filter(SnapshotProgress::onlyKeys).isPresent()),
+            snapshot.filter(SnapshotProgress::onlyKeys).isPresent(),
+            !target.origin().method().givesEveryChange()),
         snapshot.map(SnapshotProgress::runs).orElse(List.of()),
         changes,
         reads.removals(),

@@ -60,7 +60,14 @@ record MergeInputs(
     ApplyPlan ofRepairs =
         refreshesCurrentRows()
             ? plan
-            : new ApplyPlan(plan.table(), plan.captureInstance(), layout(), plan.overlap(), false);
+            : new ApplyPlan(
+                plan.table(),
+                plan.captureInstance(),
+                layout(),
+                plan.overlap(),
+                false,
+                false,
+                plan.presentRows());
     return found.isDone()
         ? new MergeInputs(
             base,
@@ -165,15 +172,16 @@ record MergeInputs(
             && stage != Stage.COMPARING
             && layout().scdType() == ScdType.SCD_TYPE_1
             && layout().keyStaysUnique()
+            && layout().spellings().isEmpty()
             && layout().added().equals(AddedColumns.NONE)
             && !base.schema().changeDataFeed();
-    return new Recording(syncedAt, position, !onlyKeys);
+    return new Recording(syncedAt, position, !onlyKeys, reshape().losesValues());
   }
 
   KeyRange keysOf(DataFile file) {
     return base.snapshot()
         .orElseThrow()
-        .keyRange(file, layout().keyFingerprint(), layout().keyNames())
+        .keyRange(file, layout().keyFingerprint(), layout().exactKeyNames())
         .orElse(KeyRange.ALL);
   }
 

@@ -10,6 +10,7 @@ import io.tailrace.core.model.ScdType;
 import io.tailrace.core.rows.DataType;
 import io.tailrace.core.schema.DatabaseIdentity;
 import io.tailrace.core.schema.SourceType;
+import io.tailrace.core.schema.Spelling;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.Origin;
@@ -52,7 +53,8 @@ public record StoredTable(
         .withObjectProperty("layout")
         .put("metadata_columns", false)
         .put("soft_deletes", false)
-        .putNull("row_filter");
+        .putNull("row_filter")
+        .putArray("spellings");
     table.put("method", "CDC").putNull("source_state");
     StoredPosition.addCompleteThrough(table);
   }
@@ -73,7 +75,8 @@ public record StoredTable(
       boolean keyStaysUnique,
       boolean metadataColumns,
       boolean softDeletes,
-      @Nullable String rowFilter) {
+      @Nullable String rowFilter,
+      List<Spelling> spellings) {
     static Layout of(TableLayout layout) {
       return new Layout(
           layout.scdType(),
@@ -83,7 +86,8 @@ public record StoredTable(
           layout.keyStaysUnique(),
           layout.added().metadata(),
           layout.added().softDeletes(),
-          layout.rowFilter());
+          layout.rowFilter(),
+          layout.spellings());
     }
 
     TableLayout load() {
@@ -94,7 +98,8 @@ public record StoredTable(
           keyIsUnique,
           keyStaysUnique,
           new AddedColumns(metadataColumns, softDeletes),
-          rowFilter);
+          rowFilter,
+          spellings);
     }
   }
 

@@ -4,6 +4,9 @@ import io.tailrace.core.model.Replication;
 import io.tailrace.core.model.ReplicationMethod;
 import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableConfiguration;
+import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.schema.Spelling;
+import io.tailrace.core.schema.TableLayout;
 import io.tailrace.engine.table.Table;
 import io.tailrace.sqlserver.CaptureAdmin;
 import io.tailrace.sqlserver.ServerInfo;
@@ -41,6 +44,12 @@ final class MethodChecks {
               .formatted(server.database()),
           "Ask a DBA to run: " + CaptureAdmin.allowSnapshots(server.database()));
     }
+    if (method == ReplicationMethod.CHANGE_TRACKING
+        && table.followed().filter(state -> missesSpellings(state.layout(), source)).isPresent()) {
+      warn.accept(
+          "Change tracking does not tell how a key of {table} was spelled before, and Tailrace cannot match its spellings. If only a key's case or accents change, its old row can stay.",
+          "If that happens in this table, use CDC, or run tailrace verify --repair now and then.");
+    }
     if (method == ReplicationMethod.CURSOR
         && configuration.scdType() != ScdType.APPEND_ONLY
         && replication.deletionCondition().isEmpty()
@@ -57,5 +66,19 @@ final class MethodChecks {
                   table.settings().selected().method(), table.settings().selected().source()));
     }
     return findings;
+  }
+
+  /** Whether a collation of the key ignores case or accents, and the layout does not. */
+  private static boolean missesSpellings(TableLayout layout, TableDescription source) {
+    return layout.key().stream()
+        .map(layout.columns()::get)
+        .anyMatch(
+            column -> {
+              String collation =
+                  source.column(column.sourceId()).map(SourceColumn::collation).orElse("");
+              return collation.contains("_AI")
+                  || (collation.contains("_CI_")
+                      && Spelling.of(column, collation) != Spelling.CASELESS);
+            });
   }
 }

@@ -12,7 +12,9 @@ import io.tailrace.pipeline.testing.Rig;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
+import io.tailrace.pipeline.verify.VerifyResult;
 import io.tailrace.simulator.Fault;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -247,6 +249,96 @@ class ChangeTrackingTest extends MethodTest {
     run();
 
     rig.assertSame("u");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "table_properties: {delta.enableDeletionVectors: 'true'}",
+        "scd_type: SCD_TYPE_2",
+        "soft_deletes: true"
+      })
+  void noOldSpellingOfAKeyIsLeft(String configuration) {
+    source.trackedTable(
+        "u",
+        "k nvarchar(9) PRIMARY KEY, v int",
+        "INSERT u VALUES (N'ab', 0), (N'Éa', 0), (N'ea', 0), (N'gone', 0), (N'x', 0)",
+        "INSERT u SELECT CONCAT(CHAR(70 + 32 * (value % 2)), value), 0 FROM GENERATE_SERIES(1, 60)");
+    rig.objects(item("u", configuration)).tiny(1000);
+    run();
+    source.apart(
+        "UPDATE u SET k = N'AB' WHERE k = N'ab'",
+        "UPDATE u SET k = N'éa' WHERE k = N'Éa'",
+        "UPDATE u SET k = N'x ' WHERE k = N'x'",
+        "UPDATE u SET k = N'GONE' WHERE k = N'gone'",
+        "DELETE u WHERE k = N'gone'");
+
+    run();
+
+    assertThat(rig.verify(false)).singleElement().matches(VerifyResult::isRight);
+    assertThat(lake.rows("dbo/u", "k")).contains("AB", "éa", "ea", "x ");
+  }
+
+  @Test
+  void keysThatTheCollationTellsApartStayApart() {
+    source.trackedTable(
+        "u",
+        "k varchar(9) COLLATE Latin1_General_CS_AS PRIMARY KEY, v int",
+        "INSERT u VALUES ('ab', 0), ('AB', 0)");
+    rig.objects(item("u", ""));
+    run();
+    source.sql("UPDATE u SET v = 1 WHERE k = 'ab'");
+
+    run();
+
+    rig.assertSame("u");
+  }
+
+  @Test
+  void checkWarnsOfAKeyWhoseSpellingsCannotBeMatched() {
+    source.trackedTable("u", "k varchar(9) COLLATE Latin1_General_CI_AI PRIMARY KEY");
+    rig.objects(item("u", ""));
+
+    assertThat(rig.check(Finding.Level.WARNING))
+        .anyMatch(finding -> finding.contains("cannot match its spellings"));
+  }
+
+  @Test
+  void historyPlacesARowThatChangedDuringItsSnapshotAtThatChange() {
+    one("scd_type: SCD_TYPE_2");
+    rig.once(
+        "FROM [dbo].[t] AS c",
+        () -> {
+          source.sql("UPDATE t SET v = 1 WHERE id = 1");
+          return Fault.none();
+        });
+
+    run();
+
+    assertThat(lake.rows("dbo/t", "id", "v", "__START_LSN"))
+        .contains("1,1,0x00000000000000010000")
+        .hasSize(3);
+  }
+
+  @Test
+  void aTableThatIsMadeAnewWhileItIsDescribedIsLookedUpAgain() {
+    AtomicBoolean fired =
+        rig.once(
+            "sys.index_columns AS c",
+            () -> {
+              source.apart(
+                  "DROP TABLE t",
+                  "CREATE TABLE t (id int PRIMARY KEY, v int)",
+                  "INSERT t VALUES (8, 8)",
+                  "ALTER TABLE t ENABLE CHANGE_TRACKING");
+              return Fault.none();
+            });
+
+    run();
+
+    assertThat(fired).isTrue();
+    assertRows("id,v");
   }
 
   @Test

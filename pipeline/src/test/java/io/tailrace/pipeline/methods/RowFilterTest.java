@@ -44,6 +44,19 @@ class RowFilterTest extends MethodTest {
   }
 
   @Test
+  void afterDdlItsRowsAreNotHeldAgainstTheNumberThatTheSourceHas() {
+    source.table("t", "id int PRIMARY KEY, v int", "INSERT t VALUES (1, 1), (2, 0), (3, 0)");
+    one("row_filter: 'v > 0'").run();
+    source.apart("ALTER TABLE t ADD w int", "INSERT t (id, v) VALUES (4, 1)");
+    rig.run();
+    source.apart("INSERT t (id, v) VALUES (5, 1)");
+
+    rig.run();
+
+    assertThat(lake.rows("dbo/t", "id")).containsExactlyInAnyOrder("1", "4", "5");
+  }
+
+  @Test
   void textStaysText() {
     source.table(
         "t",

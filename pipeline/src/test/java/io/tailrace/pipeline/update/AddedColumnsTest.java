@@ -100,6 +100,18 @@ class AddedColumnsTest extends RigTest {
   }
 
   @Test
+  void theOldImagesOfSuchARefreshKeepTheirTime() {
+    rig.configure(BOTH + ", table_properties: {delta.enableChangeDataFeed: 'true'}").run();
+    List<String> before = lake.rows("dbo/t", "id", "_synced_at");
+    source.sql("ALTER TABLE t ALTER COLUMN v varchar(20)");
+
+    rig.refresh("dbo.t");
+
+    assertThat(new Feed(lake, "dbo/t").last("id", "_synced_at"))
+        .containsAll(before.stream().map(row -> "update_preimage " + row).toList());
+  }
+
+  @Test
   void aRepairIsAChangeLikeAnyOther() {
     rig.configure(BOTH + ", table_properties: {delta.enableChangeDataFeed: 'true'}").run();
     source.sql("UPDATE t SET v = 1 WHERE id = 1; DELETE t WHERE id = 2");

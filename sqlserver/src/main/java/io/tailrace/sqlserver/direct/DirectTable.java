@@ -7,6 +7,7 @@ import io.tailrace.core.model.ScdType;
 import io.tailrace.core.model.TableName;
 import io.tailrace.core.schema.DatabaseIdentity;
 import io.tailrace.core.schema.SourceColumn;
+import io.tailrace.core.schema.Spelling;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.schema.TableLayout;
 import io.tailrace.core.spi.Bookmark;
@@ -72,15 +73,17 @@ record DirectTable(
    * The stored layout brought up to date. It throws for a change that only a refresh can follow.
    */
   Layouts.Followed followedLayout() {
-    return new Layouts(choice).follow(followed().layout(), column -> false);
+    Layouts.Followed now = new Layouts(choice).follow(followed().layout(), column -> false);
+    return new Layouts.Followed(withSpellings(now.layout()), now.needsBackfill());
   }
 
   TableLayout snapshotLayout() {
     Layouts layouts = new Layouts(choice);
-    return target
-        .stored()
-        .map(stored -> layouts.refreshed(stored.layout(), keepsColumnIds(stored.origin())))
-        .orElseGet(layouts::first);
+    return withSpellings(
+        target
+            .stored()
+            .map(stored -> layouts.refreshed(stored.layout(), keepsColumnIds(stored.origin())))
+            .orElseGet(layouts::first));
   }
 
   /** Whether its job is no longer what the source and the settings call for. */
@@ -157,6 +160,25 @@ record DirectTable(
         origin(state),
         layout,
         new Backlog(followed().position(), 0, Optional.empty(), Optional.empty()));
+  }
+
+  /** Change tracking does not tell how a changed key was spelled before. */
+  private TableLayout withSpellings(TableLayout layout) {
+    return method != ReplicationMethod.CHANGE_TRACKING
+        ? layout
+        : layout.withSpellings(
+            layout.key().stream()
+                .map(layout.columns()::get)
+                .map(
+                    column ->
+                        Spelling.of(
+                            column,
+                            choice
+                                .table()
+                                .column(column.sourceId())
+                                .map(SourceColumn::collation)
+                                .orElse(null)))
+                .toList());
   }
 
   private SourceTable sourceTable(TableLayout layout, @Nullable CursorWindow window) {
