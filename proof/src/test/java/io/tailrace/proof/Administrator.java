@@ -1,5 +1,6 @@
 package io.tailrace.proof;
 
+import io.tailrace.proof.oracle.Method;
 import io.tailrace.proof.oracle.Model;
 import io.tailrace.proof.oracle.Oracle;
 import io.tailrace.proof.oracle.Row;
@@ -16,8 +17,13 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The DBA: DDL, capture instances and cleanup, with or without regard for the pipeline. */
+/**
+ * The DBA of one database: DDL, capture instances and cleanup, with or without regard for the
+ * pipeline.
+ */
 final class Administrator {
+
+  final TrackingAdministrator tracking;
 
   private final Scenario scenario;
   private final Database database;
@@ -33,14 +39,19 @@ final class Administrator {
     this.time = time;
     this.scenario = scenario;
     this.database = database;
-    this.oracles = oracles;
+    this.oracles =
+        oracles.stream()
+            .filter(oracle -> oracle.target().database().equals(database.name))
+            .toList();
+    this.tracking = new TrackingAdministrator(database, this.oracles, dice, () -> time.pass(10));
     this.dice = dice;
     this.random = dice.newStream();
   }
 
   /** Perhaps does something. The weight scales all chances. */
   void step(double weight) {
-    SourceTable source = Dice.pick(random, scenario.tables());
+    tracking.step(weight);
+    SourceTable source = Dice.pick(random, database.tables);
     String table = source.name();
     // With no key, such a column stops the table, as docs/schema-changes.md says.
     if (dice.rolls(Hazard.ADD_FILLED_COLUMN, 0.2 * weight) && !source.key().isEmpty()) {
@@ -74,17 +85,24 @@ final class Administrator {
     if (dice.rolls(Hazard.WIDEN_COLUMN, 0.2 * weight)) {
       alter(Hazard.WIDEN_COLUMN, table, "ALTER COLUMN v bigint NOT NULL", columns -> {});
     }
-    if (dice.rolls(Hazard.INSTANCE_SWITCH, 0.3 * weight)) {
-      switchInstance(table);
-    }
-    if (dice.rolls(Hazard.OTHER_TOOL, 0.4 * weight) && !dropOtherToolsInstance(table)) {
-      addOtherToolsInstance(table);
-    }
+
     // A table that was never loaded is known only by its name, and a restore takes names back.
     if (dice.rolls(Hazard.RENAME_TABLE, 0.3 * weight)
         && Collections.disjoint(dice.enabled(), Set.of(Hazard.RESTORE, Hazard.RECREATE_TABLE))
         && readers(table).allMatch(oracle -> oracle.versionCount() > 0)) {
       renameTable(table);
+    }
+    if (hasCdc(table)) {
+      tendInstances(table, weight);
+    }
+  }
+
+  private void tendInstances(String table, double weight) {
+    if (dice.rolls(Hazard.INSTANCE_SWITCH, 0.3 * weight)) {
+      switchInstance(table);
+    }
+    if (dice.rolls(Hazard.OTHER_TOOL, 0.4 * weight) && !dropOtherToolsInstance(table)) {
+      addOtherToolsInstance(table);
     }
     if (dice.rolls(Hazard.EARLY_INSTANCE_DROP, 0.2 * weight)) {
       switchInstance(table);
@@ -103,9 +121,11 @@ final class Administrator {
   }
 
   void cleanUpEarly() {
-    String table = Dice.pick(random, scenario.tables()).name();
-    readers(table).forEach(Oracle::allowGap);
-    cleanUp(Hazard.EARLY_CLEANUP, table, database.model.head());
+    String table = Dice.pick(random, database.tables).name();
+    if (hasCdc(table)) {
+      readers(table).forEach(Oracle::allowGap);
+      cleanUp(Hazard.EARLY_CLEANUP, table, database.model.head());
+    }
   }
 
   /** Perhaps renames a column of every table, as a migration does while no update runs. */
@@ -116,19 +136,17 @@ final class Administrator {
     database.writers.endAll();
     database.captureAll();
     String name = database.aliases.newName(SourceTable.SPARE);
-    for (SourceTable source : scenario.tables()) {
+    for (SourceTable source : database.tables) {
       String table = source.name();
       if (database.model.latest(table).columns().contains(SourceTable.SPARE)) {
         time.pass(10);
-        database.server.runScript(
-            database.aliases.spell(
-                "USE proof; %s; EXEC sp_rename 'dbo.%s.%s', '%s', 'COLUMN'; %s"
-                    .formatted(
-                        disable(table, "all"),
-                        table,
-                        SourceTable.SPARE,
-                        name,
-                        Database.enable("dbo", table, table + "_" + ++names))));
+        String rename =
+            "EXEC sp_rename 'dbo.%s.%s', '%s', 'COLUMN'".formatted(table, SourceTable.SPARE, name);
+        database.run(
+            hasCdc(table)
+                ? String.join(
+                    "; ", disable(table, "all"), rename, source.enable(table + "_" + ++names))
+                : rename);
         enabledAt.put(table, time.elapsed());
         readers(table).forEach(Oracle::allowGap);
       }
@@ -168,6 +186,7 @@ final class Administrator {
 
   private void alter(Hazard hazard, String table, String clause, Consumer<List<String>> change) {
     database.writers.endAll();
+    tickWithoutCdc(table);
     Model model = database.model;
     if (database.admin.attempt(
         "BEGIN TRAN; ALTER TABLE %s %s; %s".formatted(table, clause, Writers.commit(model)))) {
@@ -190,6 +209,7 @@ final class Administrator {
     database.writers.endAll();
     Model model = database.model;
     String table = source.name();
+    tickWithoutCdc(table);
     Model.Table content =
         source.firstRows(random, model.latest(table).columns(), random.nextInt(12));
     if (database.admin.attempt(
@@ -198,14 +218,13 @@ final class Administrator {
       dice.fired(Hazard.RECREATE_TABLE, table + ", commit " + model.nextNumber());
       model.alter(table, content);
       enabledAt.put(table, time.elapsed());
-      database.server.runScript(
-          "USE proof; " + Database.enable("dbo", table, table + "_" + ++names));
+      database.run(source.enable(table + "_" + ++names));
       readers(table).forEach(Oracle::allowGap);
     }
   }
 
   private void switchInstance(String table) {
-    if (scenario.managesInstances()) {
+    if (scenario.managesInstances() || !hasCdc(table)) {
       return;
     }
     database.writers.endAll();
@@ -254,6 +273,18 @@ final class Administrator {
             EXEC sys.sp_cdc_cleanup_change_table @capture_instance = '%2$s', @low_water_mark = @mark;"""
               .formatted(through, instance));
     }
+  }
+
+  private boolean hasCdc(String table) {
+    return database.tables.stream()
+        .anyMatch(one -> one.name().equals(table) && one.method() == Method.CDC);
+  }
+
+  /**
+   * DDL takes time on a real server, and without CDC only a table's dates show that there was any.
+   */
+  private void tickWithoutCdc(String table) {
+    time.pass(hasCdc(table) ? 0 : 10);
   }
 
   private Stream<Oracle> readers(String table) {

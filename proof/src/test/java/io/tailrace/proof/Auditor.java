@@ -9,12 +9,17 @@ import io.tailrace.core.event.Event;
 import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.update.UpdateListener;
 import io.tailrace.pipeline.update.UpdateReport;
+import io.tailrace.proof.oracle.Claim;
+import io.tailrace.proof.oracle.Method;
 import io.tailrace.proof.oracle.Oracle;
 import io.tailrace.proof.oracle.Target;
 import io.tailrace.proof.oracle.Violation;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -27,9 +32,34 @@ final class Auditor implements UpdateListener {
   private static final Set<Hazard> FORGETS_IDLE_TABLES =
       Set.of(Hazard.STATE_LOSS, Hazard.LOST_LOCK);
 
+  /** Each voids a read of the table itself that is under way. */
+  private static final Set<Hazard> RESHAPES =
+      Set.of(
+          Hazard.ADD_COLUMN,
+          Hazard.ADD_FILLED_COLUMN,
+          Hazard.DROP_COLUMN,
+          Hazard.WIDEN_COLUMN,
+          Hazard.RENAME_TABLE,
+          Hazard.RECREATE_TABLE,
+          Hazard.TRUNCATE,
+          Hazard.TRACKING_OFF_AND_ON);
+
+  /** After more of them in a row, a table gives up until the next update. */
+  private static final int MOST_DRIFTS = 3;
+
+  /**
+   * Where a database stood when an update started.
+   *
+   * @param head the last commit that was captured
+   * @param moment of its timeline
+   */
+  record Start(String head, int moment) {}
+
   private final World world;
   private final Set<String> needRefresh = new TreeSet<>();
-  private String lastCut = "";
+
+  /** By database and method. */
+  private final Map<List<String>, String> lastCuts = new HashMap<>();
 
   Auditor(World world) {
     this.world = world;
@@ -40,9 +70,11 @@ final class Auditor implements UpdateListener {
     return List.copyOf(needRefresh);
   }
 
-  /** The last cut is gone, with the state that held it or the log that it was in. */
-  void forgetCut() {
-    lastCut = "";
+  /**
+   * A database's last cuts are gone, with the state that held them or the log that they were in.
+   */
+  void forgetCuts(Database database) {
+    lastCuts.keySet().removeIf(source -> source.get(0).equals(database.name));
   }
 
   @Override
@@ -84,8 +116,8 @@ final class Auditor implements UpdateListener {
     }
   }
 
-  /** Checks a report. The head is the last commit that was captured when the update started. */
-  void ended(VirtualProcess process, UpdateReport report, String head) {
+  /** Checks a report. */
+  void ended(VirtualProcess process, UpdateReport report, Map<Database, Start> starts) {
     world.dice.count("updates ended by " + report.reason(), 1);
     if (report.reason() == StopReason.MAX_RUNTIME_CAP_HIT) {
       world.dice.fired(Hazard.RUNTIME_CAP, "");
@@ -96,6 +128,7 @@ final class Auditor implements UpdateListener {
     }
     for (TableReport table : report.tables()) {
       Oracle oracle = oracle(table.destination().toString());
+      world.dice.note("  report: %s is %s".formatted(table.destination(), table.state()));
       if (table.error().isPresent()) {
         requireCause(process, oracle.target(), table.error().get());
         if (table.error().get().code().curedByFullRefresh()) {
@@ -108,28 +141,54 @@ final class Auditor implements UpdateListener {
           && Collections.disjoint(world.dice.enabled(), FORGETS_IDLE_TABLES)) {
         oracle.reached(position);
       }
+      Start start = starts.get(world.server.of(oracle.target()));
       if (table.state() == TableReport.State.CURRENT) {
-        oracle.requireAt(table.version().orElseThrow(), position);
+        oracle.requireAt(
+            table.version().orElseThrow(),
+            new Claim(
+                position,
+                table.position().orElseThrow().time(),
+                report.caughtUp() ? start.moment() : 0));
       }
       Violation.require(
-          !report.caughtUp() || position.compareTo(head) >= 0,
+          !report.caughtUp()
+              || table.state() == TableReport.State.CURRENT
+              || oracle.target().method().hasCuts(),
+          "%s is said to be caught up, and is %s".formatted(table.destination(), table.state()));
+      Violation.require(
+          !report.caughtUp()
+              || oracle.target().method() != Method.CDC
+              || position.compareTo(start.head()) >= 0,
           "%s is said to be caught up at %s, before %s"
-              .formatted(table.destination(), position, head));
+              .formatted(table.destination(), position, start.head()));
     }
   }
 
   private void checkCut(JsonNode cut) {
     String lsn = cut.get("lsn").asText();
+    String method = cut.get("method").asText();
+    String database =
+        cut.path("database").asText("").isEmpty()
+            ? world.server.databases.get(0).name
+            : cut.get("database").asText();
+    String last = lastCuts.put(List.of(database, method), lsn);
     Violation.require(
-        lsn.compareTo(lastCut) >= 0 || world.dice.hasFired(Hazard.LOST_LOCK),
+        last == null || lsn.compareTo(last) >= 0 || world.dice.hasFired(Hazard.LOST_LOCK),
         "The cut moved back to " + lsn);
-    lastCut = lsn;
     world.dice.count("cuts checked", 1);
-    cut.get("versions")
-        .properties()
-        .forEach(
-            table ->
-                oracle(table.getKey().replace('/', '.')).requireAt(table.getValue().asLong(), lsn));
+    world.dice.count("cuts checked by " + method, 1);
+    for (var table : cut.get("versions").properties()) {
+      Oracle oracle = oracle(table.getKey().replace('/', '.'));
+      Target target = oracle.target();
+      Violation.require(
+          target.method().hasCuts()
+              && target.method().name().equals(method)
+              && target.database().equals(database),
+          "%s is in a cut of %s by %s".formatted(target.name(), database, method));
+      oracle.requireAt(
+          table.getValue().asLong(),
+          new Claim(lsn, Instant.parse(cut.get("commit_time").asText()), 0));
+    }
   }
 
   /** A failure is right only if something has happened that explains it. */
@@ -145,20 +204,32 @@ final class Auditor implements UpdateListener {
           // Two updates that share one staging folder remove each other's files.
           case STATE_DAMAGED ->
               dice.hasFired(Hazard.LOST_LOCK) && error.problem().contains("The staged file");
-          case SOURCE_FAILED -> dice.hasFired(Hazard.OUTAGE) && error.problem().contains("40613");
+          case SOURCE_FAILED ->
+              (dice.hasFired(Hazard.OUTAGE) && error.problem().contains("40613"))
+                  || (error.problem().contains("is not as the catalog shows it")
+                      && target != null
+                      && target.method() != Method.CDC
+                      && RESHAPES.stream().mapToLong(hazard -> dice.tally.get(hazard.name())).sum()
+                          > MOST_DRIFTS);
           case SERVER_UNREACHABLE ->
               dice.hasFired(Hazard.OUTAGE)
                   && (dice.hasFired(Hazard.CONNECTION_CUT) || error.problem().contains("40613"));
           case NO_PROGRESS -> dice.hasFired(Hazard.RUNTIME_CAP);
           // The loser of a race may still stand where the winner has let cleanup pass.
           case CHANGES_PURGED ->
-              dice.hasFired(Hazard.EARLY_CLEANUP) || (raced && dice.hasFired(Hazard.CLEANUP));
-          case DATABASE_RESTORED -> dice.hasFired(Hazard.RESTORE);
+              target != null && target.method() == Method.CHANGE_TRACKING
+                  ? dice.hasFired(Hazard.EARLY_TRACKING_CLEANUP)
+                      || (raced && dice.hasFired(Hazard.TRACKING_CLEANUP))
+                  : dice.hasFired(Hazard.EARLY_CLEANUP) || (raced && dice.hasFired(Hazard.CLEANUP));
+          case DATABASE_RESTORED -> target != null && world.server.of(target).model.wasRestored();
           case TABLE_MODIFIED ->
               target != null && oracle("dbo." + target.name()).wasChangedByAnother();
           // The catalog counts the rows of a transaction that stays open.
           case TABLE_DIVERGED ->
-              error.problem().contains("its changes add up to") && world.database.writers.areOpen();
+              error.problem().contains("its changes add up to") && world.server.hasOpenWriters();
+          // The loser of a race may not know that the winner has loaded it, and so has only its
+          // name.
+          case TABLE_NOT_FOUND -> raced && dice.hasFired(Hazard.RENAME_TABLE);
           case TABLE_RECREATED -> dice.hasFired(Hazard.RECREATE_TABLE);
           case CAPTURE_INSTANCE_REPLACED ->
               dice.hasFired(Hazard.EARLY_INSTANCE_DROP)

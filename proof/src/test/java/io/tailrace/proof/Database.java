@@ -1,12 +1,13 @@
 package io.tailrace.proof;
 
 import io.tailrace.proof.oracle.Aliases;
+import io.tailrace.proof.oracle.Method;
 import io.tailrace.proof.oracle.Model;
 import io.tailrace.proof.oracle.Row;
 import io.tailrace.proof.oracle.Rows;
+import io.tailrace.proof.oracle.Target;
+import io.tailrace.proof.oracle.Timeline;
 import io.tailrace.simulator.Simulator;
-import io.tailrace.simulator.endpoint.Variation;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -17,14 +18,16 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.StringJoiner;
 
-/** The source database and its model. Nothing is captured until it is told to. */
-final class Database implements AutoCloseable {
+/** One source database and its model. Nothing is captured or cleaned up until it is told to. */
+final class Database {
   static final String MARKER_INSTANCE = "audit_marker";
 
   /** How the names of another CDC tool's instances start. */
   static final String OTHER_TOOL = "other_";
 
   final Aliases aliases = new Aliases();
+  final String name;
+  final List<SourceTable> tables;
   final Simulator server;
   final Model model;
   Session admin;
@@ -32,44 +35,47 @@ final class Database implements AutoCloseable {
   private final Scenario scenario;
   private final Dice dice;
 
-  Database(Scenario scenario, Dice dice, java.time.Clock clock, int leastRows) {
+  Database(
+      String name,
+      Simulator server,
+      Scenario scenario,
+      Dice dice,
+      java.time.Clock clock,
+      int leastRows) {
+    this.name = name;
+    this.server = server;
     this.scenario = scenario;
     this.dice = dice;
+    tables = scenario.tables().stream().filter(table -> table.database().equals(name)).toList();
     SplittableRandom random = dice.newStream();
-    server =
-        Simulator.builder()
-            .scanInterval(Duration.ofDays(1))
-            .serverVersion(scenario.serverVersion())
-            .timeZone(scenario.zone())
-            .clock(clock)
-            .vary(scenario.variations().toArray(Variation[]::new))
-            .start();
     StringJoiner script = new StringJoiner("\nGO\n");
-    script.add("CREATE DATABASE proof").add("USE proof").add("CREATE SCHEMA audit");
+    script
+        .add("CREATE DATABASE " + name)
+        .add("CREATE AVAILABILITY GROUP ag_%s FOR DATABASE %1$s".formatted(name));
+    script.add("USE " + name).add("CREATE SCHEMA audit");
     script.add(
-        "ALTER DATABASE proof SET ALLOW_SNAPSHOT_ISOLATION "
+        "ALTER DATABASE CURRENT SET ALLOW_SNAPSHOT_ISOLATION "
             + (scenario.snapshotIsolation() ? "ON" : "OFF"));
-    script
-        .add(
-            "CREATE TABLE audit.marker (number int PRIMARY KEY, utc datetime2(3) DEFAULT SYSUTCDATETIME())")
-        .add("EXEC sys.sp_cdc_enable_db");
-    script.add(enable("audit", "marker", MARKER_INSTANCE));
-    script
-        .add("USE master")
-        .add("CREATE AVAILABILITY GROUP ag FOR DATABASE proof")
-        .add("USE proof");
-    Map<String, Model.Table> tables = new HashMap<>();
-    for (SourceTable table : scenario.tables()) {
+    script.add(
+        "CREATE TABLE audit.marker (number int PRIMARY KEY, utc datetime2(3) DEFAULT SYSUTCDATETIME())");
+    if (uses(Method.CDC)) {
+      script.add("EXEC sys.sp_cdc_enable_db").add(enable("audit", "marker", MARKER_INSTANCE));
+    }
+    if (uses(Method.CHANGE_TRACKING)) {
+      script.add("ALTER DATABASE CURRENT SET CHANGE_TRACKING = ON (AUTO_CLEANUP = OFF)");
+    }
+    Map<String, Model.Table> contents = new HashMap<>();
+    for (SourceTable table : tables) {
       Model.Table first =
           table.firstRows(
               random, table.firstColumns(), Math.max(leastRows, random.nextInt(-3, 31)));
-      tables.put(table.name(), first);
-      script.add(table.script(first));
-      script.add(enable("dbo", table.name(), table.name() + "_0"));
+      contents.put(table.name(), first);
+      script.add(table.script(first)).add(table.enable(table.name() + "_0"));
     }
     server.runScript(script.toString());
-    model = new Model(tables);
-    openSessions();
+    admin = new Session(url(), aliases);
+    model = new Model(contents, new Timeline(clock::instant, this::trackingVersion));
+    openWriters();
   }
 
   static String enable(String schema, String table, String instance) {
@@ -78,7 +84,18 @@ final class Database implements AutoCloseable {
   }
 
   String url() {
-    return server.jdbcUrl("proof");
+    return server.jdbcUrl(name);
+  }
+
+  /** Runs statements that may wait for a lock, in the server's names. */
+  void run(String statements) {
+    server.runScript("USE %s; %s".formatted(name, aliases.spell(statements)));
+  }
+
+  long trackingVersion() {
+    return uses(Method.CHANGE_TRACKING)
+        ? Long.parseLong(admin.query("SELECT CHANGE_TRACKING_CURRENT_VERSION()").get(0).get(0))
+        : 0;
   }
 
   void captureAll() {
@@ -87,6 +104,9 @@ final class Database implements AutoCloseable {
 
   /** Captures at most that many transactions, and tells the model their LSNs. */
   void capture(int transactions) {
+    if (!uses(Method.CDC)) {
+      return;
+    }
     admin.attempt(
         "EXEC sys.sp_cdc_scan @maxtrans = %s, @maxscans = %s"
             .formatted(transactions, transactions > 100 ? 100 : 1));
@@ -112,7 +132,7 @@ final class Database implements AutoCloseable {
   Runnable backUp() {
     writers.endAll();
     captureAll();
-    server.runScript("BACKUP DATABASE proof TO DISK = 'proof.bak'");
+    server.runScript("BACKUP DATABASE %s TO DISK = '%1$s.bak'".formatted(name));
     int number = model.nextNumber();
     String head = model.head();
     return () -> {
@@ -120,10 +140,11 @@ final class Database implements AutoCloseable {
       closeSessions();
       server.runScript(
           """
-          ALTER DATABASE proof SET SINGLE_USER WITH ROLLBACK IMMEDIATE;
-          RESTORE DATABASE proof FROM DISK = 'proof.bak' WITH REPLACE, KEEP_CDC;""");
-      model.restore(number, head);
+          ALTER DATABASE %s SET SINGLE_USER WITH ROLLBACK IMMEDIATE;
+          RESTORE DATABASE %1$s FROM DISK = '%1$s.bak' WITH REPLACE, KEEP_CDC;"""
+              .formatted(name));
       openSessions();
+      model.restore(number, head);
     };
   }
 
@@ -131,7 +152,7 @@ final class Database implements AutoCloseable {
   void failOver() {
     writers.endAll();
     closeSessions();
-    server.runScript("ALTER AVAILABILITY GROUP ag FAILOVER");
+    server.runScript("ALTER AVAILABILITY GROUP ag_%s FAILOVER".formatted(name));
     openSessions();
   }
 
@@ -157,9 +178,12 @@ final class Database implements AutoCloseable {
         .toList();
   }
 
-  /** The columns that the table's newest instance captures. */
-  List<String> capturedColumns(String table) {
-    List<String> instances = instances(table);
+  /** The columns that a target can have. With CDC, those that the newest instance captures. */
+  List<String> offeredColumns(Target target) {
+    if (target.method() != Method.CDC) {
+      return model.latest(target.source()).columns();
+    }
+    List<String> instances = instances(target.source());
     return admin
         .query(
             "SELECT column_name FROM cdc.captured_columns WHERE object_id = OBJECT_ID('cdc.%s_CT')"
@@ -171,7 +195,7 @@ final class Database implements AutoCloseable {
 
   /** The model is worth nothing unless the server agrees with it. */
   void requireModelMatches() {
-    for (SourceTable table : scenario.tables()) {
+    for (SourceTable table : tables) {
       Model.Table expected = model.latest(table.name());
       // The server spells the other types in its own way. The tables' rows vouch for those.
       List<String> columns =
@@ -189,19 +213,21 @@ final class Database implements AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
-    closeSessions();
-    server.close();
+  void closeSessions() {
+    writers.close();
+    admin.close();
+  }
+
+  private boolean uses(Method method) {
+    return tables.stream().anyMatch(table -> table.method() == method);
   }
 
   private void openSessions() {
     admin = new Session(url(), aliases);
-    writers = new Writers(scenario, model, dice, () -> new Session(url(), aliases));
+    openWriters();
   }
 
-  private void closeSessions() {
-    writers.close();
-    admin.close();
+  private void openWriters() {
+    writers = new Writers(tables, model, dice, () -> new Session(url(), aliases));
   }
 }

@@ -106,7 +106,13 @@ final class FaultyStorage implements Storage {
   @Override
   public void copy(String from, String to) throws IOException {
     beforeWrite("moving a staged file", 0.5);
-    disk.write(to, disk.read(from).orElseThrow(() -> new NoSuchFileException(from)));
+    byte[] content = disk.read(from).orElseThrow(() -> new NoSuchFileException(from));
+    // As on a real disk, a repeated copy leaves a durable file durable.
+    boolean repeated = disk.readDurable(to).filter(old -> Arrays.equals(old, content)).isPresent();
+    disk.write(to, content);
+    if (repeated) {
+      disk.sync(to);
+    }
   }
 
   @Override

@@ -25,6 +25,14 @@ enum Hazard {
   CLEANUP,
   /** Cleanup up to the head, whether or not a table has come that far. */
   EARLY_CLEANUP,
+  /** Change tracking forgets what no table needs any more. */
+  TRACKING_CLEANUP,
+  /** It forgets all, whether or not a table has come that far. */
+  EARLY_TRACKING_CLEANUP,
+  /** A table's tracking is turned off, its rows are changed, and it is turned on again. */
+  TRACKING_OFF_AND_ON,
+  /** Only a table without CDC can be truncated. */
+  TRUNCATE,
   /** The table is dropped, and made again with other rows. */
   RECREATE_TABLE,
   /** The database goes back to a backup, so that LSNs repeat. */

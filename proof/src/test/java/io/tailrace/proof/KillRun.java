@@ -10,7 +10,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,12 +21,18 @@ import java.util.regex.Pattern;
 
 /**
  * One lake on the real disk, whose updates are killed under a live writer. The seed chooses the
- * schema and the work, but the threads and the clock are real, so no run is like another.
+ * schema and the work, and an even one mixes methods and databases. But the threads and the clock
+ * are real, so no run is like another.
  */
 final class KillRun implements AutoCloseable {
   private static final Set<Hazard> WORK =
       EnumSet.of(
-          Hazard.INTERLEAVED_TRANSACTION, Hazard.ROLLBACK, Hazard.KEY_UPDATE, Hazard.CAPTURE_LAG);
+          Hazard.INTERLEAVED_TRANSACTION,
+          Hazard.ROLLBACK,
+          Hazard.KEY_UPDATE,
+          Hazard.CAPTURE_LAG,
+          Hazard.TRUNCATE,
+          Hazard.TRACKING_CLEANUP);
 
   private static final Pattern SNAPSHOT_STARTED =
       Pattern.compile("dbo\\.(\\w+): snapshot of \\S+ started at LSN (0x\\p{XDigit}{20})");
@@ -36,27 +44,42 @@ final class KillRun implements AutoCloseable {
   /** Longer than the second after which work is staged. */
   private static final Duration SLOW_READ = Duration.ofMillis(1100);
 
+  /** A cursor and a full read have nothing more to do after their one round. */
+  private static final Duration LONGEST_REST = Duration.ofSeconds(2);
+
   private final Path folder;
   private final Dice dice;
   private final SplittableRandom random;
   private final Scenario scenario;
-  private final Database database;
+  private final Server server;
+  private final Map<Database, TrackingAdministrator> administrators = new HashMap<>();
   private final RealLake lake;
   private final List<Oracle> oracles;
   private final AtomicInteger requests = new AtomicInteger();
+  private volatile long lastRequestNanos;
 
   private KillRun(long seed, Path folder) {
     this.folder = folder;
     dice = new Dice(seed, WORK);
     random = dice.newStream();
-    scenario = Scenario.draw(dice.newStream()).withTableLock();
-    database = new Database(scenario, dice, java.time.Clock.systemUTC(), 10);
+    scenario = Scenario.draw(dice.newStream(), seed % 2 == 0).withTableLock();
+    server = new Server(scenario, dice, java.time.Clock.systemUTC(), 10);
     lake = new RealLake(folder.resolve("lake"));
     oracles =
         scenario.targets().stream()
-            .map(target -> new Oracle(target, database.model, lake::read))
+            .map(
+                target ->
+                    new Oracle(
+                        target, server.of(target).model, scenario.snapshotIsolation(), lake::read))
             .toList();
-    database.server.onRequest(this::countAndSlowDown);
+    for (Database database : server.databases) {
+      List<Oracle> own =
+          oracles.stream()
+              .filter(oracle -> oracle.target().database().equals(database.name))
+              .toList();
+      administrators.put(database, new TrackingAdministrator(database, own, dice, () -> {}));
+    }
+    server.simulator.onRequest(this::countAndSlowDown);
   }
 
   static Tally run(long seed, int kills, Path folder) throws IOException, InterruptedException {
@@ -71,7 +94,7 @@ final class KillRun implements AutoCloseable {
 
   @Override
   public void close() {
-    database.close();
+    server.close();
   }
 
   private void killOne() throws IOException, InterruptedException {
@@ -82,7 +105,7 @@ final class KillRun implements AutoCloseable {
     int deeds = random.nextInt(1, byFiles ? 12 : 20);
     try (RealProcess process = new RealProcess(pipelineFile(Duration.ofMinutes(10)))) {
       int writes = 0;
-      while ((byFiles ? lake.files().size() - filesBefore : requests.get()) < deeds) {
+      while ((byFiles ? lake.files().size() - filesBefore : requests.get()) < deeds && !rests()) {
         if (!process.isAlive()) {
           throw new Violation("An update ended by itself:\n" + process.output(), null);
         }
@@ -101,8 +124,14 @@ final class KillRun implements AutoCloseable {
     countRemains();
   }
 
+  private boolean rests() {
+    return requests.get() > 0 && System.nanoTime() - lastRequestNanos > LONGEST_REST.toNanos();
+  }
+
   private void write() {
+    Database database = server.any();
     database.writers.step(true);
+    administrators.get(database).step(0.2);
     if (!dice.strikes(Hazard.CAPTURE_LAG, 0.4, "")) {
       database.captureAll();
     }
@@ -110,21 +139,18 @@ final class KillRun implements AutoCloseable {
 
   /** One plain update must make every table right, and a week later the remains must be gone. */
   private void finish() throws IOException, InterruptedException {
-    database.server.onRequest(request -> Fault.none());
-    database.writers.endAll();
-    database.captureAll();
+    server.simulator.onRequest(request -> Fault.none());
+    server.endWriters();
+    server.captureAll();
     Path file = pipelineFile(Duration.ZERO);
     try (RealProcess process = new RealProcess(file)) {
       Violation.require(process.exitStatus() == 0, "The last update failed:\n" + process.output());
       check(process.output());
     }
     lake.updateAfter(Simulation.PAUSE, PipelineFile.load(file));
-    database.requireModelMatches();
-    for (Oracle oracle : oracles) {
-      oracle.checkNewVersions(lake::read);
-      oracle.requireCurrent(database.capturedColumns(oracle.target().source()));
-      dice.count("versions checked", oracle.versionCount());
-    }
+    oracles.forEach(oracle -> oracle.checkNewVersions(lake::read));
+    server.requireCurrent(oracles);
+    oracles.forEach(oracle -> oracle.count(dice::count, scenario.snapshotIsolation()));
     Violation.require(remains().isEmpty(), "Files are left over: " + remains());
   }
 
@@ -169,6 +195,7 @@ final class KillRun implements AutoCloseable {
     if (!request.program().equals("tailrace")) {
       return Fault.none();
     }
+    lastRequestNanos = System.nanoTime();
     boolean slow = requests.incrementAndGet() % 5 == 0;
     return slow
         ? Fault.afterRows(1, () -> LockSupport.parkNanos(SLOW_READ.toNanos()))
@@ -177,7 +204,7 @@ final class KillRun implements AutoCloseable {
 
   private Path pipelineFile(Duration minRuntime) throws IOException {
     return Files.writeString(
-        folder.resolve("pipeline.yaml"), scenario.pipelineFile(database.url(), minRuntime));
+        folder.resolve("pipeline.yaml"), scenario.pipelineFile(server.url(), minRuntime));
   }
 
   private Oracle oracle(String name) {

@@ -73,7 +73,7 @@ final class Network implements RequestHook {
     // By now a reader that meets locks has waited for them, so it finds the transactions ended.
     boolean waits = process.meetsLocks();
     if (waits) {
-      world.database.writers.endAll();
+      world.server.endWriters();
     }
     // Only a hook on each statement can move the clock for a WAITFOR.
     if (!sql.contains("WAITFOR")) {
@@ -82,7 +82,7 @@ final class Network implements RequestHook {
         maybeCut = request;
         return Fault.disconnectAfterRows(rows);
       }
-      if (world.dice.rolls(Hazard.LIVE_WRITER, what.equals("snapshot") ? 0.3 : 0.03)) {
+      if (world.dice.rolls(Hazard.LIVE_WRITER, what.equals("snapshot") ? 0.3 : 0.03 * pace())) {
         return Fault.afterRows(rows, () -> guarded(() -> write("in the middle of " + what, false)));
       }
     }
@@ -97,23 +97,30 @@ final class Network implements RequestHook {
     if (statement.startsWith("SET") || statement.startsWith("DECLARE")) {
       return;
     }
-    if (world.dice.rolls(Hazard.LIVE_WRITER, what.equals("snapshot") ? 0.08 : 0.015)) {
+    if (world.dice.rolls(Hazard.LIVE_WRITER, what.equals("snapshot") ? 0.08 : 0.015 * pace())) {
       write("during " + what, mayStayOpen);
     }
     // The moment at which cleanup is hardest to notice: after the poll, before the rows.
     if (what.equals("changes") && world.dice.rolls(Hazard.EARLY_CLEANUP, 0.02)) {
-      world.administrator.cleanUpEarly();
+      world.administrators.get(world.server.any()).cleanUpEarly();
     }
+    world.administrators.get(world.server.any()).tracking.step(0.02);
+  }
+
+  /** Without CDC, every read of changes meets the writers in the table itself. */
+  private int pace() {
+    return world.scenario.readsTables() ? 3 : 1;
   }
 
   private void write(String when, boolean mayStayOpen) {
     world.dice.fired(Hazard.LIVE_WRITER, when);
     world.dice.count(WRITES_IN_SCANS, when.equals("in the middle of snapshot") ? 1 : 0);
     world.time.pass(10L * random.nextInt(2));
-    world.database.writers.step(mayStayOpen);
-    world.administrator.step(0.1);
+    Database database = world.server.any();
+    database.writers.step(mayStayOpen);
+    world.administrators.get(database).step(0.1);
     if (random.nextBoolean()) {
-      world.capture();
+      world.capture(database);
     }
   }
 

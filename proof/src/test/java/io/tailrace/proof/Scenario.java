@@ -1,7 +1,9 @@
 package io.tailrace.proof;
 
 import io.tailrace.engine.dispatch.Limits;
+import io.tailrace.proof.oracle.Filter;
 import io.tailrace.proof.oracle.Hashes;
+import io.tailrace.proof.oracle.Method;
 import io.tailrace.proof.oracle.Target;
 import io.tailrace.simulator.endpoint.Variation;
 import java.time.Duration;
@@ -40,33 +42,45 @@ record Scenario(
           Variation.KEY_UPDATE_COLLAPSED,
           Variation.KEY_SPELLING_AS_DELETE_AND_INSERT);
 
-  static Scenario draw(SplittableRandom random) {
+  private static final List<Method> MIX =
+      List.of(
+          Method.CDC,
+          Method.CHANGE_TRACKING,
+          Method.CHANGE_TRACKING,
+          Method.CHANGE_TRACKING,
+          Method.CURSOR,
+          Method.CURSOR,
+          Method.FULL_TABLE);
+
+  /** Unless it is mixed, it has one database and only CDC. */
+  static Scenario draw(SplittableRandom random, boolean mixed) {
     boolean allowTableLock = random.nextInt(3) > 0;
     boolean manages = random.nextInt(4) == 0;
-    List<SourceTable> tables = new ArrayList<>();
+    List<SourceTable> tables = drawTables(random, mixed);
     Map<Target, String> settings = new LinkedHashMap<>();
-    for (int i = 1, count = random.nextInt(1, 3); i <= count; i++) {
-      SourceTable table =
-          new SourceTable(
-              "t" + i,
-              Dice.pick(random, List.of(SourceTable.KeyKind.values())),
-              random.nextBoolean(),
-              Dice.pick(random, List.of(ColumnType.values())));
-      tables.add(table);
+    for (SourceTable table : tables) {
       List<Target.Mode> modes = new ArrayList<>(List.of(Target.Mode.values()));
-      modes.removeIf(mode -> mode == Target.Mode.SCD_TYPE_2 && table.key().isEmpty());
+      modes.removeIf(mode -> !table.serves(mode));
+
       do {
         Target.Mode mode = modes.remove(random.nextInt(modes.size()));
         Target target =
             new Target(
-                table.name() + "_" + mode.name().toLowerCase(Locale.ROOT),
+                "%s_%s_%s"
+                    .formatted(
+                        table.database(), table.name(), mode.name().toLowerCase(Locale.ROOT)),
+                table.database(),
                 table.name(),
+                table.method(),
+                random.nextInt(mixed ? 3 : 8) == 0 ? drawFilter(random, table) : Filter.NONE,
                 mode,
                 table.key(),
                 table.isIndexed(),
                 random.nextInt(3) > 0
                     ? List.of()
-                    : Hashes.COLUMNS.stream().filter(unused -> random.nextBoolean()).toList());
+                    : Hashes.COLUMNS.stream()
+                        .filter(column -> random.nextBoolean() && table.mayHash(column))
+                        .toList());
         settings.put(
             target,
             ("scd_type: %s, %smanage_capture_instances: %s, metadata_columns: %s, soft_deletes: %s,"
@@ -75,7 +89,8 @@ record Scenario(
                     + " delta.enableChangeDataFeed: '%s', delta.enableTypeWidening: '%s'}")
                 .formatted(
                     mode,
-                    table.kind() == SourceTable.KeyKind.DECLARED ? "primary_keys: [id], " : "",
+                    (table.kind() == SourceTable.KeyKind.DECLARED ? "primary_keys: [id], " : "")
+                        + reading(target),
                     manages,
                     random.nextInt(3) == 0,
                     mode == Target.Mode.SCD_TYPE_1
@@ -111,6 +126,69 @@ record Scenario(
             Duration.ofNanos(1000)));
   }
 
+  /** The databases have tables of the same names, so that taking one for another shows. */
+  private static List<SourceTable> drawTables(SplittableRandom random, boolean mixed) {
+    List<SourceTable> tables = new ArrayList<>();
+    int databases = mixed ? Dice.pick(random, List.of(1, 1, 1, 1, 1, 2, 2, 3)) : 1;
+    for (int database = 1; database <= databases; database++) {
+      int count = random.nextInt(1, mixed && databases == 1 ? 4 : 3);
+      for (int i = 1; i <= count; i++) {
+        Method method = mixed ? Dice.pick(random, MIX) : Method.CDC;
+        List<SourceTable.KeyKind> kinds =
+            method == Method.CHANGE_TRACKING
+                ? List.of(SourceTable.KeyKind.PRIMARY, SourceTable.KeyKind.COMPOSITE)
+                : List.of(SourceTable.KeyKind.values());
+        tables.add(
+            new SourceTable(
+                "db" + database,
+                "t" + i,
+                method,
+                Dice.pick(random, kinds),
+                random.nextBoolean(),
+                Dice.pick(random, List.of(ColumnType.values()))));
+      }
+    }
+    return tables;
+  }
+
+  /** CDC's old images lack a large value, so a filter on one is refused. */
+  private static Filter drawFilter(SplittableRandom random, SourceTable table) {
+    return Dice.pick(
+        random,
+        List.of(
+            Filter.BY_VALUE, Filter.BY_KEY, table.largeNote() ? Filter.BY_VALUE : Filter.BY_NOTE));
+  }
+
+  /** The settings that say how a target's rows are read, each with a comma after it. */
+  private static String reading(Target target) {
+    String cursor =
+        "query_based_connector_config: {cursor_columns: [rv]%s}, "
+            .formatted(
+                target.mode() == Target.Mode.APPEND_ONLY
+                    ? ""
+                    : ", hard_deletion_sync_min_interval_in_seconds: 0");
+    return "replication_method: %s, row_filter: \"%s\", %s%s"
+        .formatted(
+            target.method(),
+            target.filter().text,
+            target.method() == Method.CURSOR ? cursor : "",
+            target.method().hasCuts() ? "" : "read_interval: 1s, ");
+  }
+
+  List<String> databases() {
+    return tables.stream().map(SourceTable::database).distinct().toList();
+  }
+
+  /** Whether some table is read without CDC. */
+  boolean readsTables() {
+    return tables.stream().anyMatch(table -> table.method() != Method.CDC);
+  }
+
+  /** As a command takes it. */
+  String nameOf(SourceTable table) {
+    return (databases().size() > 1 ? table.database() + "." : "") + "dbo." + table.name();
+  }
+
   /** The same, but no snapshot can be stopped by a change during its scan. */
   Scenario withTableLock() {
     return new Scenario(
@@ -133,7 +211,10 @@ record Scenario(
 
   /** Whether a change during the target's snapshot stops it, as documented. */
   boolean scansUnfenced(Target target) {
-    return target.key().isEmpty() && !snapshotIsolation && !allowTableLock;
+    return target.method() == Method.CDC
+        && target.key().isEmpty()
+        && !snapshotIsolation
+        && !allowTableLock;
   }
 
   String pipelineFile(String url, Duration minRuntime) {
@@ -141,8 +222,9 @@ record Scenario(
     tableSettings.forEach(
         (target, settings) ->
             objects.add(
-                "    - table: {source_schema: dbo, source_table: %s, destination_table: %s, table_configuration: {allow_table_lock: %s, hash_columns: %s, %s}}"
+                "    - table: {%ssource_schema: dbo, source_table: %s, destination_table: %s, table_configuration: {allow_table_lock: %s, hash_columns: %s, %s}}"
                     .formatted(
+                        databases().size() > 1 ? "source_catalog: " + target.database() + ", " : "",
                         target.source(),
                         target.name(),
                         allowTableLock,

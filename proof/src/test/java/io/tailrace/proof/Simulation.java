@@ -5,6 +5,7 @@ import io.tailrace.engine.state.PipelineState;
 import io.tailrace.engine.table.TableReport;
 import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
+import io.tailrace.proof.oracle.Method;
 import io.tailrace.proof.oracle.Oracle;
 import io.tailrace.proof.oracle.Violation;
 import java.io.IOException;
@@ -13,9 +14,11 @@ import java.time.Duration;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** One seed: some rounds of work and updates under faults, then calm, then the last checks. */
@@ -72,6 +75,7 @@ public final class Simulation {
 
   private void run() {
     Optional<Runnable> restore = Optional.empty();
+    Database backedUp = world.server.any();
     // Where the limits let files be small, some lives are long enough for compaction and vacuum.
     Limits limits = world.scenario.limits();
     boolean livesLong =
@@ -80,20 +84,22 @@ public final class Simulation {
       if (restore.isEmpty()
           && dice.rolls(Hazard.RESTORE, 0.5)
           && !dice.hasFired(Hazard.REPEATED_HOUR)) {
-        restore = Optional.of(world.database.backUp());
+        restore = Optional.of(backedUp.backUp());
       } else if (restore.isPresent() && dice.strikes(Hazard.RESTORE, 0.4, "")) {
         restore.get().run();
-        world.oracles.forEach(Oracle::allowGap);
-        world.auditor.forgetCut();
+        world.oracles.stream()
+            .filter(oracle -> oracle.target().database().equals(backedUp.name))
+            .forEach(Oracle::allowGap);
+        world.auditor.forgetCuts(backedUp);
       }
       if (dice.strikes(Hazard.STATE_LOSS, 0.3, "")) {
         world.disk.deleteDurably(world.pipeline.stateFolder());
-        world.auditor.forgetCut();
+        world.server.databases.forEach(world.auditor::forgetCuts);
       }
       if (!dice.hasFired(Hazard.RESTORE) && dice.strikes(Hazard.FAILOVER, 0.3, "")) {
-        world.database.failOver();
+        world.server.any().failOver();
       }
-      world.administrator.migrate();
+      world.administrators.get(world.server.any()).migrate();
       world.otherWriter.step(1);
       world.otherWriter.vacuum();
       world.work(random.nextInt(6));
@@ -102,7 +108,7 @@ public final class Simulation {
       }
       Set<String> refresh = new TreeSet<>(world.auditor.refreshesAskedFor());
       if (dice.strikes(Hazard.FULL_REFRESH, 0.25, "")) {
-        refresh.add("dbo." + Dice.pick(random, world.scenario.tables()).name());
+        refresh.add(world.scenario.nameOf(Dice.pick(random, world.scenario.tables())));
       }
       Duration shortCap = Duration.ofMillis(random.nextInt(100, 1500));
       update(
@@ -110,7 +116,7 @@ public final class Simulation {
           Optional.of(shortCap).filter(unused -> dice.rolls(Hazard.RUNTIME_CAP, 0.5)),
           dice.strikes(Hazard.CONTINUOUS, 0.25, ""));
     }
-    world.database.writers.endAll();
+    world.server.endWriters();
     dice.calm();
     dice.note("the faults stop");
     world.network.endOutage();
@@ -120,23 +126,21 @@ public final class Simulation {
       catchUp();
       requireNoOrphans();
     }
-    world.database.requireModelMatches();
+    world.server.requireCurrent(world.oracles);
+    dice.count("seeds with several databases", world.server.databases.size() > 1 ? 1 : 0);
     for (Oracle oracle : world.oracles) {
-      dice.count("tables in " + oracle.target().mode(), 1);
-      oracle.requireCurrent(world.database.capturedColumns(oracle.target().source()));
       requirePresentName(oracle);
-      dice.count("versions checked", oracle.versionCount());
-      dice.count("versions that were settling", oracle.settlingCount());
+      oracle.count(dice::count, world.scenario.snapshotIsolation());
     }
   }
 
   /** The commits stand in for the entries that a capture job writes while the database is idle. */
   private void pause() {
     world.time.pass(Duration.ofMinutes(5).toMillis());
-    world.database.commitElsewhere();
-    world.database.captureAll();
+    world.server.commitElsewhere();
+    world.server.captureAll();
     world.time.pass(PAUSE.toMillis());
-    world.database.commitElsewhere();
+    world.server.commitElsewhere();
   }
 
   private Optional<UpdateReport> update(
@@ -153,8 +157,8 @@ public final class Simulation {
   private void catchUp() {
     for (int i = 0; i < MOST_CALM_UPDATES; i++) {
       world.time.pass(100);
-      world.database.commitElsewhere();
-      world.database.captureAll();
+      world.server.commitElsewhere();
+      world.server.captureAll();
       UpdateReport report =
           update(world.auditor.refreshesAskedFor(), Optional.empty(), false).orElseThrow();
       if (report.caughtUp()
@@ -170,23 +174,26 @@ public final class Simulation {
 
   private void requireWholeCut(UpdateReport report) {
     byte[] state = world.disk.read(world.pipeline.stateFolder() + "/state.json").orElseThrow();
-    PipelineState.Cut cut =
-        PipelineState.parse(new String(state, StandardCharsets.UTF_8), "state.json").cut();
+    Map<String, Long> versions = new TreeMap<>();
+    PipelineState.parse(new String(state, StandardCharsets.UTF_8), "state.json")
+        .cuts()
+        .values()
+        .forEach(cut -> versions.putAll(cut.versions()));
     for (TableReport table : report.tables()) {
       Violation.require(
-          cut != null
-              && Long.valueOf(table.version().orElseThrow())
-                  .equals(cut.versions().get(table.destination().folder())),
-          "All tables are current, but the cut %s lacks %s".formatted(cut, table));
+          !Method.valueOf(table.method().name()).hasCuts()
+              || Long.valueOf(table.version().orElseThrow())
+                  .equals(versions.get(table.destination().folder())),
+          "All tables are current, but the cuts %s lack %s".formatted(versions, table));
     }
   }
 
   private void requirePresentName(Oracle oracle) {
-    String name = world.database.aliases.spell(SourceTable.SPARE);
+    Database database = world.server.of(oracle.target());
+    String name = database.aliases.spell(SourceTable.SPARE);
     Violation.require(
         oracle.columnNames().contains(name)
-            || !world
-                .database
+            || !database
                 .model
                 .latest(oracle.target().source())
                 .columns()
@@ -199,7 +206,10 @@ public final class Simulation {
    * column.
    */
   private boolean readsNewestInstance(Oracle oracle) {
-    List<String> instances = world.database.instances(oracle.target().source());
+    if (oracle.target().method() != Method.CDC) {
+      return true;
+    }
+    List<String> instances = world.server.of(oracle.target()).instances(oracle.target().source());
     return dice.hasFired(Hazard.REPEATED_HOUR)
         || oracle.captureInstance().equals(Optional.of(instances.get(instances.size() - 1)));
   }

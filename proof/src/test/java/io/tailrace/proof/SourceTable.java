@@ -1,7 +1,9 @@
 package io.tailrace.proof;
 
+import io.tailrace.proof.oracle.Method;
 import io.tailrace.proof.oracle.Model;
 import io.tailrace.proof.oracle.Row;
+import io.tailrace.proof.oracle.Target;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -11,8 +13,14 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 
-/** The definition of a table in the source's schema dbo. */
-record SourceTable(String name, KeyKind kind, boolean largeNote, ColumnType further) {
+/** The definition of a table in the schema dbo of a source database. */
+record SourceTable(
+    String database,
+    String name,
+    Method method,
+    KeyKind kind,
+    boolean largeNote,
+    ColumnType further) {
   static final int FIXED_COLUMNS = 4;
   static final int IDS = 40;
   static final String SPARE = "spare";
@@ -35,6 +43,21 @@ record SourceTable(String name, KeyKind kind, boolean largeNote, ColumnType furt
     };
   }
 
+  boolean serves(Target.Mode mode) {
+    return switch (mode) {
+      case SCD_TYPE_1 -> kind != KeyKind.NONE || method != Method.CURSOR;
+      case SCD_TYPE_2 -> kind != KeyKind.NONE;
+      case APPEND_ONLY -> method == Method.CDC || method == Method.CURSOR;
+    };
+  }
+
+  /**
+   * Change tracking cannot follow a hashed key to another spelling, which {@code check} warns of.
+   */
+  boolean mayHash(String column) {
+    return method != Method.CHANGE_TRACKING || !column.equals("region") || !key().contains(column);
+  }
+
   List<String> firstColumns() {
     return List.of("id", "region", "v", "note", SPARE, further.column());
   }
@@ -43,7 +66,16 @@ record SourceTable(String name, KeyKind kind, boolean largeNote, ColumnType furt
     return kind == KeyKind.PRIMARY || kind == KeyKind.COMPOSITE;
   }
 
-  /** Its first four columns are always there. */
+  /** What lets its method read it, as a statement. The instance is for CDC. */
+  String enable(String instance) {
+    return switch (method) {
+      case CDC -> Database.enable("dbo", name, instance);
+      case CHANGE_TRACKING -> "ALTER TABLE dbo.%s ENABLE CHANGE_TRACKING".formatted(name);
+      case CURSOR, FULL_TABLE -> "";
+    };
+  }
+
+  /** Its first four columns are always there. The model knows nothing of a rowversion. */
   private String definition(List<String> columns) {
     String others =
         columns.stream()
@@ -56,7 +88,7 @@ record SourceTable(String name, KeyKind kind, boolean largeNote, ColumnType furt
         .formatted(
             name,
             largeNote ? "max" : "20",
-            others,
+            others + (method == Method.CURSOR ? ", rv rowversion" : ""),
             isIndexed() ? ", PRIMARY KEY (" + String.join(", ", key()) + ")" : "");
   }
 

@@ -178,7 +178,7 @@ final class VirtualProcess implements SeededWorkers.Fates {
 
   @Override
   public long millisBlocked(Task<?> due) {
-    return meetsLocks(due) && world.database.writers.areOpen() && suffers(Hazard.LOCK_WAIT, 0.8, "")
+    return meetsLocks(due) && world.server.hasOpenWriters() && suffers(Hazard.LOCK_WAIT, 0.8, "")
         ? random.nextInt(100, 600)
         : 0;
   }
@@ -209,6 +209,11 @@ final class VirtualProcess implements SeededWorkers.Fates {
       return true;
     }
     TaskKind kind = reader == null ? TaskKind.OTHER : TaskKind.of(reader);
+    if (world.scenario.readsTables()
+        && !world.scenario.snapshotIsolation()
+        && (kind == TaskKind.POLL || kind == TaskKind.CHANGES)) {
+      return true;
+    }
     return kind == TaskKind.POLL
         ? world.scenario.managesInstances()
         : kind == TaskKind.SNAPSHOT && !world.scenario.snapshotIsolation();

@@ -13,7 +13,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.zone.ZoneOffsetTransition;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicReference;
@@ -27,9 +30,9 @@ final class World implements AutoCloseable {
   final Scenario scenario;
   final VirtualTime time;
   final Disk disk;
-  final Database database;
+  final Server server;
   final List<Oracle> oracles;
-  final Administrator administrator;
+  final Map<Database, Administrator> administrators = new LinkedHashMap<>();
   final OtherWriter otherWriter;
   final Network network;
   final Auditor auditor = new Auditor(this);
@@ -44,24 +47,33 @@ final class World implements AutoCloseable {
   World(Dice dice) throws IOException {
     this.dice = dice;
     random = dice.newStream();
-    scenario = Scenario.draw(dice.newStream());
+    scenario = Scenario.draw(dice.newStream(), random.nextBoolean());
     dice.note(scenario.toString());
     time = new VirtualTime(start());
     disk = new Disk(time);
-    database = new Database(scenario, dice, time, 0);
+    server = new Server(scenario, dice, time, 0);
     oracles =
         scenario.targets().stream()
-            .map(target -> new Oracle(target, database.model, disk::readDurable))
+            .map(
+                target ->
+                    new Oracle(
+                        target,
+                        server.of(target).model,
+                        scenario.snapshotIsolation(),
+                        disk::readDurable))
             .toList();
-    administrator = new Administrator(scenario, database, oracles, dice, time);
+    server.databases.forEach(
+        database ->
+            administrators.put(
+                database, new Administrator(scenario, database, oracles, dice, time)));
     otherWriter = new OtherWriter(this);
     network = new Network(this);
-    database.server.onRequest(network);
+    server.simulator.onRequest(network);
     Path file = Files.createTempFile("tailrace-proof", ".yaml");
     try {
       pipeline =
           PipelineFile.load(
-              Files.writeString(file, scenario.pipelineFile(database.url(), Duration.ZERO)));
+              Files.writeString(file, scenario.pipelineFile(server.url(), Duration.ZERO)));
     } finally {
       Files.delete(file);
     }
@@ -80,13 +92,15 @@ final class World implements AutoCloseable {
   synchronized void work(int steps) {
     for (int i = 0; i < steps; i++) {
       time.pass(10L * random.nextInt(4));
-      database.writers.step(true);
-      administrator.step(0.2);
+      for (Database database : server.databases) {
+        database.writers.step(true);
+        administrators.get(database).step(0.2);
+      }
     }
-    capture();
+    server.databases.forEach(this::capture);
   }
 
-  synchronized void capture() {
+  synchronized void capture(Database database) {
     if (!dice.strikes(Hazard.CAPTURE_LAG, 0.4, "")) {
       database.captureAll();
     } else if (random.nextBoolean()) {
@@ -100,10 +114,14 @@ final class World implements AutoCloseable {
     dice.note(
         "update starts: refresh %s, cap %s"
             .formatted(request.refreshTables(), request.maxRuntime()));
-    String head = database.model.head();
+    Map<Database, Auditor.Start> starts = new HashMap<>();
+    server.databases.forEach(
+        database ->
+            starts.put(
+                database, new Auditor.Start(database.model.head(), database.model.timeline.now())));
     Optional<UpdateReport> report = process.run(request, auditor);
     synchronized (this) {
-      report.ifPresent(ended -> auditor.ended(process, ended, head));
+      report.ifPresent(ended -> auditor.ended(process, ended, starts));
     }
     return report;
   }
@@ -141,6 +159,6 @@ final class World implements AutoCloseable {
 
   @Override
   public void close() {
-    database.close();
+    server.close();
   }
 }

@@ -11,19 +11,20 @@ import java.util.function.Supplier;
 final class Writers implements AutoCloseable {
   private record Writer(String name, Session session, List<Model.Effect> pending) {}
 
-  private final Scenario scenario;
+  private final List<SourceTable> tables;
   private final Model model;
   private final Dice dice;
   private final SplittableRandom random;
   private final List<Writer> writers = new ArrayList<>();
 
-  Writers(Scenario scenario, Model model, Dice dice, Supplier<Session> sessions) {
-    this.scenario = scenario;
+  Writers(List<SourceTable> tables, Model model, Dice dice, Supplier<Session> sessions) {
+    this.tables = tables;
     this.model = model;
     this.dice = dice;
     this.random = dice.newStream();
     for (String name : List.of("w1", "w2")) {
-      writers.add(new Writer(name, sessions.get(), new ArrayList<>()));
+      writers.add(
+          new Writer(tables.get(0).database() + " " + name, sessions.get(), new ArrayList<>()));
     }
   }
 
@@ -59,7 +60,7 @@ final class Writers implements AutoCloseable {
   }
 
   private void write(Writer writer) {
-    SourceTable table = Dice.pick(random, scenario.tables());
+    SourceTable table = Dice.pick(random, tables);
     // With no index, nothing but this would stop two sessions from taking one key.
     if (table.kind() == SourceTable.KeyKind.DECLARED
         && writers.stream()

@@ -23,13 +23,7 @@ final class AppendRule implements Rule {
 
   @Override
   public List<Row> check(Version previous, Version version, String snapshotLsn) {
-    List<Row> added = version.rows();
-    if (previous != null) {
-      added = Rows.minus(version.rows(), previous.rows(), previous.columns());
-      Violation.require(
-          added.size() + previous.rows().size() == version.rows().size(),
-          version + " lacks rows of the version before");
-    }
+    List<Row> added = added(previous, version);
     List<Row> changes = withOperation(added, "1234");
     boolean newLoad = previous == null || !previous.load().equals(version.load());
     if (newLoad) {
@@ -53,10 +47,22 @@ final class AppendRule implements Rule {
     changesOfLoad =
         Stream.concat(newLoad ? Stream.empty() : changesOfLoad.stream(), changes.stream()).toList();
     List<Row> log = model.wasRestored() ? changesOfLoad : withOperation(version.rows(), "1234");
-    List<String> columns = model.at(version.position(), version.target().source()).columns();
+    List<String> columns = model.at(version.position(), version.target()).columns();
     return new Replay(version, snapshot, inOldImages(Rows.common(columns, version.columns())))
         .currentRows(
             log.stream().filter(row -> row.get("_start_lsn").compareTo(start) > 0).toList());
+  }
+
+  /** The rows that a version adds. It may remove none. */
+  static List<Row> added(Version previous, Version version) {
+    if (previous == null) {
+      return version.rows();
+    }
+    List<Row> added = Rows.minus(version.rows(), previous.rows(), previous.columns());
+    Violation.require(
+        added.size() + previous.rows().size() == version.rows().size(),
+        version + " lacks rows of the version before");
+    return added;
   }
 
   private void requireChanges(
@@ -71,16 +77,18 @@ final class AppendRule implements Rule {
       if (rows.isEmpty() && lsn.compareTo(mayLackThrough) <= 0) {
         continue;
       }
-      List<String> columns = Rows.common(model.at(lsn, source).columns(), version.columns());
+      List<String> columns =
+          Rows.common(model.at(lsn, version.target()).columns(), version.columns());
       List<Row> old = Model.withDefaults(withOperation(rows, "13"), columns);
       List<Row> removed = new ArrayList<>();
       List<Row> added = new ArrayList<>();
       List<Row> unchanged = new ArrayList<>();
       for (Model.Effect effect : commit.getValue().effects()) {
         if (effect.table().equals(source)) {
-          removed.addAll(effect.removed());
-          added.addAll(effect.added());
-          unchanged.addAll(inBoth(effect.removed(), effect.added(), columns));
+          Filter filter = version.target().filter();
+          removed.addAll(filter.of(effect.removed()));
+          added.addAll(filter.of(effect.added()));
+          unchanged.addAll(filter.of(inBoth(effect.removed(), effect.added(), columns)));
         }
       }
       // A statement that shifts keys can leave a key with the row it had. CDC need not record that.

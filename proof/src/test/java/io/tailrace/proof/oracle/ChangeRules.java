@@ -2,7 +2,6 @@ package io.tailrace.proof.oracle;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -28,10 +27,11 @@ final class ChangeRules {
     if (version.columns().contains("_deleted") && sameColumns) {
       List<String> key = version.target().key();
       Violation.require(
-          keys(version.rows(), key).containsAll(keys(before, key)),
+          Rows.keys(version.rows(), key).containsAll(Rows.keys(before, key)),
           version + " has lost a key in spite of soft deletes");
       Violation.require(
-          keys(version.rows(), key).size() == version.rows().size(), version + " has a key twice");
+          Rows.keys(version.rows(), key).size() == version.rows().size(),
+          version + " has a key twice");
     }
   }
 
@@ -105,10 +105,6 @@ final class ChangeRules {
 
   private static List<Row> ofType(Version version, String types) {
     return version.feed().stream().filter(row -> row.get(TYPE).matches(types)).toList();
-  }
-
-  private static Set<Row> keys(List<Row> rows, List<String> key) {
-    return rows.stream().map(row -> row.only(key)).collect(Collectors.toSet());
   }
 
   private static long time(Row row) {

@@ -33,7 +33,7 @@ final class HistoryRule implements Rule {
   }
 
   private void check(Version version, Stretch stretch, boolean latest) {
-    String source = version.target().source();
+    Target source = version.target();
     List<String> lsns = new ArrayList<>(List.of(stretch.from()));
     lsns.addAll(model.between(stretch.from(), stretch.through()).keySet());
     if (!latest) {

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /** The source as plain lists: every table after every commit. */
@@ -13,7 +14,20 @@ public final class Model {
   /** The default of every column that has one. */
   public static final int DEFAULT = 4;
 
-  public record Table(List<String> columns, List<Row> rows) {}
+  public record Table(List<String> columns, List<Row> rows) {
+    /** Whether it has a row with the same values, in those of these columns that it has. */
+    boolean holds(Row row, List<String> compared) {
+      return rows.stream()
+          .anyMatch(
+              own ->
+                  own.get("id").equals(row.get("id"))
+                      && compared.stream()
+                          .allMatch(
+                              column ->
+                                  !columns.contains(column)
+                                      || Objects.equals(own.get(column), row.get(column))));
+    }
+  }
 
   /** What one statement did to a table. An update removes its old rows and adds its new ones. */
   public record Effect(String table, List<Row> removed, List<Row> added) {
@@ -27,6 +41,8 @@ public final class Model {
 
   record Commit(Map<String, Table> tables, List<Effect> effects) {}
 
+  public final Timeline timeline;
+
   private final List<Commit> commits = new ArrayList<>();
   private final NavigableMap<String, Commit> byLsn = new TreeMap<>();
   private final Map<String, Instant> times = new HashMap<>();
@@ -34,8 +50,9 @@ public final class Model {
   private boolean restored;
 
   /** Starts from the tables as they were before CDC was enabled. */
-  public Model(Map<String, Table> tables) {
-    commits.add(new Commit(Map.copyOf(tables), List.of()));
+  public Model(Map<String, Table> tables, Timeline timeline) {
+    this.timeline = timeline;
+    add(new Commit(Map.copyOf(tables), List.of()));
     byLsn.put("", commits.get(0));
   }
 
@@ -72,14 +89,14 @@ public final class Model {
       Table table = tables.get(effect.table());
       tables.put(effect.table(), new Table(table.columns(), effect.applyTo(table.rows())));
     }
-    commits.add(new Commit(tables, List.copyOf(effects)));
+    add(new Commit(tables, List.copyOf(effects)));
   }
 
   /** A commit of DDL, which changes rows without change rows. */
   public void alter(String name, Table altered) {
     Map<String, Table> tables = new HashMap<>(commits.get(commits.size() - 1).tables());
     tables.put(name, altered);
-    commits.add(new Commit(tables, List.of()));
+    add(new Commit(tables, List.of()));
   }
 
   /** Capture has given a commit its LSN and its time: all that the model takes from the server. */
@@ -93,6 +110,7 @@ public final class Model {
     commits.subList(number, commits.size()).clear();
     byLsn.tailMap(head, false).clear();
     times.keySet().retainAll(byLsn.keySet());
+    timeline.restore(commits.get(number - 1).tables());
     restored = true;
   }
 
@@ -105,8 +123,27 @@ public final class Model {
     return byLsn.lastKey();
   }
 
-  Table at(String lsn, String table) {
-    return byLsn.floorEntry(lsn).getValue().tables().get(table);
+  /** The rows that a target should have now. */
+  Table latest(Target target) {
+    return target.filter().of(latest(target.source()));
+  }
+
+  Table at(String lsn, Target target) {
+    return target.filter().of(byLsn.floorEntry(lsn).getValue().tables().get(target.source()));
+  }
+
+  /** Requires that a version has each of its source's first columns that is still there. */
+  void requireColumns(Version version, Table source) {
+    List<String> first = commits.get(0).tables().get(version.target().source()).columns();
+    Violation.require(
+        version.columns().containsAll(Rows.common(first, source.columns())),
+        version + " has only the columns " + version.columns());
+  }
+
+  void requireEqual(Version version, List<Row> rows, Table source, String when) {
+    requireColumns(version, source);
+    Rows.requireSame(
+        version + when, rows, source.rows(), Rows.common(source.columns(), version.columns()));
   }
 
   NavigableMap<String, Commit> between(String after, String through) {
@@ -120,5 +157,10 @@ public final class Model {
       throw new Violation(
           "%s has the time %s for %s, not %s".formatted(what, micros, lsn, time), null);
     }
+  }
+
+  private void add(Commit commit) {
+    commits.add(commit);
+    timeline.add(commit.tables());
   }
 }

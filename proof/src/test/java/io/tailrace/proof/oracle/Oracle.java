@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** Holds every version of one Delta table against the model. */
@@ -17,6 +18,7 @@ public final class Oracle {
   private final Model model;
   private final LogReader log;
   private final Rule rule;
+  private final Yardstick yardstick;
   private final ChangeRules changeRules = new ChangeRules();
   private final List<Version> versions = new ArrayList<>();
   private final List<List<Row>> currentRows = new ArrayList<>();
@@ -28,8 +30,15 @@ public final class Oracle {
   /** The version before another program last changed the rows. */
   private Version changedAfter;
 
+  /** Whether a read of the whole source may have put that right, as part of the same load. */
+  private boolean readSince;
+
   /** It reads data files through a function, which may hide those that are not durable. */
-  public Oracle(Target target, Model model, Function<String, Optional<byte[]>> files) {
+  public Oracle(
+      Target target,
+      Model model,
+      boolean snapshotIsolation,
+      Function<String, Optional<byte[]>> files) {
     this.target = target;
     this.model = model;
     this.log = new LogReader(target, files);
@@ -40,8 +49,15 @@ public final class Oracle {
                   version.rows().stream()
                       .filter(row -> !"true".equals(row.get("_deleted")))
                       .toList();
-          case SCD_TYPE_2 -> new HistoryRule(model);
-          case APPEND_ONLY -> new AppendRule(model, () -> changesWereLost);
+          case SCD_TYPE_2 -> hasLog() ? new HistoryRule(model) : new SeenHistoryRule(model);
+          case APPEND_ONLY ->
+              hasLog() ? new AppendRule(model, () -> changesWereLost) : new SeenAppendRule(model);
+        };
+    this.yardstick =
+        switch (target.method()) {
+          case CDC -> new LogYardstick(model);
+          case CHANGE_TRACKING -> new TrackingYardstick(model);
+          case CURSOR, FULL_TABLE -> new RoundYardstick(model, snapshotIsolation);
         };
   }
 
@@ -68,6 +84,7 @@ public final class Oracle {
   /** The next version is another program's, and wrong. Only a new load may follow from Tailrace. */
   public void expectForeignChange() {
     changedAfter = last().orElseThrow();
+    readSince = false;
   }
 
   public boolean wasChangedByAnother() {
@@ -84,10 +101,12 @@ public final class Oracle {
     return log.neededNames();
   }
 
-  /** Requires that a version equals the source at an LSN, as a cut or a report has said. */
-  public void requireAt(long version, String lsn) {
+  /** Requires that a version is current where a cut or a report has said. */
+  public void requireAt(long version, Claim claim) {
     Violation.require(version < versions.size(), target.name() + " lacks its version " + version);
-    requireEqual((int) version, model.at(lsn, target.source()), " against " + lsn);
+    if (hasCurrentRows()) {
+      yardstick.requireAt(versions.get((int) version), currentRows.get((int) version), claim);
+    }
   }
 
   /**
@@ -96,12 +115,20 @@ public final class Oracle {
   public void requireCurrent(Collection<String> capturedColumns) {
     Violation.require(!versions.isEmpty(), target.name() + " was never written");
     Version last = versions.get(versions.size() - 1);
-    Model.Table source = model.latest(target.source());
+    Model.Table source = model.latest(target);
     Violation.require(
         last.columns().containsAll(Rows.common(source.columns(), capturedColumns)),
         last + " has only the columns " + last.columns());
     Rows.requireSame(last + ", read again", log.rows(), last.rows(), last.columns());
-    requireEqual(versions.size() - 1, source, " at the end");
+    List<Row> rows = currentRows.get(versions.size() - 1);
+    if (hasCurrentRows()) {
+      model.requireEqual(last, rows, source, " at the end");
+    } else {
+      // A row from before a column was added keeps its null.
+      List<String> columns = Rows.common(source.columns(), versions.get(0).columns());
+      List<Row> missed = Rows.minus(source.rows(), rows, columns);
+      Violation.require(missed.isEmpty(), last + " has missed " + missed);
+    }
   }
 
   /** Whether a path lies directly in the table's folder, and belongs to no version. */
@@ -119,8 +146,23 @@ public final class Oracle {
     return versions.size();
   }
 
-  public long settlingCount() {
-    return versions.stream().filter(Version::settling).count();
+  /** Adds what it has checked to a tally. */
+  public void count(BiConsumer<String, Long> tally, boolean snapshotIsolation) {
+    String method =
+        target.method()
+            + (target.method() != Method.CHANGE_TRACKING
+                ? ""
+                : snapshotIsolation ? " with snapshot isolation" : " without snapshot isolation");
+    long settling = versions.stream().filter(Version::settling).count();
+    tally.accept("tables in " + target.mode(), 1L);
+    tally.accept("tables by " + method, 1L);
+    tally.accept("tables with a row filter", target.filter() == Filter.NONE ? 0L : 1L);
+    tally.accept("versions checked", (long) versions.size());
+    tally.accept("versions checked by " + method, (long) versions.size());
+    tally.accept("versions that were settling", settling);
+    if (target.method().hasCuts()) {
+      tally.accept("versions that were settling by " + method, settling);
+    }
   }
 
   public Optional<String> position() {
@@ -149,14 +191,17 @@ public final class Oracle {
 
   private void check(Version version) {
     Version previous = last().orElse(null);
-    boolean changed = changedAfter != null && changedAfter.load().equals(version.load());
+    boolean changed =
+        changedAfter != null && changedAfter.load().equals(version.load()) && !readSince;
     // Each commit of Tailrace's has a state of its own, so this one is another program's.
     if (previous != null && previous.state().equals(version.state())) {
       currentRows.add(changed ? version.rows() : currentRows.get(currentRows.size() - 1));
       versions.add(version);
       return;
     }
-    Violation.require(!changed, version + " builds on rows that another program changed");
+    Violation.require(
+        !changed || !hasLog(), version + " builds on rows that another program changed");
+    readSince = true;
     if (previous != null) {
       Violation.require(
           previous.position().compareTo(version.position()) <= 0
@@ -170,26 +215,25 @@ public final class Oracle {
               : Objects.requireNonNullElse(
                   announcedSnapshots.floor(version.position()), version.position());
     } else {
-      Violation.require(previous.settling() || !version.settling(), version + " settles again");
+      Violation.require(
+          previous.settling() || !version.settling() || !hasLog(), version + " settles again");
     }
     changeRules.check(previous, version);
-    currentRows.add(rule.check(previous, version, snapshotLsn));
+    List<Row> before = previous == null ? List.of() : currentRows.get(currentRows.size() - 1);
+    List<Row> rows = rule.check(previous, version, snapshotLsn);
+    currentRows.add(rows);
     versions.add(version);
-    if (!version.settling()) {
-      requireEqual(versions.size() - 1, model.at(version.position(), target.source()), "");
+    if (hasCurrentRows()) {
+      yardstick.check(version, rows, before);
     }
   }
 
-  private void requireEqual(int number, Model.Table source, String when) {
-    Version version = versions.get(number);
-    List<String> first = model.at("", target.source()).columns();
-    Violation.require(
-        version.columns().containsAll(Rows.common(first, source.columns())),
-        version + " has only the columns " + version.columns());
-    Rows.requireSame(
-        version + when,
-        currentRows.get(number),
-        source.rows(),
-        Rows.common(source.columns(), version.columns()));
+  private boolean hasLog() {
+    return target.method() == Method.CDC;
+  }
+
+  /** A cursor's log does not tell which of its rows the source still has. */
+  private boolean hasCurrentRows() {
+    return hasLog() || target.mode() != Target.Mode.APPEND_ONLY;
   }
 }

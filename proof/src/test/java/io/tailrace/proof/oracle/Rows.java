@@ -3,8 +3,11 @@ package io.tailrace.proof.oracle;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Lists of rows as bags: order is ignored and duplicates count. */
 public final class Rows {
@@ -32,6 +35,13 @@ public final class Rows {
               .formatted(what, columns, first(minus(expected, actual, columns)), first(surplus)),
           null);
     }
+  }
+
+  /** The different values that the rows have in these columns. */
+  static Set<Row> keys(List<Row> rows, List<String> key) {
+    return rows.stream()
+        .map(row -> row.only(key))
+        .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   static List<String> common(Collection<String> columns, Collection<String> others) {

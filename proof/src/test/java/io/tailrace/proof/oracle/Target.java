@@ -6,12 +6,16 @@ import java.util.Locale;
 /**
  * A destination table in the schema dbo.
  *
+ * @param source the name of its table in that database
  * @param key empty if the source has none
  * @param hashed the columns in its {@code hash_columns}
  */
 public record Target(
     String name,
+    String database,
     String source,
+    Method method,
+    Filter filter,
     Mode mode,
     List<String> key,
     boolean keyIsIndexed,

@@ -1,6 +1,7 @@
 package io.tailrace.proof.oracle;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,6 +23,11 @@ record Version(
     List<Row> feed) {
   String position() {
     return state.at("/position/lsn").textValue();
+  }
+
+  /** What its own state says. */
+  Claim claim() {
+    return new Claim(position(), Instant.parse(state.at("/position/time").textValue()), 0);
   }
 
   boolean settling() {
@@ -50,6 +56,6 @@ record Version(
 
   @Override
   public String toString() {
-    return "%s version %s (%s at %s)".formatted(target.name(), number, target.mode(), position());
+    return "%s version %s (%s at %s)".formatted(target.name(), number, target.method(), position());
   }
 }
