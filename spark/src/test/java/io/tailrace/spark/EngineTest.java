@@ -172,8 +172,7 @@ class EngineTest extends SparkFixture {
       source.simulator();
       source.sql("CREATE DATABASE by_" + method, "USE by_" + method, "EXEC sys.sp_cdc_enable_db");
       String rows =
-          "INSERT t (id, v) SELECT value, %s FROM GENERATE_SERIES(1, 20)"
-              .formatted(method.ordinal());
+          "INSERT t (id, v) SELECT value, %s FROM GENERATE_SERIES(1, 20)".formatted(items.size());
       switch (method) {
         case CDC -> source.table("t", columns, rows);
         case CHANGE_TRACKING -> source.trackedTable("t", columns, rows);
