@@ -109,6 +109,7 @@ final class Closure {
                     !table.isOpening()
                         && !table.awaitsSnapshot(now)
                         && table.awaited().isEmpty()
+                        && table.isComparable()
                         && table.hasReached(end));
   }
 

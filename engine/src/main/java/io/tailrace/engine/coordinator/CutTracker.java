@@ -104,7 +104,7 @@ final class CutTracker {
     for (Table table : tables) {
       if (table.failure().isPresent() || table.broken().isPresent() || table.isModified()) {
         table.loaded().ifPresent(unused -> arrived.remove(table.destination()));
-      } else if (table.position().filter(cut::isSameAs).isPresent()) {
+      } else if (table.isAt(cut)) {
         arrived.put(table.destination(), table.loaded().orElseThrow());
       } else if (!arrived.containsKey(table.destination()) && isMember(table, cut, now)) {
         all = false;
@@ -120,6 +120,10 @@ final class CutTracker {
           && completed
               .filter(last -> last.versions().containsKey(table.destination().folder()))
               .isPresent();
+    }
+    if (table.isFollowing(now) && table.position().filter(cut::isSameAs).isPresent()) {
+      // The next poll tells whether it is there.
+      return true;
     }
     if (!table.isFollowing(now) || table.hasReached(Optional.of(cut))) {
       return false;

@@ -96,6 +96,11 @@ public record Job(
     return !filesToCompact.isEmpty();
   }
 
+  /** Whether it takes every row from the source, and so relies on none that is stored. */
+  public boolean readsAllRows() {
+    return snapshot.filter(progress -> !progress.onlyKeys()).isPresent();
+  }
+
   /** Whether it is a snapshot that still gathers the changes made while it is read. */
   public boolean gathersChanges() {
     return snapshot.isPresent() && merge.isEmpty();

@@ -63,7 +63,7 @@ public record PlanMergeTask(JobTable table, Optional<LoadedTable> known, Job job
                     .audited());
     boolean modified =
         loaded.filter(found -> found.isModified(table.selected().configuration())).isPresent();
-    if (!job.buildsOn(loaded) || (modified && job.snapshot().isEmpty())) {
+    if (!job.buildsOn(loaded) || (modified && !job.readsAllRows())) {
       return new Superseded(loaded);
     }
     TableSchema present =

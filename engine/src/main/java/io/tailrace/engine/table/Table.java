@@ -187,6 +187,20 @@ public record Table(
     return other.map(at -> loaded.filter(table -> table.hasReached(at)).isPresent()).orElse(true);
   }
 
+  /**
+   * Whether its position can be held against the source's. A restored database uses its versions
+   * again, and only a commit's time tells the two apart, so without one a poll must have confirmed
+   * it.
+   */
+  public boolean isComparable() {
+    return method().givesEveryChange() || (isChecked() && awaited().isEmpty() && !needsSnapshot());
+  }
+
+  /** Whether it is known to be exactly there. */
+  public boolean isAt(Position other) {
+    return isComparable() && position().filter(other::isSameAs).isPresent();
+  }
+
   /** What the next poll must ask for it. A table that is applying a batch has no question. */
   public Optional<PollTarget> question(Instant now) {
     boolean asks =
@@ -263,8 +277,7 @@ public record Table(
       return TableReport.State.SNAPSHOTTING;
     }
     // Until a poll has checked its position, that may be of a log which a restore has replaced.
-    boolean mayBeOfAnotherLog =
-        !isChecked() && position().flatMap(at -> head.filter(at::isSameAs)).isEmpty();
+    boolean mayBeOfAnotherLog = !isChecked() && head.filter(this::isAt).isEmpty();
     if (loaded.isEmpty() || !hasReached(head) || mayBeOfAnotherLog) {
       return TableReport.State.BEHIND;
     }

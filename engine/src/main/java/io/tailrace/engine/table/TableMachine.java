@@ -278,7 +278,7 @@ public final class TableMachine {
   /** A table whose rows another program has changed goes on only into a snapshot. */
   private Phase unlessModified(Phase next) {
     Modification found = loaded.flatMap(LoadedTable::modification).orElse(null);
-    if (found == null || next.job().flatMap(active -> active.job().snapshot()).isPresent()) {
+    if (found == null || next.job().filter(active -> active.job().readsAllRows()).isPresent()) {
       return next;
     }
     Selected table = settings.selected();

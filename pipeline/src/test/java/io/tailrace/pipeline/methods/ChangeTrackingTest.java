@@ -14,7 +14,10 @@ import io.tailrace.pipeline.update.UpdateReport;
 import io.tailrace.pipeline.update.UpdateRequest;
 import io.tailrace.pipeline.verify.VerifyResult;
 import io.tailrace.simulator.Fault;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -129,6 +132,36 @@ class ChangeTrackingTest extends MethodTest {
   }
 
   @Test
+  void historyKeepsTheRowsThatATruncationEndsInTheSameUpdate() {
+    one("scd_type: SCD_TYPE_2");
+    Cancellation stop = new Cancellation();
+    AtomicInteger snapshots = new AtomicInteger();
+
+    rig.updater()
+        .run(
+            new UpdateRequest(
+                UpdateRequest.Cause.API_CALL, List.of(), false, List.of(), Optional.empty(), true),
+            new UpdateListener() {
+              @Override
+              public void onEvent(Event event) {
+                if (!event.eventType().equals("operation_progress")) {
+                  return;
+                }
+                if (snapshots.incrementAndGet() == 1) {
+                  source.sql("INSERT other VALUES (1)", "TRUNCATE TABLE t; INSERT t VALUES (4, 0)");
+                } else if (snapshots.get() == 2) {
+                  source.apart("TRUNCATE TABLE t");
+                } else {
+                  stop.cancel();
+                }
+              }
+            },
+            stop);
+
+    assertThat(history("id")).containsExactlyInAnyOrder("1", "2", "3", "4");
+  }
+
+  @Test
   void aTruncationDuringTheSnapshotHasItTakenAgain() {
     rig.tiny(1);
     cancelAt(CHUNK_READ, 3);
@@ -195,6 +228,36 @@ class ChangeTrackingTest extends MethodTest {
     IntStream.range(0, commitsSince).forEach(id -> source.sql("INSERT other VALUES (" + id + ")"));
 
     assertThat(stop("dbo.t")).isEqualTo(ErrorCode.DATABASE_RESTORED);
+  }
+
+  @Test
+  void aTableFromBeforeARestoreJoinsNoCutAtTheSameVersion() {
+    source.simulator();
+    source.sql(
+        "BACKUP DATABASE %s TO DISK = 'b'".formatted(source.database), "DELETE t WHERE id = 1");
+    rig.objects(item("t", ""), item("other", ""));
+    run();
+    source.sql(
+        "USE master",
+        "ALTER DATABASE %s SET MULTI_USER WITH ROLLBACK IMMEDIATE".formatted(source.database),
+        "RESTORE DATABASE %s FROM DISK = 'b'".formatted(source.database),
+        "USE " + source.database,
+        "INSERT other VALUES (1)");
+
+    rig.tiny(1)
+        .update(
+            new UpdateRequest(
+                UpdateRequest.Cause.API_CALL,
+                List.of("dbo.other"),
+                true,
+                List.of(),
+                Optional.empty(),
+                false),
+            new Cancellation());
+
+    assertThat(rig.details("cut_completed"))
+        .isNotEmpty()
+        .noneMatch(cut -> cut.get("versions").has("dbo/t"));
   }
 
   @Test

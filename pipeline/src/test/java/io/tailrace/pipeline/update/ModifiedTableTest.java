@@ -15,7 +15,9 @@ import io.tailrace.pipeline.testing.Intercepted;
 import io.tailrace.pipeline.verify.Verifier;
 import io.tailrace.pipeline.verify.VerifyRequest;
 import io.tailrace.pipeline.verify.VerifyResult;
+import io.tailrace.simulator.Fault;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -132,6 +134,33 @@ class ModifiedTableTest extends ModesTest {
     assertThat(status().error()).isEmpty();
     rig.run();
     assertThat(current("t", "id", "v")).containsExactly("1,0", "2,1", "3,0");
+  }
+
+  @Test
+  void aComparisonOfKeysDoesNotPassForARefresh() throws IOException {
+    source.sql(
+        "CREATE TABLE t (id int PRIMARY KEY, rv rowversion)",
+        "INSERT t (id) SELECT value FROM GENERATE_SERIES(1, 200)");
+    rig.tiny(1000)
+        .objects(
+            "{table: {source_table: dbo.t, table_configuration: {query_based_connector_config: {cursor_columns: [rv], hard_deletion_sync_min_interval_in_seconds: 0}}}}")
+        .run();
+    String removal =
+        "{\"remove\":{\"path\":\"%s\",\"dataChange\":true}}\n"
+            .formatted(lake.table("dbo/t").files().get(0).uri());
+    source.sql("DELETE t WHERE id IN (1, 100, 200)");
+    rig.once(
+        "FROM [dbo].[t] AS c",
+        () -> {
+          try {
+            commit("DELETE", removal);
+          } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+          }
+          return Fault.none();
+        });
+
+    assertThat(rig.stop("dbo.t").code()).isEqualTo(ErrorCode.TABLE_MODIFIED);
   }
 
   @Test

@@ -26,13 +26,8 @@ record SeenHistoryRule(Model model) implements Rule {
     List<Row> old = previous == null ? List.of() : previous.rows();
     List<String> marked =
         Stream.concat(target.key().stream(), Stream.of(START, "__START_AT", "v", "note")).toList();
-    // A truncation leaves the position as it was, so what began there may yet be taken back.
-    if (previous != null && !model.wasRestored()) {
-      List<Row> past =
-          old.stream().filter(row -> row.get(START).compareTo(version.position()) < 0).toList();
-      List<Row> lost = Rows.minus(past, version.rows(), marked);
-      Violation.require(lost.isEmpty(), version + " has lost versions: " + lost);
-    }
+    List<Row> lost = Rows.minus(old, version.rows(), marked);
+    Violation.require(lost.isEmpty(), version + " has lost versions: " + lost);
     Set<Row> changed = Rows.keys(Rows.minus(version.rows(), old, version.columns()), target.key());
     Map<Row, List<Row>> byKey =
         version.rows().stream()
@@ -62,9 +57,7 @@ record SeenHistoryRule(Model model) implements Rule {
               && (!byLsn
                   || Objects.requireNonNullElse(end, row.get(START)).compareTo(version.position())
                       <= 0)
-              && (end == null
-                  || (time(row, "__START_AT") <= time(row, "__END_AT")
-                      && (!byLsn || row.get(START).compareTo(end) < 0)));
+              && (end == null || lasts(row, byLsn));
       boolean follows =
           before == null
               || (before.get(END) != null
@@ -98,6 +91,13 @@ record SeenHistoryRule(Model model) implements Rule {
             null);
       }
     }
+  }
+
+  /** A truncation takes no version of change tracking, so then only the time has moved on. */
+  private static boolean lasts(Row row, boolean byLsn) {
+    int byTime = Long.compare(time(row, "__START_AT"), time(row, "__END_AT"));
+    int byPosition = row.get(START).compareTo(row.get(END));
+    return byTime <= 0 && (!byLsn || byPosition < 0 || (byPosition == 0 && byTime < 0));
   }
 
   private static long time(Row row, String column) {

@@ -154,7 +154,13 @@ public abstract class DirectSource extends DirectReader implements SqlSource {
                   }
                   tables.add(
                       new DirectTable(
-                          target, object, choice, method(), look.identity(), discovered));
+                          target,
+                          object,
+                          choice,
+                          method(),
+                          look.identity(),
+                          look.now(),
+                          discovered));
                 }));
     return tables;
   }

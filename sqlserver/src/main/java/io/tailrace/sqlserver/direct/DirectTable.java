@@ -24,6 +24,7 @@ import io.tailrace.sqlserver.SourceDatabase;
 import io.tailrace.sqlserver.SourceTables;
 import io.tailrace.sqlserver.schema.ColumnChoice;
 import io.tailrace.sqlserver.schema.Layouts;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -36,6 +37,7 @@ record DirectTable(
     ColumnChoice choice,
     ReplicationMethod method,
     Optional<DatabaseIdentity> identity,
+    Instant now,
     SourceDatabase database) {
 
   TableName name() {
@@ -73,8 +75,8 @@ record DirectTable(
    * The stored layout brought up to date. It throws for a change that only a refresh can follow.
    */
   Layouts.Followed followedLayout() {
-    Layouts.Followed now = new Layouts(choice).follow(followed().layout(), column -> false);
-    return new Layouts.Followed(withSpellings(now.layout()), now.needsBackfill());
+    Layouts.Followed found = new Layouts(choice).follow(followed().layout(), column -> false);
+    return new Layouts.Followed(withSpellings(found.layout()), found.needsBackfill());
   }
 
   TableLayout snapshotLayout() {
@@ -129,7 +131,11 @@ record DirectTable(
         layout.columns().stream().filter(StoredColumn::isLive),
         choice.table().concealment().maskedColumns(),
         database.server().user());
-    return new TableSignal.Snapshot(origin(state), sourceTable(layout, window), layout, at, reason);
+    // Two snapshots can share a position, and history keeps the rows of both only if their times
+    // differ.
+    Position start = reason == TableSignal.Reason.KEYS ? at : new Position(at.lsn(), now, null);
+    return new TableSignal.Snapshot(
+        origin(state), sourceTable(layout, window), layout, start, reason);
   }
 
   /** Any change that the source counts may be the next, since it does not tell their commits. */
