@@ -18,14 +18,21 @@ record ChunkKey(List<SourceColumn> columns) {
   /** A chunk is read as one seek for each pair of columns, so a long key is cut by its start. */
   private static final int MOST_COLUMNS = 3;
 
-  /** No bound holds a null, so a column that allows it serves only alone. */
+  /** No bound of a chunk holds a null, so a column that allows it serves only alone. */
   static ChunkKey of(List<SourceColumn> key) {
-    boolean startsNullable = !key.isEmpty() && key.get(0).nullable();
+    List<SourceColumn> usable = ofSpans(key).columns();
+    return new ChunkKey(
+        !usable.isEmpty() && usable.get(0).nullable()
+            ? usable.subList(0, 1)
+            : usable.stream().takeWhile(column -> !column.nullable()).toList());
+  }
+
+  /** For the bounds of a {@link KeySpan}, which may hold nulls. */
+  static ChunkKey ofSpans(List<SourceColumn> key) {
     return new ChunkKey(
         key.stream()
             .takeWhile(column -> !column.type().name().equals("sql_variant"))
-            .takeWhile(column -> startsNullable || !column.nullable())
-            .limit(startsNullable ? 1 : MOST_COLUMNS)
+            .limit(MOST_COLUMNS)
             .toList());
   }
 

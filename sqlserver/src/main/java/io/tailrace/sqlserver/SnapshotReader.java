@@ -77,9 +77,19 @@ public final class SnapshotReader {
   public List<List<String>> bounds(
       SnapshotSource source, SnapshotSplit region, long rowsEach, int count) {
     ChunkKey key = ChunkKey.of(source.chunkKey());
+    return bounds(source, key, key.conditionsOfBounds(region), rowsEach, count);
+  }
+
+  /** The same for {@link KeySpan}s over the whole table. These bounds may repeat and hold nulls. */
+  public List<List<String>> spanBounds(SnapshotSource source, long rowsEach, int count) {
+    return bounds(source, ChunkKey.ofSpans(source.chunkKey()), List.of("1 = 1"), rowsEach, count);
+  }
+
+  private List<List<String>> bounds(
+      SnapshotSource source, ChunkKey key, List<String> conditions, long rowsEach, int count) {
     long rows = rowsEach * count;
     String following =
-        key.conditionsOfBounds(region).stream()
+        conditions.stream()
             .map(
                 condition ->
                     "SELECT * FROM (SELECT TOP (%s) %s FROM %s AS c WHERE %s ORDER BY %2$s) AS part"

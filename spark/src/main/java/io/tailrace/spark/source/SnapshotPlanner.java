@@ -7,7 +7,6 @@ import io.tailrace.core.schema.SourceColumn;
 import io.tailrace.core.schema.SourceType;
 import io.tailrace.core.schema.StoredColumn;
 import io.tailrace.core.spi.SnapshotSource;
-import io.tailrace.core.spi.SnapshotSplit;
 import io.tailrace.core.spi.TableAccess;
 import io.tailrace.sqlserver.SnapshotReader;
 import io.tailrace.sqlserver.SourceMetadata;
@@ -140,7 +139,7 @@ final class SnapshotPlanner {
                 return SnapshotKeys.equalSpans(reader.extremes(source), count);
               }
               long rowsEach = Math.max(1, (description.estimatedRows() + count - 1) / count);
-              return reader.bounds(source, SnapshotSplit.WHOLE, rowsEach, count - 1);
+              return reader.spanBounds(source, rowsEach, count - 1);
             });
   }
 
