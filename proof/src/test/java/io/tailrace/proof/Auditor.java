@@ -216,11 +216,11 @@ final class Auditor implements UpdateListener {
                   && (dice.hasFired(Hazard.CONNECTION_CUT) || error.problem().contains("40613"));
           case NO_PROGRESS -> dice.hasFired(Hazard.RUNTIME_CAP);
           // The loser of a race may still stand where the winner has let cleanup pass.
-          case CHANGES_PURGED ->
-              target != null && target.method() == Method.CHANGE_TRACKING
-                  ? dice.hasFired(Hazard.EARLY_TRACKING_CLEANUP)
-                      || (raced && dice.hasFired(Hazard.TRACKING_CLEANUP))
-                  : dice.hasFired(Hazard.EARLY_CLEANUP) || (raced && dice.hasFired(Hazard.CLEANUP));
+          case CHANGES_PURGED -> {
+            boolean tracked = target != null && target.method() == Method.CHANGE_TRACKING;
+            yield dice.hasFired(tracked ? Hazard.EARLY_TRACKING_CLEANUP : Hazard.EARLY_CLEANUP)
+                || (raced && dice.hasFired(tracked ? Hazard.TRACKING_CLEANUP : Hazard.CLEANUP));
+          }
           case DATABASE_RESTORED -> target != null && world.server.of(target).model.wasRestored();
           case TABLE_MODIFIED ->
               target != null && oracle("dbo." + target.name()).wasChangedByAnother();

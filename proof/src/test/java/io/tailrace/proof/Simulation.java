@@ -26,6 +26,9 @@ public final class Simulation {
   /** Enough to fail, refresh, switch an instance, backfill and settle, one after another. */
   private static final int MOST_CALM_UPDATES = 6;
 
+  /** Without CDC an update costs more, and a long life of more tables would take many seconds. */
+  private static final int MOST_LONG_LIVED_TABLES = 2;
+
   /** Past the seven days for which Delta keeps files by default. */
   public static final Duration PAUSE = Duration.ofDays(8);
 
@@ -79,7 +82,10 @@ public final class Simulation {
     // Where the limits let files be small, some lives are long enough for compaction and vacuum.
     Limits limits = world.scenario.limits();
     boolean livesLong =
-        limits.floorRows() > 100 && limits.fileBytes() > 10_000 && random.nextInt(3) == 0;
+        limits.floorRows() > 100
+            && limits.fileBytes() > 10_000
+            && random.nextInt(3) == 0
+            && (!world.scenario.readsTables() || world.oracles.size() <= MOST_LONG_LIVED_TABLES);
     for (int round = livesLong ? 24 : random.nextInt(3, 6); round > 0; round--) {
       if (restore.isEmpty()
           && dice.rolls(Hazard.RESTORE, 0.5)

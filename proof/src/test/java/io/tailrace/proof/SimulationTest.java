@@ -2,6 +2,7 @@ package io.tailrace.proof;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class SimulationTest {
@@ -19,5 +20,14 @@ class SimulationTest {
     }
 
     assertThat(Hazard.values()).allMatch(hazard -> tally.get(hazard.name()) > 0);
+    assertThat(
+            List.of(
+                "tables by CHANGE_TRACKING with snapshot isolation",
+                "tables by CHANGE_TRACKING without snapshot isolation",
+                "tables by CURSOR",
+                "tables by FULL_TABLE",
+                "tables with a row filter",
+                "seeds with several databases"))
+        .allMatch(what -> tally.get(what) > 0);
   }
 }
