@@ -121,6 +121,7 @@
                   <include>org.snakeyaml:*</include>
                   <include>com.cronutils:*</include>
                   <include>de.siegmar:*</include>
+                  <include>com.github.jsqlparser:*</include>
                   <include>info.picocli:*</include>
                   <include>io.micrometer:*</include>
                   <include>io.prometheus:*</include>
@@ -129,6 +130,12 @@
                 </includes>
               </artifactSet>
               <filters>
+                <filter>
+                  <artifact>com.github.jsqlparser:*</artifact>
+                  <includes>
+                    <include>net/**</include>
+                  </includes>
+                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
@@ -220,6 +227,10 @@
                 <relocation>
                   <pattern>de.siegmar</pattern>
                   <shadedPattern>io.tailrace.shaded.de.siegmar</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>net.sf.jsqlparser</pattern>
+                  <shadedPattern>io.tailrace.shaded.net.sf.jsqlparser</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>picocli</pattern>
