@@ -72,9 +72,12 @@ final class ChangeRules {
   }
 
   private static void requireReal(Version version, List<Row> old, List<Row> fresh, String what) {
+    // A retired column counts too: a refresh empties it, which changes the stored row.
     List<String> values =
-        version.columns().stream()
-            .filter(column -> !column.equals(SYNCED_AT) && !column.equals("_start_lsn"))
+        Stream.concat(old.stream(), fresh.stream())
+            .flatMap(row -> row.values().keySet().stream())
+            .distinct()
+            .filter(column -> !List.of(SYNCED_AT, "_start_lsn", TYPE).contains(column))
             .toList();
     Violation.require(
         Rows.minus(fresh, old, values).size() == fresh.size(),
