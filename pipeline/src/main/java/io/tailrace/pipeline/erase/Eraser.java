@@ -113,16 +113,7 @@ public record Eraser(PipelineSpec pipeline, Environment environment, Consumer<St
     progress.accept("Updating %s.".formatted(table));
     UpdateReport update =
         new UpdateRunner(pipeline, environment.holding(lock))
-            .run(
-                new UpdateRequest(
-                    UpdateRequest.Cause.USER_ACTION,
-                    List.of(table),
-                    false,
-                    List.of(),
-                    Optional.empty(),
-                    false),
-                UpdateListener.NONE,
-                cancellation);
+            .run(UpdateRequest.ofTables(List.of(table)), UpdateListener.NONE, cancellation);
     cancellation.check();
     Optional<TailraceException> error =
         update

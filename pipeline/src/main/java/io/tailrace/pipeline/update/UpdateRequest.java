@@ -31,4 +31,9 @@ public record UpdateRequest(
   public static UpdateRequest of(Cause cause) {
     return new UpdateRequest(cause, List.of(), false, List.of(), Optional.empty(), false);
   }
+
+  /** The update of some source tables that a command runs before its own work. */
+  public static UpdateRequest ofTables(List<String> tables) {
+    return new UpdateRequest(Cause.USER_ACTION, tables, false, List.of(), Optional.empty(), false);
+  }
 }

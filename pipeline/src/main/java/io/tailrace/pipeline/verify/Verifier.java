@@ -51,16 +51,7 @@ public record Verifier(PipelineSpec pipeline, Environment environment, Consumer<
                   behind.stream().map(TableName::toString).collect(Collectors.joining(", "))));
       UpdateReport update =
           new UpdateRunner(pipeline, environment)
-              .run(
-                  new UpdateRequest(
-                      UpdateRequest.Cause.USER_ACTION,
-                      names,
-                      false,
-                      List.of(),
-                      Optional.empty(),
-                      false),
-                  UpdateListener.NONE,
-                  cancellation);
+              .run(UpdateRequest.ofTables(names), UpdateListener.NONE, cancellation);
       Stream.concat(
               update.error().stream(),
               update.tables().stream().flatMap(table -> table.error().stream()))
